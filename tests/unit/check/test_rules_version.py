@@ -82,4 +82,4 @@ def digest(kind):
 @pytest.mark.parametrize("kind", SAMPLES)
 def test_the_rules_version_moves_with_the_output(kind):
     """If this fails, raise RULES_VERSION and then put the new values here. New samples need only the new digest."""
-    assert (RULES_VERSION, digest(kind)) == (2, DIGESTS[kind])
+    assert (RULES_VERSION, digest(kind)) == (3, DIGESTS[kind])

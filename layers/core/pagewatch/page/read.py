@@ -21,7 +21,7 @@ from pagewatch.page.selector_syntax import is_json_path, validate_selectors
 from pagewatch.page.structured.offers import offer_lines
 from pagewatch.page.walls import refuse_walls
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 """Raised whenever the same bytes would read or mask differently, so that stored baselines are read again."""
 
 _TEXT_SETTINGS = set(TextSettings.model_fields)

@@ -12,7 +12,7 @@ from pagewatch.errors import StoreFailed
 from pagewatch.store.migrations import upgraded
 from pagewatch.store.protocols import R
 
-FORMAT = 2
+FORMAT = 3
 
 
 def require_known(format: int) -> None:
