@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagewatch.errors import Unreadable
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import Evidence, coerce
-from pagewatch.extract.values.money import amounts
+from pagewatch.values.evidence import Evidence
+from pagewatch.values.money import amounts
 
 PRICE = Field("price", "number")
 WEIGHT = Field("weight", "number")

@@ -14,8 +14,8 @@ from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.extract.field_names import role_of
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import Evidence, money_value
-from pagewatch.extract.values.money import amounts
+from pagewatch.values.evidence import Evidence, money_value
+from pagewatch.values.money import amounts
 
 
 class AmountChange(NamedTuple):

@@ -7,7 +7,7 @@ import re
 from pagewatch.check.figures import NO_PAGE, as_number
 from pagewatch.domain.base import Json
 from pagewatch.domain.job import Condition
-from pagewatch.extract.values.coerce import Evidence
+from pagewatch.values.evidence import Evidence
 
 Values = dict[tuple[str | None, str], Json]
 """Each value under its record's id and its field's path."""

@@ -8,11 +8,12 @@ from pagewatch.domain.base import Json
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import Unreadable
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import FOR_MACHINES, Evidence, coerce
-from pagewatch.page.numbers import NUMBER, is_ambiguous
 from pagewatch.page.parsed import Page
 from pagewatch.page.read import read
+from pagewatch.values.evidence import FOR_MACHINES, Evidence
+from pagewatch.values.numbers import NUMBER, is_ambiguous
 
 NO_PAGE = Evidence()
 

@@ -250,8 +250,8 @@ def _add_conditions(settings: Settings, conditions: list[Settings]) -> None:
 
 
 def _amount(text: str, option: str, page_text: Callable[[], str]) -> float:
-    from pagewatch.extract.values.limits import read_limit
-    from pagewatch.page.numbers import NUMBER, is_ambiguous
+    from pagewatch.values.limits import read_limit
+    from pagewatch.values.numbers import NUMBER, is_ambiguous
 
     depends_on_page = option != "percent" and any(is_ambiguous(number[0]) for number in re.finditer(NUMBER, text))
     evidence = page_text() if depends_on_page else ""

@@ -8,13 +8,14 @@ from typing import Any
 
 from pagewatch.domain.base import Json
 from pagewatch.errors import TooLarge, Unreadable
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.field_names import role_of
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import Evidence, coerce
-from pagewatch.extract.values.money import currency_code
 from pagewatch.llm.ask import ask, nonsense
 from pagewatch.llm.provider import LanguageModel
-from pagewatch.page.numbers import NUMBER, json_number, parse_number
+from pagewatch.values.evidence import Evidence
+from pagewatch.values.money import currency_code
+from pagewatch.values.numbers import NUMBER, json_number, parse_number
 
 MAX_TEXT_BYTES = 60_000
 MAX_ANSWER_TOKENS = 4_096

@@ -9,13 +9,14 @@ from pagewatch.domain.base import Json
 from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.errors import BadRequest, Unreadable
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.copied_values import Wording, has_value
 from pagewatch.extract.schema import Field
 from pagewatch.extract.structure import extract_by_structure
-from pagewatch.extract.values.coerce import Evidence, coerce
 from pagewatch.llm.outline import MAX_ATTRIBUTE
 from pagewatch.llm.proposal import Proposal
 from pagewatch.page.parsed import Page
+from pagewatch.values.evidence import Evidence
 
 
 def checked_plan(

@@ -1,7 +1,7 @@
 import pytest
 
-from pagewatch.extract.values.coerce import Evidence
 from pagewatch.service.dashboard.series import figure_in
+from pagewatch.values.evidence import Evidence
 
 PLAIN = {"$39/mo": 39, "From $1,299": 1299, "1.299,50 €": 1299.5, "1 299 kr": 1299, "0.125": 0.125, "-$4.5": -4.5}
 OTHERS = dict.fromkeys(["SKU-12", "3 of 5", "1.2.3", "2027-01-02", "$5k", "Sold out", True])

@@ -7,11 +7,12 @@ from functools import lru_cache
 from typing import Any
 
 from pagewatch.domain.base import Json
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.field_names import EXACT_FIT, assign, fit, role_of, words
 from pagewatch.extract.found import FoundRecords, Record, fault, fields_found, without_blanks
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import Evidence, coerce
 from pagewatch.page.structured.linked_data import dicts
+from pagewatch.values.evidence import Evidence
 
 _MAX_REACH = 3
 """How many levels of nested objects are searched for a record's fields."""

@@ -13,10 +13,10 @@ from pagewatch.extract.documents.by_name import read_data, read_record, read_val
 from pagewatch.extract.field_names import assign
 from pagewatch.extract.found import EMPTY, FoundRecords, Record, not_found
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import Evidence
 from pagewatch.page.formats import csv, json
 from pagewatch.page.parsed import Page
 from pagewatch.page.selector_syntax import is_xpath
+from pagewatch.values.evidence import Evidence
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

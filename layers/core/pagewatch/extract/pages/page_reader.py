@@ -15,8 +15,8 @@ from pagewatch.extract.records.choice import selector_of
 from pagewatch.extract.records.find_lists import read_selected
 from pagewatch.extract.records.score import RecordList, is_telling
 from pagewatch.extract.schema import PRODUCT, Field
-from pagewatch.extract.values.stock import OUT_OF_STOCK
 from pagewatch.page.parsed import Page
+from pagewatch.values.stock import OUT_OF_STOCK
 
 MAX_CANDIDATES = 5
 _SAMPLE = 3

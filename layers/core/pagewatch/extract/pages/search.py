@@ -8,6 +8,7 @@ from functools import cached_property
 from pagewatch.domain.base import Json
 from pagewatch.domain.extraction import ChosenList
 from pagewatch.errors import Unreadable
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.documents.by_name import lists_in, read_records
 from pagewatch.extract.field_names import COMMON_ROLES, has_role, role_of
 from pagewatch.extract.found import EMPTY, FoundRecords, Record, fault, fields_found, has_price, names_in, not_found
@@ -21,7 +22,6 @@ from pagewatch.extract.records.empty import says_it_is_empty
 from pagewatch.extract.records.find_lists import find_lists
 from pagewatch.extract.records.score import RecordList, is_specific, is_telling
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import coerce
 from pagewatch.page.structured.linked_data import Item, types_of
 
 _MOST_SUGGESTED = 20

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING
 
 from pagewatch.domain.base import Json
 from pagewatch.errors import TooLarge
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.field_names import role_of
 from pagewatch.extract.found import FoundRecords, Record, fields_found, not_found, without_blanks
 from pagewatch.extract.pages.card import Card, Place
 from pagewatch.extract.pages.layout import STRUCK_TAGS, Layout
 from pagewatch.extract.pages.source import PageSource
+from pagewatch.extract.prices import price_in
 from pagewatch.extract.records.columns import Columns, place_items, place_text
 from pagewatch.extract.records.find_lists import read_cards
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import coerce
-from pagewatch.extract.values.prices import price_in
 from pagewatch.page.selector_syntax import split_attribute
 
 if TYPE_CHECKING:

@@ -9,21 +9,21 @@ from functools import cached_property
 from itertools import takewhile
 
 from pagewatch.domain.base import Json
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.documents.by_name import read_record
 from pagewatch.extract.field_names import COMMON_ROLES, OFFER_ROLES, has_role, role_of, words
 from pagewatch.extract.found import Record, fault
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
 from pagewatch.extract.pages.source import PageSource
+from pagewatch.extract.prices import is_other_amount, price_in
 from pagewatch.extract.product.product_reader import Product
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.titles import heading_of
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import coerce
-from pagewatch.extract.values.money import Amount
-from pagewatch.extract.values.prices import is_other_amount, price_in
 from pagewatch.page.structured.linked_data import dicts, text_of
 from pagewatch.page.structured.offers import likeness
+from pagewatch.values.money import Amount
 
 # Headings that end in these words name a part of a record, and titles with those below name a list.
 _SECTIONS = frozenset({"detail", "overview", "summary", "specification", "description", "about", "price", "fact"})

@@ -11,13 +11,13 @@ from pagewatch.domain.reading import ReadSettings, TextSettings
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
 from pagewatch.extract.records.repeats import asides
-from pagewatch.extract.values.coerce import Evidence
 from pagewatch.page.formats.shared import ignored_selectors, no_match
 from pagewatch.page.nodes import outermost
 from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.parsed import Page
 from pagewatch.page.query.tree_query import TreeQuery
 from pagewatch.page.structured import linked_data
+from pagewatch.values.evidence import Evidence
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

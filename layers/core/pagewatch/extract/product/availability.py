@@ -13,8 +13,8 @@ from pagewatch.extract.field_names import fit
 from pagewatch.extract.pages.layout import Box, TextRun
 from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.stock import NAMED_OUT, in_stock, is_reminder, says_buy
 from pagewatch.page.html import controls
+from pagewatch.values.stock import NAMED_OUT, in_stock, is_reminder, says_buy
 
 # Sentences about the stock of something else: a service, a branch, a variant, or a possibility.
 _ABOUT_ELSE = re.compile(

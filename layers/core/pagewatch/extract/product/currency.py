@@ -6,9 +6,9 @@ import re
 from decimal import Decimal
 
 from pagewatch.extract.pages.source import PageSource
-from pagewatch.extract.values.coerce import Evidence, money_value
-from pagewatch.extract.values.money import Amount, currency_code
-from pagewatch.page.numbers import is_ambiguous, parse_number
+from pagewatch.values.evidence import Evidence, money_value
+from pagewatch.values.money import Amount, currency_code
+from pagewatch.values.numbers import is_ambiguous, parse_number
 
 _PESOS = {"mx": "MXN", "ar": "ARS", "cl": "CLP", "co": "COP", "uy": "UYU"}
 # The currency of a shared sign, by the page's domain, region or language.

@@ -8,8 +8,8 @@ from functools import cached_property
 from pagewatch.extract.pages.layout import Box, TextRun
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.records.roles import is_action
-from pagewatch.extract.values.stock import says_buy
 from pagewatch.page.structured.offers import likeness
+from pagewatch.values.stock import says_buy
 
 _PRODUCT_ROWS = re.compile(
     r"carousel|slider|swiper|slick|owl-|recomm|reco\b|related|similar|up-?sell|cross-?sell|accessor|bundle|sponsor"

@@ -11,12 +11,12 @@ from typing import TYPE_CHECKING, NamedTuple
 from pagewatch.extract.product.availability import is_disabled
 from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.product.variants import MAX_VARIANTS, stock_words
-from pagewatch.extract.values import money
-from pagewatch.extract.values.stock import NAMED_OUT, in_stock
 from pagewatch.page.nodes import ancestors, text_of
-from pagewatch.page.numbers import stated_number
 from pagewatch.page.structured import linked_data
 from pagewatch.page.structured.offers import Offer
+from pagewatch.values import money
+from pagewatch.values.numbers import stated_number
+from pagewatch.values.stock import NAMED_OUT, in_stock
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

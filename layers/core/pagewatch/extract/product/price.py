@@ -15,10 +15,10 @@ from typing import NamedTuple
 
 from pagewatch.extract.pages.layout import Box
 from pagewatch.extract.pages.source import PageSource
+from pagewatch.extract.prices import is_named_price, is_other_amount
 from pagewatch.extract.product.focus import Focus
-from pagewatch.extract.values.money import Amount
-from pagewatch.extract.values.prices import is_named_price, is_other_amount
-from pagewatch.page.numbers import NUMBER
+from pagewatch.values.money import Amount
+from pagewatch.values.numbers import NUMBER
 
 SURE = 6.0
 """The score of an amount that stands alone, near the title, in an element named as a price."""

@@ -17,9 +17,9 @@ from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.product.order_form import OrderForm
 from pagewatch.extract.product.price import LIKELY, POSSIBLE, SURE, Shown, shown_price
 from pagewatch.extract.product.script_data import ScriptData
-from pagewatch.extract.values import money, stock
-from pagewatch.page.numbers import json_number
 from pagewatch.page.structured.offers import HALF_ALIKE, Offer, likeness, offers_by_syntax
+from pagewatch.values import money, stock
+from pagewatch.values.numbers import json_number
 
 _NOTHING = Offer(None, None, None, None, None)
 # With a currency sign, an amount needs this much less than `SURE` to show that a page is about a product.

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote
 
 from pagewatch.errors import Unreadable
-from pagewatch.extract.values.stock import in_stock
 from pagewatch.page.structured.offers import Offer
+from pagewatch.values.stock import in_stock
 
 MAX_VARIANTS = 2_000
 

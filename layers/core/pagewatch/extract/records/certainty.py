@@ -11,7 +11,7 @@ from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Layout, TextRun
 from pagewatch.extract.records.score import RecordList, is_specific, title_strength
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.dates import has_date
+from pagewatch.values.dates import has_date
 
 _CLEAR_LEAD = 1.5
 """How far a list must outscore every list of other records."""

@@ -8,18 +8,19 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from pagewatch.domain.base import Json
+from pagewatch.extract.coerce import coerce
 from pagewatch.extract.documents.by_name import split_list
 from pagewatch.extract.field_names import role_of, words
 from pagewatch.extract.found import Record
 from pagewatch.extract.pages.card import Card, Piece, Place
 from pagewatch.extract.pages.layout import Layout
+from pagewatch.extract.prices import Price
 from pagewatch.extract.records import roles
 from pagewatch.extract.records.titles import NAME, Title, choose_titles
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values import money, stock
-from pagewatch.extract.values.coerce import Evidence, coerce
-from pagewatch.extract.values.prices import Price
-from pagewatch.page.numbers import NUMBER
+from pagewatch.values import money, stock
+from pagewatch.values.evidence import Evidence
+from pagewatch.values.numbers import NUMBER
 
 Column = dict[int, Json]
 """A value for each card that has one, by the card's number."""

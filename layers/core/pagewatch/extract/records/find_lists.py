@@ -8,14 +8,14 @@ from pagewatch.extract.field_names import has_role, role_of
 from pagewatch.extract.found import Record
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box
+from pagewatch.extract.prices import Price
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.members import has_names, is_mostly_priced, records_among, without_copies
 from pagewatch.extract.records.repeats import SECTION_TAGS, Group, groups, holds, sections
 from pagewatch.extract.records.score import RecordList, is_as_good, is_filled, ranked, with_merit
 from pagewatch.extract.records.tables import read_tables
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.coerce import Evidence
-from pagewatch.extract.values.prices import Price
+from pagewatch.values.evidence import Evidence
 
 _MOST_LISTS = 24
 """Reading is the costly step, so it stops after this many lists. Groups with more text are read first."""

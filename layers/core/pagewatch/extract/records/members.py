@@ -8,13 +8,13 @@ from itertools import groupby, pairwise
 from pagewatch.extract.field_names import COMMON_ROLES, EXACT_FIT, fit, has_role, role_of
 from pagewatch.extract.found import Record, names_in
 from pagewatch.extract.pages.card import Card
+from pagewatch.extract.prices import price_in
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.repeats import MAX_CARD_ELEMENTS
 from pagewatch.extract.records.roles import SHORT_PRICE, follows_extras
 from pagewatch.extract.records.titles import heading_of, is_button
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values.dates import has_date
-from pagewatch.extract.values.prices import price_in
+from pagewatch.values.dates import has_date
 
 _MOST_TIERS = 6
 _MOST_TIER_WORDS = 3

@@ -9,11 +9,11 @@ from importlib.resources import files
 
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
-from pagewatch.extract.values import money
-from pagewatch.extract.values.dates import has_date
-from pagewatch.extract.values.prices import Price, price_in
-from pagewatch.extract.values.stock import BUY
-from pagewatch.page.numbers import NUMBER
+from pagewatch.extract.prices import Price, price_in
+from pagewatch.values import money
+from pagewatch.values.dates import has_date
+from pagewatch.values.numbers import NUMBER
+from pagewatch.values.stock import BUY
 
 _BADGE = re.compile(
     r"\W*(?:(?:our |the )?(?:most|best|top) ?(?:popular|value|seller|deal|choice|pick)|popular|recommended|featured|new"

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from pagewatch.domain.base import Json
+from pagewatch.extract.coerce import NO, YES, coerce
 from pagewatch.extract.field_names import assign, fit, role_of
 from pagewatch.extract.found import Record, fault, fields_found
 from pagewatch.extract.pages.card import Card, Place
@@ -14,8 +15,8 @@ from pagewatch.extract.records.columns import Columns, place_items, place_text
 from pagewatch.extract.records.grids import Line, is_table, plain_grid, table_grid
 from pagewatch.extract.records.score import RecordList
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values import money
-from pagewatch.extract.values.coerce import NO, YES, Evidence, coerce
+from pagewatch.values import money
+from pagewatch.values.evidence import Evidence
 
 _PLAN = ("name", "price")
 _SMALL_CELL = 8

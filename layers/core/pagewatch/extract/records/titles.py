@@ -14,7 +14,7 @@ from pagewatch.extract.pages.card import Card, Piece
 from pagewatch.extract.pages.layout import HEADINGS, Box
 from pagewatch.extract.records import roles
 from pagewatch.extract.schema import Field
-from pagewatch.extract.values import money
+from pagewatch.values import money
 
 NAME = Field("name", titles=("title",))
 

@@ -9,7 +9,6 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pagewatch.page.nodes import text_of as element_text
-from pagewatch.page.numbers import stated_number
 from pagewatch.page.structured.linked_data import (
     JSON_LD,
     Item,
@@ -21,6 +20,7 @@ from pagewatch.page.structured.linked_data import (
     text_of,
     types_of,
 )
+from pagewatch.values.numbers import stated_number
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode

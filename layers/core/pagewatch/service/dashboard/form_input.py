@@ -15,8 +15,8 @@ from pagewatch.domain.time import REQUEST_SECONDS, Deadline
 from pagewatch.domain.watch_api import Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, PagewatchError
-from pagewatch.extract.values.limits import read_limit
 from pagewatch.service.jobs.edit import observe_preview
+from pagewatch.values.limits import read_limit
 
 _READING_SETTINGS = [field.alias or name for name, field in ReadSettings.model_fields.items()]
 

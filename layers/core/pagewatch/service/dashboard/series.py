@@ -18,10 +18,10 @@ from pagewatch.domain.event import Change
 from pagewatch.domain.ids import blob_time
 from pagewatch.domain.time import Deadline
 from pagewatch.engine import Engine
-from pagewatch.extract.values.coerce import Evidence
-from pagewatch.page.numbers import NUMBER
 from pagewatch.store.event_blobs import whole_event
 from pagewatch.store.queries import entries_before
+from pagewatch.values.evidence import Evidence
+from pagewatch.values.numbers import NUMBER
 
 _READING_SECONDS = 10
 _MOST_SERIES = 200

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Layout
-from pagewatch.extract.values import money
+from pagewatch.values import money
 
 _OTHER_BEFORE = re.compile(
     r"(?:\+|[-−](?=\Z)|\b(?:sav(?:e|ings?)|off|over|under|above|up to|worth|extra|additional|then"

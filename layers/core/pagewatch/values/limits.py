@@ -7,9 +7,9 @@ import unicodedata
 from decimal import Decimal
 
 from pagewatch.errors import BadRequest
-from pagewatch.extract.values import money
-from pagewatch.extract.values.coerce import Evidence, money_value
-from pagewatch.page.numbers import NUMBER, is_ambiguous, json_number, parse_number
+from pagewatch.values import money
+from pagewatch.values.evidence import Evidence, money_value
+from pagewatch.values.numbers import NUMBER, is_ambiguous, json_number, parse_number
 
 # One number, with a minus and a currency or unit on either side. A dash may stand for the cents, as in "1.300,-".
 _LIMIT = re.compile(rf"([-−]?)\s*([^\d\s+−-]*?)\s*([-−+]?)({NUMBER})(?:[.,][-–—]{{0,2}})?\s*(\D*)")

@@ -1,7 +1,7 @@
 import pytest
 
 from pagewatch.errors import BadRequest
-from pagewatch.extract.values.limits import read_limit
+from pagewatch.values.limits import read_limit
 
 
 @pytest.mark.parametrize(

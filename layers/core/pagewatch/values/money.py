@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from pagewatch.page.numbers import NUMBER, decimal_mark
+from pagewatch.values.numbers import NUMBER, decimal_mark
 
 _CODES = (
     "USD EUR GBP JPY CNY CHF CAD AUD NZD SEK NOK DKK ISK PLN CZK HUF RON BGN HRK RSD BAM MKD MDL UAH RUB BYN KZT UZS"

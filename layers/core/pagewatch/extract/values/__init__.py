@@ -1,1 +1,0 @@
-"""Single values as pages write them: prices, dates and stock."""
