@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 from pagewatch.aws.tick import Tick
-from pagewatch.crawl import rounds
+from pagewatch.crawl import pace
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import HOUR
 from pagewatch.fetch.fetcher import WebhookResponse
@@ -110,7 +110,7 @@ class SiteSimulation(Simulation):
 
 
 def simulate_sites(seeds, folder):
-    with mock.patch.object(rounds, "BATCH", 2):
+    with mock.patch.object(pace, "BATCH", 2):
         return simulate(seeds, folder, kind=SiteSimulation)
 
 

@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import pytest
 
-from pagewatch.crawl import rounds
+from pagewatch.crawl import pace
 from pagewatch.domain.document import Document
 from pagewatch.domain.site_rows import IndexedSitemap
 from pagewatch.errors import BadRequest, Postponed
@@ -281,7 +281,7 @@ def test_an_unchanged_round_writes_no_page_and_no_blob(world):
 
 
 def test_pause_retention_and_delete_cover_the_pages(world, monkeypatch):
-    monkeypatch.setattr(rounds, "BATCH", 3)
+    monkeypatch.setattr(pace, "BATCH", 3)
     site = Manual(world, interval_seconds=7 * DAY)
     site.round()
     site.pages[START + "p2"] = page("Withdrawn.")
@@ -422,7 +422,7 @@ def test_a_preview_says_which_pages_and_how_long(world):
 
 
 def test_polling_with_check_neither_stalls_a_round_nor_hides_a_new_page(world, monkeypatch):
-    monkeypatch.setattr(rounds, "BATCH", 2)
+    monkeypatch.setattr(pace, "BATCH", 2)
     site, fetch = Manual(world), world.web.fetch
     world.web.fetch = lambda *request: (world.check(site.id), fetch(*request))[1]
     site.round()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pagewatch.crawl.rounds import SLICE
+from pagewatch.crawl.pace import SLICE
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.rows import Due, Job, Row
 from pagewatch.domain.time import SECOND

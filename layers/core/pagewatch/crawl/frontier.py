@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from pagewatch.crawl.site_access import SiteAccess
 from pagewatch.domain.ids import fingerprint
+from pagewatch.domain.rows import Job
+from pagewatch.domain.site import Round
 from pagewatch.domain.site_rows import QueuedAddress, SitePage
 from pagewatch.engine import Engine
 from pagewatch.page.site.addresses import key_parts, page_key
@@ -29,12 +31,21 @@ class Frontier:
     Queueing an address twice does no harm, so it need not commit with the job.
     """
 
-    def __init__(self, engine: Engine, job_id: str, access: SiteAccess) -> None:
-        self._engine, self._job_id, self._access = engine, job_id, access
+    def __init__(self, engine: Engine, job: Job, access: SiteAccess) -> None:
+        self._engine, self._job_id, self._access = engine, job.job_id, access
+        self._is_exploring = job.progress.is_exploring
         self._known: set[str] = set()
         self._knows_all = False
 
-    def add(self, addresses: Iterable[str], places: int, *, is_news: bool) -> tuple[int, bool]:
+    def queue(self, round: Round, addresses: list[str], *, is_news: bool) -> Round:
+        """Returns the round with its count of queued addresses."""
+        if not addresses:
+            return round
+        places = self._access.max_addresses - round.queued
+        added, was_all = self._add(addresses, places, is_news=is_news and not self._is_exploring)
+        return round.but(queued=round.queued + added, is_capped=round.is_capped or not was_all)
+
+    def _add(self, addresses: Iterable[str], places: int, *, is_news: bool) -> tuple[int, bool]:
         """Queue as many of the new addresses as there are places for. Returns how many, and whether that was all."""
         unmet = (address for address in addresses if page_id(address) not in self._known)
         new = self._unknown({page_id(address): address for address in unmet if self._access.may_visit(address)})

@@ -26,6 +26,8 @@ OpenFetch = Callable[[], AbstractContextManager[FetchPage]]
 """Waits for a turn at the host, and gives the means to fetch one page."""
 
 MAX_SITEMAPS = 1000
+_ADDRESSES_PER_PAGE = 3
+_SPARE_ADDRESSES = 100
 _MAX_STORED_ROBOTS = min(MAX_ROBOTS_BYTES, 300_000)
 
 
@@ -46,6 +48,11 @@ class SiteAccess:
     @property
     def max_pages(self) -> int:
         return (self.settings.site or SiteOptions()).max_pages
+
+    @property
+    def max_addresses(self) -> int:
+        """How many a round may visit, with redirects, dead links and pages that are not included."""
+        return _ADDRESSES_PER_PAGE * self.max_pages + _SPARE_ADDRESSES
 
     @property
     def guessed_sitemaps(self) -> list[str]:
