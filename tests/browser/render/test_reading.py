@@ -188,3 +188,18 @@ def test_a_method_and_body_go_with_the_first_request_only(visitor, site):
     first, second = (next(each for each in site.requests if each.path == path) for path in ("/", "/price"))
     assert (first.method, first.body, second.method) == ("POST", b"q=kettle", "GET")
     assert first.headers["content-type"] == "application/x-www-form-urlencoded"
+
+
+def test_the_original_is_the_last_page_as_the_server_sent_it(visitor, site):
+    sent, kind = "<p>Thé</p><iframe src=/frame></iframe>".encode("cp1252"), "text/html; charset=windows-1252"
+    site.put("/frame", "Inner")
+    site.put("/end", Reply(sent, headers={"Content-Type": kind}))
+    site.put("/middle", "<script>location.replace('/end')</script>")
+    original = visitor.fetch(site.put("/", redirect("/middle"))).original
+    assert (original.body, original.content_type, original.url) == (sent, kind, f"{site.url}/end")
+
+
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Tokyo", "21"), (None, "12")])
+def test_the_page_sees_the_jobs_time_zone(visitor, site, zone, hour):
+    url = site.put("/", "<body><script>document.write(new Date('2030-01-01T12:00Z').getHours())</script>")
+    assert visitor.text(url, timezone=zone) == hour

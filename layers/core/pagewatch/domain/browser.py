@@ -99,6 +99,8 @@ class BrowserOptions:
     steps: tuple[Step, ...] = ()
     wait_ms: int = 0
     """How long to wait at least, after the page has loaded."""
+    timezone: str | None = None
+    """The time zone that the page's scripts see, such as Europe/Oslo. UTC if there is none."""
 
 
 class PageLoads(Struct):

@@ -50,3 +50,5 @@ class Document:
     """A JPEG of a rendered page."""
     loads: PageLoads | None = None
     """For a page that has just been rendered."""
+    original: Document | None = field(default=None, repr=False)
+    """A rendered page's main document as the server sent it. None if it was too large to keep."""

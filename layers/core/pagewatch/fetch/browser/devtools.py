@@ -40,6 +40,7 @@ class DevTools:
         self._commands = commands
         self._inbox: queue.SimpleQueue[bytes | Exception] = queue.SimpleQueue()
         self._ids = itertools.count(1)
+        self._awaited: dict[int, Callable[[Json], None]] = {}
         self.deadline = 0.0
         self.on_event: EventHandler | None = None
         self.watchdog: Callable[[], None] | None = None
@@ -57,6 +58,10 @@ class DevTools:
         except (OSError, ValueError):
             raise BrowserGone from None
         return number
+
+    def ask(self, then: Callable[[Json], None], method: str, session: str | None = None, /, **params: Json) -> None:
+        """For event handlers, which may not wait. `then` gets the result, or None if the command is refused."""
+        self._awaited[self.send(method, session, **params)] = then
 
     def call(self, method: str, session: str | None = None, /, **params: Json) -> Json:
         number = self.send(method, session, **params)
@@ -88,6 +93,8 @@ class DevTools:
         message = json.loads(received.decode(errors="replace"))
         if "method" in message and self.on_event:
             self.on_event(message["method"], message.get("params", {}), message.get("sessionId"))
+        elif then := self._awaited.pop(message.get("id"), None):
+            then(message.get("result"))
         return message
 
     def _read(self, answers: IO[bytes]) -> None:

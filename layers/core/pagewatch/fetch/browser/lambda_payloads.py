@@ -30,8 +30,8 @@ _ERRORS = {
 
 
 def rendering_answer(rendering: Rendering) -> Json:
-    """Where the page and its screenshot do not both fit, the screenshot is left out."""
-    for attempt in (rendering, rendering.but(screenshot=None)):
+    """Where not all fits, the screenshot is left out, and then the document that the server sent."""
+    for attempt in (rendering, rendering.but(screenshot=None), rendering.but(screenshot=None, original=None)):
         packed = b64encode(zlib.compress(attempt.model_dump_json().encode(), 3)).decode()
         if len(packed) <= MAX_ANSWER_BYTES:
             return {"rendering": packed}

@@ -142,6 +142,7 @@ def _read_page(tab: Tab, user_agent: str) -> Rendering:
         cookies=tab.cookies(),
         sources=sources,
         loads=loads,
+        original=tab.originals.latest,
         screenshot=tab.screenshot(),
     )
 

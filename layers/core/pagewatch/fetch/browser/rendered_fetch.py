@@ -49,7 +49,8 @@ def fetch_rendered(
         return http.fetch(replace(request, browser=None, sources=None), deadline - time.monotonic(), reserve)
 
     body = rendering.html.encode()
-    reserve(len(body))
+    sent = rendering.original
+    reserve(len(body) + (len(sent.body) if sent else 0))
     sources.cookies = _cookies_to_keep(wanted, rendering)
     noting_ends = min(deadline, time.monotonic() + SOURCES_SHARE * timeout)
     noted = sources.note(rendering.sources, noting_ends) if rendering.sources else None
@@ -63,6 +64,7 @@ def fetch_rendered(
         sources=noted,
         screenshot=rendering.screenshot,
         loads=rendering.loads,
+        original=sent and Document(rendering.url, sent.body, sent.content_type, sent.status),
     )
 
 
@@ -92,4 +94,5 @@ def _render_request(request: PageRequest) -> RenderRequest:
         proxy=request.proxy,
         steps=options.steps,
         wait_ms=options.wait_ms,
+        timezone=options.timezone,
     )

@@ -30,6 +30,7 @@ class RenderRequest(Struct):
     cookies: list[Cookie] = Field([], repr=False)
     steps: tuple[Step, ...] = ()
     wait_ms: int = 0
+    timezone: str | None = None
 
 
 class PageSource(Struct):
@@ -46,6 +47,16 @@ class PageSource(Struct):
     """False for an answer from another site of which the page shows nothing, such as a tracker's."""
 
 
+class SentDocument(Struct):
+    """The main document, as the server sent it."""
+
+    model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
+
+    body: bytes = Field(repr=False)
+    content_type: str
+    status: int
+
+
 class Rendering(Struct):
     model_config = ConfigDict(ser_json_bytes="base64", val_json_bytes="base64")
 
@@ -58,6 +69,7 @@ class Rendering(Struct):
     sources: list[PageSource] | None = None
     """None if something fed the page that cannot be asked for again."""
     loads: PageLoads = PageLoads()
+    original: SentDocument | None = None
 
 
 class Renderer(Protocol):

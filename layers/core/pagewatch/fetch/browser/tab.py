@@ -10,18 +10,18 @@ from collections.abc import Iterator
 from pagewatch.domain.base import Json
 from pagewatch.domain.browser import PageLoads
 from pagewatch.errors import PagewatchError, SiteFailed, SiteTimedOut
-from pagewatch.fetch.browser import page_scripts
+from pagewatch.fetch.browser import originals, page_scripts
 from pagewatch.fetch.browser.credentials import JobCredentials
 from pagewatch.fetch.browser.devtools import CommandRefused, DevTools, OutOfTime, page_too_large
 from pagewatch.fetch.browser.flatten import STYLES, flatten
 from pagewatch.fetch.browser.gate import Gate
 from pagewatch.fetch.browser.origins import endpoint
+from pagewatch.fetch.browser.readiness import Readiness
 from pagewatch.fetch.browser.rendering import RenderFailed, RenderRequest
 from pagewatch.fetch.browser.traffic import Exchange, Traffic
 from pagewatch.fetch.http.cookie_jar import Cookie
 from pagewatch.fetch.http.status_errors import http_error
 from pagewatch.fetch.http.unpack import MAX_PAGE_BYTES
-from pagewatch.page.shells import is_still_loading, says_it_is_loading, shows_nothing
 
 WIDTH, HEIGHT = 1280, 900
 MAX_SCREENSHOT_HEIGHT = 3000
@@ -58,6 +58,7 @@ class Tab:
     def __init__(self, devtools: DevTools, gate: Gate, request: RenderRequest) -> None:
         self.devtools, self.request, self._gate = devtools, request, gate
         self.traffic = Traffic(request.url)
+        self.originals = originals.Originals(devtools)
         self.url = request.url
         self.session: str | None = None
         self._main_frame = ""
@@ -91,6 +92,7 @@ class Tab:
             "Emulation.setDeviceMetricsOverride", session, width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False
         )
         send("Emulation.setFocusEmulationEnabled", session, enabled=True)
+        send("Emulation.setTimezoneOverride", session, timezoneId=self.request.timezone or "UTC")
         # Chromium adds the weights itself.
         languages = ",".join(part.partition(";")[0].strip() for part in headers.get("accept-language", "").split(","))
         call(  # Its answer shows that the commands before it have been carried out too.
@@ -102,8 +104,7 @@ class Tab:
         for cookie in self._credentials.first_cookies():
             with contextlib.suppress(CommandRefused):  # A browser would not have taken it from the site either.
                 call("Network.setCookie", session, **cookie)
-        if patterns := self._credentials.patterns():
-            call("Fetch.enable", session, patterns=patterns)
+        call("Fetch.enable", session, patterns=[*self._credentials.patterns(), originals.PATTERN])
         referrer = {"referrer": headers["referer"], "referrerPolicy": "unsafeUrl"} if "referer" in headers else {}
         self.navigate(self.request.url, **referrer)
 
@@ -143,7 +144,8 @@ class Tab:
             more_may_come = activity != "idle" or self.traffic.has_stream or self._has_worker
             expects_more = awaits_site or (more_may_come and waited < PATIENT_SECONDS)
             # A blank page may be at work on something that cannot be seen from here, such as its database.
-            if not (is_still_loading(html) if expects_more else waited < RESTLESS_SECONDS and shows_nothing(html)):
+            page = Readiness(html)
+            if not (page.may_be_loading if expects_more else waited < RESTLESS_SECONDS and page.shows_nothing):
                 return html
             if now >= last_moment:
                 raise SiteTimedOut("The page was still loading its content when the time allowed ran out.")
@@ -151,12 +153,13 @@ class Tab:
 
     def refuse_unfinished(self, html: str) -> None:
         """A page that never showed its content must fail, or it would be watched as it is, or alert as emptied."""
+        page = Readiness(html)
         if failed := self.traffic.failed_source():
             # Healthy pages are refused things too, such as who is signed in, so a refusal takes surer signs.
             is_refusal = failed.status in (401, 403, 404)
-            if says_it_is_loading(html) or shows_nothing(html) if is_refusal else is_still_loading(html):
+            if page.says_it_is_loading or page.shows_nothing if is_refusal else page.may_be_loading:
                 raise self._content_error(failed)
-        if shows_nothing(html):
+        if page.shows_nothing:
             if self._tried_download:
                 raise RenderFailed("The page only starts a download. Watch the address of that file.")
             raise RenderFailed(
@@ -264,6 +267,8 @@ class Tab:
             self._on_page_event(event, details)
         elif event == "Runtime.executionContextCreated" and details["context"]["name"] == _WORLD:
             self._worlds[details["context"]["auxData"]["frameId"]] = details["context"]["uniqueId"]
+        elif event == "Fetch.requestPaused" and details.keys() & {"responseStatusCode", "responseErrorReason"}:
+            self.originals.on_response(details, session, self._main_frame)
         elif event == "Fetch.requestPaused":
             changes = self._credentials.changes_to(details["request"])
             self.devtools.send("Fetch.continueRequest", session, requestId=details["requestId"], **changes)

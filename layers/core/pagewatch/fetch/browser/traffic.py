@@ -43,7 +43,9 @@ _MAX_AGE = re.compile(r"max-age=(\d{1,12})")
 _HASHED_NAME = re.compile(r"[./_-](?=[a-zA-Z_-]*\d)(?=[\d_-]*[a-zA-Z])[\w-]{8,64}(?:\.chunk|\.min)?\.m?js$")
 _SEARCHED_CHARACTERS, _SEARCHED_VALUES = 200_000, 500
 _NUMBER_VALUE = re.compile(r"(?:^|[:,\[])\s*(\d{2,12})")
+_SHORT_VALUE = re.compile(r'(?:^|[:,\[>])\s*"?([^\W_]{1,2})"?\s*(?=[,}\]<]|$)')
 _STRING_VALUE = re.compile(r'(?:^|[">])([^"<>\\\n]{3,200})(?:"(?!\s*:)|<|$)')
+_WORD = re.compile(r"[^\W_]+")
 _JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|$)(?P<is_key>\s*:)?')
 _NOT_SHOWN = re.compile(r"<script.*?</script>|<[^>]*>", re.DOTALL)
 
@@ -111,7 +113,12 @@ class Exchange:
     def may_feed_page(self) -> bool:
         """A report that the page sends about its visitor is a POST, or gets an empty answer."""
         is_fetched = self.kind not in _DATA or (self.request["method"] == "GET" and bool(self.text))
-        return bool(self.shown_values) or (self.is_own and is_fetched)
+        return self.is_shown or (self.is_own and is_fetched)
+
+    @property
+    def is_shown(self) -> bool:
+        """A tracker's answer is often one character, which a page may show by chance."""
+        return any(self.is_own or len(value) > 1 for value in self.shown_values)
 
     def is_ignored_by_page(self) -> bool:
         """No end is reported for an error whose body the page does not read, or for a shared worker's script."""
@@ -228,7 +235,8 @@ class Traffic:
 
     def shown_values(self) -> list[str]:
         """Those that came as data or in a frame, since a script holds labels."""
-        values = (value for each in self._of_this_page() if each.kind != "Script" for value in each.shown_values)
+        shown = (each for each in self._of_this_page() if each.kind != "Script" and each.is_shown)
+        values = (value for each in shown for value in each.shown_values)
         return list(dict.fromkeys(values))[:_MAX_SHOWN_VALUES]
 
     def _of_this_page(self) -> list[Exchange]:
@@ -248,7 +256,7 @@ class Traffic:
                 if exchange.is_own and exchange.error != _ABORTED:
                     return None
                 continue
-            essential = exchange.is_own or bool(exchange.shown_values)
+            essential = exchange.is_own or exchange.is_shown
             if not essential and (exchange.kind == "Script" or not text):
                 continue
             if exchange.request.get("hasPostData") and "postData" not in exchange.request:
@@ -326,4 +334,8 @@ def _shown_values(response: str, shown: str, *, code: bool) -> list[str]:
     texts = _json_strings(start) if is_json else [start]
     strings = [value for text in texts for value in _STRING_VALUE.findall(text) if not code or " " in value.strip()]
     values = list(dict.fromkeys(strings if code else strings + _NUMBER_VALUE.findall(start)))
-    return [value for value in values[:_SEARCHED_VALUES] if escape(value, quote=False) in shown]
+    found = [value for value in values[:_SEARCHED_VALUES] if escape(value, quote=False) in shown]
+    # One or two characters are part of almost any text, so the page must show them as a word of their own.
+    short = [] if code else list(dict.fromkeys(_SHORT_VALUE.findall(start)))[:_SEARCHED_VALUES]
+    words = set(_WORD.findall(shown)) if short else set()
+    return list(dict.fromkeys(found + [value for value in short if value in words]))
