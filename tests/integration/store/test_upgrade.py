@@ -1,47 +1,19 @@
 """Jobs of format 1 with deliveries still owed, on both back ends. Never edit or regenerate the fixtures."""
 
-import base64
-import json
-import sqlite3
-from contextlib import closing
-from pathlib import Path
-
-import moto
 import pytest
 
 from pagewatch.fetch.fetcher import WebhookResponse
-from pagewatch.scheduler.status import Timekeeper
-from tests.support.aws import aws_store
-from tests.support.world import HOOK, URL, World, pricing
+from tests.support.released import BACK_ENDS, opened
+from tests.support.world import HOOK, URL, pricing
 
-FIXTURES = Path(__file__).parents[2] / "fixtures"
-STORED = json.loads((FIXTURES / "format-1-owed.json").read_text())
 NAMES = ["disabled", "exhausted", "retrying", "untried"]
 MENU = "<nav><a href=/a>Boats</a> <a href=/b>Berths</a> <a href=/c>%s</a></nav>"
 
 
-@pytest.fixture(params=["sqlite", "aws"])
+@pytest.fixture(params=BACK_ENDS)
 def upgraded(request, tmp_path):
-    if request.param == "sqlite":
-        with closing(sqlite3.connect(tmp_path / "pagewatch.db")) as db:
-            db.executescript((FIXTURES / "format-1-owed.sql").read_text("utf-8"))
-        yield started(World(tmp_path))
-        return
-    with moto.mock_aws():
-        state, blobs = aws_store()
-        for item in STORED["items"]:
-            state._client.put_item(
-                TableName=state._table, Item=item | {"data": {"B": base64.b64decode(item["data"]["B"])}}
-            )
-        for job_id, name, data in STORED["blobs"]:
-            blobs.put(job_id, name, base64.b64decode(data))
-        yield started(World(tmp_path, (state, blobs)))
-
-
-def started(world):
-    world.now = STORED["now"] + 120_000
-    Timekeeper(world.engine).note_tick({})
-    return world
+    with opened("format-1-owed", request.param, tmp_path) as world:
+        yield world
 
 
 def test_everything_that_was_owed_is_delivered(upgraded):
