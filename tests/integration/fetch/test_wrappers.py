@@ -4,7 +4,7 @@ import pytest
 
 from pagewatch.domain.document import PageRequest
 from pagewatch.domain.reading import TextSettings
-from pagewatch.errors import SiteFailed, TooLarge
+from pagewatch.errors import SiteFailed, TooLarge, Unreadable
 from pagewatch.fetch.http.frames import MAX_FRAMES
 from pagewatch.page.parsed import Page
 from pagewatch.page.read import read
@@ -83,6 +83,68 @@ def test_a_page_in_its_own_right_is_returned_as_it_was_sent(fetch, site, markup)
 def test_pages_that_refresh_to_one_another_are_read_at_the_first(fetch, site):
     site.put("/inner", refresh("10; url=/") + "<p>Slide 2</p>")
     assert text_of(fetch(refresh("10; url=/inner") + "<p>Slide 1</p>")) == "Slide 1"
+
+
+SETS_COOKIE = {"Set-Cookie": "seen=1; Path=/"}
+
+
+def behind(stub, headers):
+    def answer(request):
+        if "seen=1" in request.headers.get("cookie", ""):
+            return Reply("<p>Court 2 is free.</p>", 200, HTML)
+        return Reply(stub, 200, HTML | headers)
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("stub", "headers"),
+    [
+        (refresh("0") + "<p>One moment.</p>", SETS_COOKIE),
+        (refresh("3; url=/") + "<p>Egy pillanat.</p>", SETS_COOKIE),
+        (refresh("1; url=/?ok=1"), SETS_COOKIE),
+        ("", SETS_COOKIE | {"Refresh": "1"}),
+        ("<script>window.location.reload(true)</script>", SETS_COOKIE),
+        ("<body onload='location.href = location.href'>Hetki.", SETS_COOKIE),
+        ("<script>document.cookie = 'seen=1; path=/'; setTimeout(() => location.reload(), 500)</script>Wait", {}),
+        ('<script>document.cookie="seen=1;expires="+d.toUTCString();location.replace("/")</script>', {}),
+        (refresh("1") + "<script>document.cookie = 'seen=1'</script>", {}),
+        (refresh("0; url=/check"), {}),
+    ],
+)
+def test_a_stub_that_sets_a_cookie_is_loaded_again(web, site, stub, headers):
+    site.put("/check", Reply(refresh("0; url=/"), 200, HTML | SETS_COOKIE))
+    document = web.fetch(PageRequest(site.put("/", behind(stub, headers))), 5)
+    assert text_of(document) == "Court 2 is free."
+
+
+@pytest.mark.parametrize(
+    ("stub", "headers"),
+    [
+        (refresh("0") + "<p>Egy kis türelmet.</p>", SETS_COOKIE),
+        (refresh("2") + "<p>One moment.</p>", {}),
+        ("<p>Egy kis türelmet.</p>", {"Refresh": "0"}),
+        ("<p>Hetki.</p><script>document.cookie = 'key=' + solve(7); location.reload()</script>", {}),
+    ],
+)
+def test_a_stub_that_stays_is_never_read_as_the_page(fetch, stub, headers):
+    with pytest.raises(Unreadable, match="only loads itself again"):
+        text_of(fetch(stub, headers))
+
+
+def test_a_short_page_that_reloads_and_renews_its_cookie_is_read(web, site):
+    def answer(request):
+        return Reply(refresh("5") + "<p>Queue: 4</p>", 200, HTML | {"Set-Cookie": f"n={len(site.requests)}"})
+
+    assert text_of(web.fetch(PageRequest(site.put("/", answer)), 5)) == "Queue: 4"
+    assert len(site.requests) == 3
+
+
+def test_a_script_that_waits_for_the_visitor_is_not_followed(fetch, site):
+    script = "<script>function agree() { document.cookie = 'ads=1'; location.reload() }</script>"
+    document = fetch(f"<p>Court 2 is free.</p><button onclick=agree()>Fine</button>{script}")
+    assert (document.site_cookies, len(site.requests)) == ("", 1)
+    assert "Court 2 is free." in text_of(document)
 
 
 def test_endless_refreshes_end(fetch, site):

@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 
 from pagewatch.diff.phrase import clip
-from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import Unreadable
 from pagewatch.page.error_pages import (
     BLOCK_PAGE,
@@ -18,6 +17,7 @@ from pagewatch.page.error_pages import (
     MAX_ERROR_PAGE_TEXT,
     sounds_like_a_server,
 )
+from pagewatch.page.gates import MIN_LOST_TEXT, content_lines, gate_in_place_of, may_be_a_gate, size
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.nodes import MAIN, text_of, texts_of
 from pagewatch.page.noise.evidence import has_price
@@ -30,7 +30,6 @@ from pagewatch.page.walls import wall_of_status
 _MAX_BLOCK_PAGE_MARKUP = 100_000
 _TAIL = 2000
 _MAX_SUBSTITUTE_TEXT = 600
-_MIN_LOST_TEXT = 200  # A page that said less, such as "Booking opens soon", may turn into a form as its news.
 _MAX_SHARED_WITH_BLOCK_PAGE = 0.2
 _QUOTED_LENGTH = 200
 
@@ -46,11 +45,10 @@ _LONE_STATUS = re.compile(r"(?:^|[|:–—] ?| - )(404|50[0234]) ?(?:$|[|:–—
 
 _EMPTIED = "The response has the site's menus, but none of the page's content. Try again later."
 _CUT_OFF = "The response was cut off before the end of the page. Try again later."
-_AS_SHOWN = TextSettings(noise="off")
 
 
 def refuse_substitute(before: Page, now: Page) -> None:
-    """Raises Unreadable if `now` is cut off or emptied, or is a sign-in form or an error in the place of `before`.
+    """Raises Unreadable if `now` is cut off or emptied, or is a wall or an error in the place of `before`.
 
     Most responses are cleared without a parse of `before`.
     """
@@ -70,6 +68,8 @@ def refuse_substitute(before: Page, now: Page) -> None:
         and _is_replaced(before.html, now.html)
     ):
         raise Unreadable(LOGIN_WALL.message, code=LOGIN_WALL.code)
+    if may_be_a_gate(now.html) and (wall := gate_in_place_of(before.html, now.html)):
+        raise Unreadable(wall.message, code=wall.code)
     if len(new) <= _MAX_BLOCK_PAGE_MARKUP and _is_block_page(before, now.html):
         raise _blocked(text_of(now.html.roots(None)[0]))
     if (wall := _wall_in_title(now.html)) and not _wall_in_title(before.html) and _is_replaced(before.html, now.html):
@@ -121,7 +121,7 @@ def _is_emptied(before: Page, now: HtmlPage) -> bool:
         return False
     old, new = (set(texts_of(page.roots(None)[0])) for page in (before.html, now))
     content = old.difference(*map(texts_of, before.html.frame))
-    return new <= old and _size(old - new) >= max(_MIN_LOST_TEXT, _size(content) / 2)
+    return new <= old and size(old - new) >= max(MIN_LOST_TEXT, size(content) / 2)
 
 
 def _has_text(page: HtmlPage, css: str) -> bool:
@@ -135,9 +135,9 @@ def _pictures(page: HtmlPage) -> set[str | None]:
 
 def _is_replaced(before: HtmlPage, now: HtmlPage) -> bool:
     """Whether most of the content has gone, and little has come in its place."""
-    old, new = _content_lines(before), _content_lines(now)
-    lost, gained = _size(old - new), _size(new - old)
-    if lost < max(_MIN_LOST_TEXT, _size(old) / 2) or gained > min(_MAX_SUBSTITUTE_TEXT, lost):
+    old, new = content_lines(before), content_lines(now)
+    lost, gained = size(old - new), size(new - old)
+    if lost < max(MIN_LOST_TEXT, size(old) / 2) or gained > min(_MAX_SUBSTITUTE_TEXT, lost):
         return False
     return not any(map(has_price, new - old))
 
@@ -157,13 +157,13 @@ def _is_block_page(before: Page, now: HtmlPage) -> bool:
         return False
     old = before.html
     old_texts = set(texts_of(old.tree.body or body))
-    if _size(old_texts) < _MIN_LOST_TEXT or (now.title and now.title == old.title):
+    if size(old_texts) < MIN_LOST_TEXT or (now.title and now.title == old.title):
         return False
-    if _size(old_texts) <= MAX_ERROR_PAGE_TEXT and sounds_like_a_server(" ".join(old_texts), now.document.url):
+    if size(old_texts) <= MAX_ERROR_PAGE_TEXT and sounds_like_a_server(" ".join(old_texts), now.document.url):
         return False  # The page was of this kind already, as one that shows a checksum or a server's health is.
     if _targets(now) & _targets(old):
         return False
-    return _size(set(texts_of(body)) & old_texts) <= len(text.encode()) * _MAX_SHARED_WITH_BLOCK_PAGE
+    return size(set(texts_of(body)) & old_texts) <= len(text.encode()) * _MAX_SHARED_WITH_BLOCK_PAGE
 
 
 def _targets(page: HtmlPage) -> set[str | None]:
@@ -171,11 +171,3 @@ def _targets(page: HtmlPage) -> set[str | None]:
     nodes = page.tree.css("a[href], link[rel=stylesheet], script[src]")
     any_page_may_have = {None, "", "#", "/", page.document.url}
     return {node.attrs.get("href") or node.attrs.get("src") for node in nodes} - any_page_may_have
-
-
-def _content_lines(page: HtmlPage) -> set[str]:
-    return set(page.markdown(page.roots(None), without=page.frame, settings=_AS_SHOWN).text.split("\n"))
-
-
-def _size(lines: set[str]) -> int:
-    return sum(len(line.encode()) for line in lines)

@@ -9,6 +9,10 @@ lower case and without its closing punctuation, so `^…$` means that the words 
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import re2  # type: ignore[import-untyped]
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +188,38 @@ NEEDS_SCRIPTS = r"""
     enable it|(update|upgrade) your browser|supported browser
 """
 
+WAITING = r"""
+    moment|\bwait|hold on|loading|redirect|checking|javascript|cookie|augenblick|warten|geladen|weitergeleitet|instant|patient|chargement
+    esper[ae]|cargando|attend|aguarde|geduld|czeka|chwil|vänta|ögonblick|подожд|загрузка|稍[候等]|お待ち|잠시
+"""
+"""What a page says while it loads itself again."""
+
+CONSENT_PURPOSES = r"""
+    consent|tracking|advert|\bads\b|personali[sz]|partner|einwillig|zustimm|werbung|publici|pubblicit|partenaire|toestemming|reclame|reklam|zgod|souhlas
+    samty[ck]k|annons|annonc|suostum|mainon|mainos|hozzájárul|hirdet|реклам|соглас|διαφημ|同意|広告|[广廣]告|광고
+"""
+"""What a request for consent says cookies are for. A baker's page does not."""
+
+SIGNING_IN = r"""
+    \b(sign|log)[ -]?(in|on)\b|magic link|einlogg|(se|vous|me) connecter|connectez-vous|^connexion|inici(ar|a|e|o de) ses|^accedi\b|inloggen|logga in|logg inn|log ind
+    zaloguj|kirjaudu|bejelentkez|giriş yap|войти|увійти|登[录錄入]|ログイン|サインイン|로그인
+"""
+"""Words that mean signing in and nothing else. "Anmelden" also means to enrol."""
+
+NOTICE = r"""
+    closed|cancel|postpon|withdrawn|moved|no longer|has ended|is over|fully booked|now open|\d\d|geschlossen|abgesagt|beendet|fermé|annul|cerrad|chius
+"""
+"""What a short page says when it has news of its own, beside a button to sign in."""
+
+SIGN_IN_SERVICES = r"""
+    \b(google|microsoft|apple|github|gitlab|facebook|linkedin|okta|auth0|entra|azure|orcid|shibboleth|openathens|sso|saml|openid|passkeys?|bankid|mitid|digid|spid|franceconnect|itsme)\b
+"""
+"""Names that are the same in every language."""
+
+OTHER_USES_OF_SERVICES = r"""
+    \b(pay|play|store|maps?|calendar|wallet|podcasts?|music|forms?|meet|teams|drive|docs|share|follow|like|star|fork|view|download)\b
+"""
+
 SMALL_TALK = r"""
     try again|check back|come back|be back|apolog|sorry|inconvenience|patience|thank you|contact (us|support|the)|few (seconds|minutes|moments)|redirected|javascript|cookies
     ray id|reference (#|id|number)|incident id|support id|ip address|cloudflare|^nginx|^apache|©|copyright|all rights reserved|home ?page
@@ -193,10 +229,15 @@ SMALL_TALK = r"""
 """
 """Sentences that come with any wall, and so are no sign of a real page."""
 
-NEWS = r"""
-    [$€£¥₹] ?\d|\d ?(€|£|zł|kr\b|円|元|₽|usd\b|eur\b)|sold out|(in|of) stock|discontinued|no longer (available|sold|made)|holiday|vacation|renovat|reopen
-    ausverkauft|nicht mehr (lieferbar|erhältlich)|urlaub|épuisé|rupture de stock|congés|agotado|vacaciones|esaurito|esgotado|uitverkocht|wyprzedan|в наличии
+STOCK = r"""
+    sold out|(in|of) stock|discontinued|no longer (available|sold|made)
+    ausverkauft|nicht mehr (lieferbar|erhältlich)|épuisé|rupture de stock|agotado|esaurito|esgotado|uitverkocht|wyprzedan|в наличии
     售罄|缺[货貨]|停[产產]|売り?切れ|完売|販売終了|在庫
+"""
+
+NEWS = rf"""
+    {STOCK.strip()}
+    [$€£¥₹] ?\d|\d ?(€|£|zł|kr\b|円|元|₽|usd\b|eur\b)|holiday|vacation|renovat|reopen|urlaub|congés|vacaciones
     operational|investigating|degraded|(partial|major) outage|uptime|^resolved|\bincidents\b
 """
 """Prices, stock, closures and status reports: what someone watches a short page for."""
@@ -208,3 +249,15 @@ EXPLAINING = r"^(how|why|what|understanding|wie|warum|comment|pourquoi|cómo|por
 """How an article speaks of walls."""
 
 STATUS_HEADING = r"^(\pL+ ){0,3}\pL*status( page)?$|^(état|estado|stato) de|статус|状态|狀態|稼働状況|障害情報"
+
+
+def search(patterns: str, text: str) -> Any:
+    return compiled(patterns).search(text.encode())
+
+
+@cache
+def compiled(patterns: str) -> Any:
+    """Compiled when first needed, so that a process that reads no HTML pays nothing."""
+    options = re2.Options()
+    options.never_capture = True
+    return re2.compile(("(?m)" + "|".join(line.strip() for line in patterns.strip().split("\n"))).encode(), options)

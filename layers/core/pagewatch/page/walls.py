@@ -8,22 +8,32 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
-from functools import cache
 from http import HTTPStatus
-from typing import Any
 from urllib.parse import urlsplit
 
-import re2  # type: ignore[import-untyped]
 from selectolax.lexbor import LexborHTMLParser
 
 from pagewatch.domain.document import Document
 from pagewatch.errors import NeedsBrowser, Unreadable
+from pagewatch.page import consent_requests as consent
 from pagewatch.page import wall_words as words
 from pagewatch.page.error_pages import BLOCK_PAGE, BLOCKED, shown_status
 from pagewatch.page.nodes import MAIN, previous_element, text_of
-from pagewatch.page.sign_in_forms import sign_in_forms
+from pagewatch.page.noise.evidence import has_price
+from pagewatch.page.reloads import endless_reload, may_navigate, script_reload, soonest_refresh
+from pagewatch.page.sign_in_forms import sign_in_forms, ways_to_sign_in
 from pagewatch.page.tree import select
-from pagewatch.page.wall_words import BOT_CHALLENGE, LOGIN_WALL, OUTAGE_NOTICE, PAGE_NOT_FOUND, WALLS, Wall
+from pagewatch.page.wall_words import (
+    BOT_CHALLENGE,
+    CONSENT_WALL,
+    LOGIN_WALL,
+    OUTAGE_NOTICE,
+    PAGE_NOT_FOUND,
+    WALLS,
+    Wall,
+    compiled,
+    search,
+)
 
 # A page with more characters than this, with and without its links, is never a wall.
 MAX_WALL_MARKDOWN = 12_000
@@ -33,6 +43,7 @@ MAX_WALL_PROSE = 2_000
 _MAX_OTHER_TEXT = (160, 450, 1200)
 _LINK_WEIGHT = 4  # Each link counts as this many bytes of other text.
 _LONGEST_HEADING = 60
+_MAX_PRICES_OF_A_WALL = 3
 _LONGEST_LABEL = 15  # A bare password form may have this many bytes of other text.
 _SHORTEST_STATEMENT = 20  # Under another heading, "Back soon" is a label on a product.
 _NO, _POSSIBLE, _CERTAIN = range(3)
@@ -83,6 +94,10 @@ def refuse_walls(document: Document, tree: LexborHTMLParser, text: str, *, selec
                 raise Unreadable(wall.message, code=wall.code)
     if whole and not selected:
         _refuse_error_page(whole)
+        if _is_a_request_for_consent(whole):
+            raise Unreadable(CONSENT_WALL.message, code=CONSENT_WALL.code)
+        if _only_reloads(whole):
+            raise endless_reload()
     if whole and _is_shell(whole):
         raise NeedsBrowser(_SHELL)
 
@@ -99,6 +114,42 @@ def _refuse_error_page(page: _ShortPage) -> None:
     if _is_the_subject(page, wall or OUTAGE_NOTICE, stated=True) or _is_about(page.document, status):
         return  # A health page reports a status as its news, and a reference page explains one.
     raise Unreadable(wall.message, code=wall.code) if wall else Unreadable(BLOCKED, code=BLOCK_PAGE)
+
+
+def _is_a_request_for_consent(page: _ShortPage) -> bool:
+    """Whether a request to be tracked, or to pay instead, is the page's content and not a banner beside it."""
+    sentences, document = page.sentences, page.document
+    request = [one for one in sentences if consent.speaks_of_consent(one)]
+    is_sent_here = document.redirected and consent.is_consent_address(document.url)
+    if is_sent_here and consent.has_a_choice(page.tree):
+        return True
+    if not request or _any(words.STOCK, sentences) or _is_the_subject(page, CONSENT_WALL, stated=True):
+        return False
+    prices = [index for index, one in enumerate(sentences) if has_price(one)]
+    if not (0 < len(prices) <= _MAX_PRICES_OF_A_WALL and consent.has_an_answer(page.tree)):
+        return False
+    # A banner comes before the page's heading, or after its prices.
+    heading = sentences.index(page.heading) if page.heading else 0
+    is_the_content = heading <= sentences.index(request[0]) <= prices[0] or document.redirected
+    other_choice = "\n".join(sentences[max(prices[0] - 2, 0) : prices[0] + 2])
+    return is_the_content and consent.offers_no_ads(other_choice) and _size(request) * 5 >= _size(sentences)
+
+
+def _only_reloads(page: _ShortPage) -> bool:
+    """Whether the page is a stub that loads itself again. The fetch has tried that by now, with the stub's cookies."""
+    document, sentences = page.document, page.sentences
+    if document.rendered or page.links > 1 or _size(sentences) > _MAX_OTHER_TEXT[0] or _any(words.NEWS, sentences):
+        return False
+    waits = all(search(words.WAITING, one) or one in page.titles for one in sentences)
+    waits = waits and (not sentences or _any(words.WAITING, sentences))
+    if refresh := soonest_refresh(page.tree):
+        is_same_page = document.url.partition("?")[0].endswith(refresh.reference.partition("?")[0])
+        return is_same_page and (waits or refresh.seconds == 0)
+    if not may_navigate(document.body) or (script := script_reload(page.tree)) is None:
+        return False
+    if script.sets_cookies:
+        return waits or not script.is_conditional
+    return waits and script.reference == "" and page.tree.css_first("script[src]") is None
 
 
 def _is_about(document: Document, status: int) -> bool:
@@ -181,22 +232,22 @@ def _is_wall(page: _ShortPage, wall: Wall) -> bool:
 
 def _naming_strength(heading: str, wall: Wall) -> int:
     """How surely a title or heading names the wall, rather than an article about it."""
-    found = _search(wall.statements, heading)
-    if found and len(found[0]) * 2 >= len(heading.encode()) and not _search(words.EXPLAINING, heading):
+    found = search(wall.statements, heading)
+    if found and len(found[0]) * 2 >= len(heading.encode()) and not search(words.EXPLAINING, heading):
         return _CERTAIN
-    return _POSSIBLE if _compiled(wall.titles).fullmatch(heading.encode()) else _NO
+    return _POSSIBLE if compiled(wall.titles).fullmatch(heading.encode()) else _NO
 
 
 def _sentences_saying(patterns: str, sentences: list[str]) -> list[str]:
     """The sentences that say such words themselves, rather than quote or explain them."""
     if not _any(patterns, sentences):
         return []
-    return [one for one in sentences if not _search(words.EXPLAINING, one) and _search(patterns, _QUOTED.sub("", one))]
+    return [one for one in sentences if not search(words.EXPLAINING, one) and search(patterns, _QUOTED.sub("", one))]
 
 
 def _has_challenge_markup(page: _ShortPage, *, suspect: bool) -> bool:
     worth_a_look = suspect or (not page.selected and _size(page.sentences) <= _MAX_OTHER_TEXT[0])
-    return worth_a_look and bool(_compiled(words.CHALLENGE_MARKUP).search(page.document.body))
+    return worth_a_look and bool(compiled(words.CHALLENGE_MARKUP).search(page.document.body))
 
 
 def _asks_to_sign_in(page: _ShortPage, *, named: bool) -> bool:
@@ -207,7 +258,7 @@ def _asks_to_sign_in(page: _ShortPage, *, named: bool) -> bool:
     plainly = named and _any(LOGIN_WALL.subject, [*page.titles, page.heading])
     fields = "input[type=password i]" + (", input[type=email i], input[autocomplete*=username]" if plainly else "")
     if named or sent_here:
-        return page.tree.css_first(fields) is not None
+        return page.tree.css_first(fields) is not None or bool(ways_to_sign_in(page.tree))
     if page.selected or page.tree.css_first(fields) is None:
         return False
     return _has_only_labels(page) or _has_only_a_request_to_sign_in(page)
@@ -218,7 +269,7 @@ def _was_sent_to_sign_in(document: Document) -> bool:
 
 
 def _is_at(document: Document, wall: Wall) -> bool:
-    return bool(_search(wall.subject, document.url.partition("?")[0].lower()))
+    return bool(search(wall.subject, document.url.partition("?")[0].lower()))
 
 
 def _has_only_labels(page: _ShortPage) -> bool:
@@ -280,9 +331,9 @@ def _is_shell(page: _ShortPage) -> bool:
     unexplained = [
         sentence
         for sentence in page.sentences
-        if sentence not in page.titles and not _search(words.BOILERPLATE, sentence)
+        if sentence not in page.titles and not search(words.BOILERPLATE, sentence)
     ]
-    if not all(_search(words.NEEDS_SCRIPTS, sentence) for sentence in unexplained):
+    if not all(search(words.NEEDS_SCRIPTS, sentence) for sentence in unexplained):
         return False
     waits = bool(unexplained)
     if page.selected:
@@ -305,16 +356,4 @@ def _size(sentences: list[str]) -> int:
 
 
 def _any(patterns: str, sentences: list[str]) -> bool:
-    return bool(_search(patterns, "\n".join(sentences)))
-
-
-def _search(patterns: str, text: str) -> Any:
-    return _compiled(patterns).search(text.encode())
-
-
-@cache
-def _compiled(patterns: str) -> Any:
-    """Compiled when first needed, so that a process that reads no HTML pays nothing."""
-    options = re2.Options()
-    options.never_capture = True
-    return re2.compile(("(?m)" + "|".join(line.strip() for line in patterns.strip().split("\n"))).encode(), options)
+    return bool(search(patterns, "\n".join(sentences)))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import httpx
 
@@ -11,7 +12,7 @@ from pagewatch.errors import PagewatchError, SiteFailed
 from pagewatch.fetch.fetcher import ReserveMemory
 from pagewatch.fetch.http.frames import with_frames
 from pagewatch.fetch.http.messages import HttpResponse
-from pagewatch.fetch.http.refresh import refresh_target
+from pagewatch.fetch.http.refresh import Onward, onward_from
 from pagewatch.fetch.http.request_chain import Hop, RequestChain, next_hop
 from pagewatch.fetch.http.status_errors import status_error
 from pagewatch.fetch.http.transport import Transport
@@ -23,6 +24,14 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 _COOKIES_REFUSED = (400, 401, 431)
 _MAX_DISCARDED_BYTES = 16_384
 _DISCARD_SECONDS = 0.1
+_MAX_RELOADS = 2  # A site that renews a cookie at every request would otherwise be asked without end.
+
+
+class _Answer(NamedTuple):
+    document: Document
+    hop: Hop
+    cookies_sent: str
+    refresh_header: str = ""
 
 
 class PageFetch:
@@ -63,32 +72,44 @@ class PageFetch:
         return self._load(Hop(url), {})
 
     def _load(self, hop: Hop, validators: dict[str, str]) -> Document:
-        """Follow refreshes. Pages that refresh to one another in a ring are a slide show, and the first is read."""
-        first, hop, refresh_header = self._follow_redirects(hop, validators)
-        document, visited = first, {hop.url}
-        while not self._request.as_sent and (target := refresh_target(document, refresh_header)):
-            if target in visited:
-                document = replace(first, etag=None, last_modified=None)
-                break
-            document, hop, refresh_header = self._follow_redirects(next_hop(hop, target), {})
-            visited.add(target)
-        self._bytes_held += len(document.body)
-        return document
+        """Follow refreshes. Pages that refresh to one another in a ring are a slide show, and the first is read.
 
-    def _follow_redirects(self, hop: Hop, validators: dict[str, str]) -> tuple[Document, Hop, str]:
-        """Returns the document, the request that it answered, and its Refresh header."""
+        A page is asked for again only if it would be sent other cookies than before.
+        """
+        answer = self._follow_redirects(hop, validators)
+        visited, repeats = {answer.hop.url: answer}, 0
+        while not self._request.as_sent and (onward := self._onward(answer)):
+            earlier = visited.get(onward.url, answer if onward.needs_new_cookies else None)
+            if earlier:
+                repeats += 1
+                if repeats > _MAX_RELOADS or self._chain.cookies_for(onward.url) == earlier.cookies_sent:
+                    answer = _end_of_ring(answer, earlier, onward)
+                    break
+            is_reload = onward.url == answer.hop.url
+            answer = self._follow_redirects(answer.hop if is_reload else next_hop(answer.hop, onward.url), {})
+            visited[answer.hop.url] = answer
+        self._bytes_held += len(answer.document.body)
+        return answer.document
+
+    def _onward(self, answer: _Answer) -> Onward | None:
+        """Where the answer leads. The cookies that its script would set on the way are kept."""
+        has_new_cookies = self._chain.cookies_for(answer.hop.url) != answer.cookies_sent
+        onward = onward_from(answer.document, answer.refresh_header, has_new_cookies=has_new_cookies)
+        if onward:
+            self._chain.set_cookies(answer.hop.url, onward.cookies)
+        return onward
+
+    def _follow_redirects(self, hop: Hop, validators: dict[str, str]) -> _Answer:
         while True:
+            cookies = self._chain.cookies_for(hop.url)
             with self._transport.send(self._chain.request(hop, validators)) as response:
                 self._chain.keep_cookies(hop, response)
                 if self._is_whole_page(response):
-                    return self._read(hop, response), hop, response.headers.get("refresh", "")
+                    return _Answer(self._read(hop, response), hop, cookies, response.headers.get("refresh", ""))
                 if response.status == httpx.codes.NOT_MODIFIED and validators:
                     discard_body(response)
-                    return (
-                        Document(str(hop.url), b"", "", 304, self._request.etag, self._request.last_modified),
-                        hop,
-                        "",
-                    )
+                    unchanged = Document(str(hop.url), b"", "", 304, self._request.etag, self._request.last_modified)
+                    return _Answer(unchanged, hop, cookies)
                 if response.status not in _REDIRECTS or "location" not in response.headers:
                     raise status_error(response, str(hop.url), self._chain.secrets())
                 discard_body(response)
@@ -122,6 +143,17 @@ class PageFetch:
     def _reserve(self, size: int) -> None:
         """A page and its frames count together toward the limits on size and memory."""
         check_size(self._bytes_held + size, self._reserve_total)
+
+
+def _end_of_ring(last: _Answer, earlier: _Answer, onward: Onward) -> _Answer:
+    """The answer to read when going on would only bring `earlier` again."""
+    if earlier is not last:
+        return earlier._replace(document=replace(earlier.document, etag=None, last_modified=None))
+    if onward.at_once and last.refresh_header:  # The reader of the page cannot see a header.
+        from pagewatch.page.reloads import endless_reload
+
+        raise endless_reload()
+    return last
 
 
 def discard_body(response: HttpResponse) -> None:

@@ -99,6 +99,14 @@ class RequestChain:
         if response.set_cookies:
             self.jar.receive(response.set_cookies, origin_of(hop.url), _path_of(hop.url))
 
+    def set_cookies(self, url: httpx.URL, lines: Iterable[str]) -> None:
+        """Keep cookies that a script on the page at `url` sets."""
+        self.jar.receive(lines, origin_of(url), _path_of(url))
+
+    def cookies_for(self, url: httpx.URL) -> str:
+        """Those of the site's cookies that a request for `url` would be sent."""
+        return self.jar.header(origin_of(url), _path_of(url), "")
+
     def after_redirect(self, hop: Hop, response: HttpResponse) -> Hop:
         try:
             url = join_url(str(hop.url), decode_url_header(response.headers["location"]))

@@ -60,7 +60,7 @@ _ANSWER = re.compile(
 _DISMISSAL = re.compile(
     r"close|dismiss|schließen|fermer|cerrar|chiudi|fechar|sluiten|zamknij|закрыть|閉じる|关闭|[×✕x]"
 )
-_BUTTONS = (
+BUTTONS = (
     "button, [role=button], input[type=submit], input[type=button], "
     "a:is(:not([href]), [href='#'], [href^=javascript], [class*=btn], [class*=button], [class*=accept])"
 )
@@ -81,15 +81,15 @@ def _regions(node: LexborNode) -> list[LexborNode]:
         return []
     text = text_of(node).lower()
     short, overlay = len(text) <= _MAX_BANNER, dialog or bool(_OVERLAY.search(names))
-    if not _is_about_cookies(text):
+    if not is_about_cookies(text):
         # In a language that the patterns do not know, the evidence is the name and a button.
-        is_banner = short and "cookie" in names and overlay and node.css_first(_BUTTONS)
+        is_banner = short and "cookie" in names and overlay and node.css_first(BUTTONS)
         return [node] if is_banner and not in_content(node) and not has_price(text) else []
     if short and not in_content(node) and (overlay or _is_a_notice_beside_main(node, names)):
         return [node]
     # A dialog of terms mentions cookies once, while a dialog of preferences mentions them throughout.
     preferences = overlay and len(_TOPIC.findall(text)) * _TEXT_PER_MENTION >= len(text)
-    return [node] if (short or preferences) and any(map(_is_answer, node.css(_BUTTONS))) else []
+    return [node] if (short or preferences) and any(map(is_answer, node.css(BUTTONS))) else []
 
 
 def _is_a_notice_beside_main(node: LexborNode, names: str) -> bool:
@@ -99,23 +99,23 @@ def _is_a_notice_beside_main(node: LexborNode, names: str) -> bool:
 
 def _around_answer(button: LexborNode) -> list[LexborNode]:
     """A banner with meaningless class names, found from its "Accept" button."""
-    if not _is_answer(button) or in_content(button):
+    if not is_answer(button) or in_content(button):
         return []
     for parent in islice(ancestors(button), _MAX_LEVELS_UP):
         if is_large(parent, _MAX_BANNER_ELEMENTS) or holds_content(parent):
             break
         if len(text := text_of(parent).lower()) > _MAX_BANNER:
             break
-        if len(text.encode()) > _MIN_BANNER_BYTES and _is_about_cookies(text):
+        if len(text.encode()) > _MIN_BANNER_BYTES and is_about_cookies(text):
             return [parent]
     return []
 
 
-def _is_about_cookies(text: str) -> bool:
+def is_about_cookies(text: str) -> bool:
     return bool(_TOPIC.search(text) and _PURPOSE.search(text))
 
 
-def _is_answer(button: LexborNode) -> bool:
+def is_answer(button: LexborNode) -> bool:
     text = button.text().strip() or button.attrs.sget("value")
     if _DISMISSAL.fullmatch(text.lower()):
         return not in_content(button)

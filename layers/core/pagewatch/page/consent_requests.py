@@ -1,0 +1,58 @@
+"""Find the signs that a page asks for consent to tracking, with or without a subscription as the other choice."""
+
+from __future__ import annotations
+
+import re
+
+from selectolax.lexbor import LexborHTMLParser
+
+from pagewatch.page.noise.evidence import has_price
+from pagewatch.page.noise.regions.consent import BUTTONS, is_about_cookies, is_answer
+from pagewatch.page.wall_words import CONSENT_PURPOSES, compiled, search
+
+_MAX_CONTROLS = 40
+_CONTROLS = f":is({BUTTONS}, a[href*=consent i], a[href*=accept i]):not(:is(header, nav, footer, [hidden]) *)"
+# Markup is written in English whatever the language of the page.
+_CONSENT_NAME = re.compile(r"consent|cookie.?wall|privacy.?(?:wall|gate)|contentpass|sp.message|\b(?:gdpr|cmp|tcf)\b")
+_CONSENT_ADDRESS = re.compile(
+    r"/(?:(?:cookie|collect)?[-_]?consent|cookie[-_]?wall|privacy[-_]?(?:wall|gate))(?:[/.]|$)"
+)
+_ACCEPT_NAME = re.compile(r"accept|agree")
+_NAMING = ("id", "class", "name", "value", "action", "href", "onclick", "data-testid", "data-action")
+
+
+def speaks_of_consent(text: str) -> bool:
+    """Whether a text in lower case says what cookies are used for, or has two of the words that such a text has."""
+    return is_about_cookies(text) or len({*compiled(f"cookie|{CONSENT_PURPOSES.strip()}").findall(text.encode())}) > 1
+
+
+def speaks_of_cookies(text: str) -> bool:
+    return "cookie" in text or "tracking" in text or is_about_cookies(text)
+
+
+def is_consent_address(url: str) -> bool:
+    """Whether the host or a whole part of the path is named for consent, as an article on the subject is not."""
+    return bool(_CONSENT_ADDRESS.search(url.partition("?")[0].lower()))
+
+
+def offers_no_ads(text: str) -> bool:
+    """Whether a text in lower case sets a price against advertising or tracking."""
+    return has_price(text) and bool(search(CONSENT_PURPOSES, text))
+
+
+def has_a_choice(tree: LexborHTMLParser) -> bool:
+    return tree.css_first(_CONTROLS) is not None or has_an_answer(tree)
+
+
+def has_an_answer(tree: LexborHTMLParser) -> bool:
+    """Whether a control in the content accepts or refuses, going by its label or its markup."""
+    controls = tree.css(_CONTROLS)[:_MAX_CONTROLS]
+    links = tree.css("a[href]:not(:is(header, nav, footer) *)")[:_MAX_CONTROLS]
+    names = " ".join(node.attrs.sget(name) for node in controls for name in _NAMING).lower()
+    return bool(_ACCEPT_NAME.search(names)) or any(map(is_answer, controls + links))
+
+
+def has_consent_markup(tree: LexborHTMLParser) -> bool:
+    """Whether a control in the content, or its form, is named for consent."""
+    nodes = [*tree.css(_CONTROLS)[:_MAX_CONTROLS], *tree.css("form, form input[type=hidden i]")[:_MAX_CONTROLS]]
+    return bool(_CONSENT_NAME.search(" ".join(node.attrs.sget(name) for node in nodes for name in _NAMING).lower()))

@@ -1,0 +1,155 @@
+"""Recognise a request to sign in or to consent by how it has taken the place of a page, in any language."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from urllib.parse import parse_qsl, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+from pagewatch.domain.reading import TextSettings
+from pagewatch.page import consent_requests as consent
+from pagewatch.page import wall_words as words
+from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.page.nodes import text_of, texts_of
+from pagewatch.page.noise.evidence import has_price
+from pagewatch.page.sign_in_forms import is_sign_in_address, ways_to_sign_in
+from pagewatch.page.wall_words import CONSENT_WALL, LOGIN_WALL, Wall, compiled, search
+
+MIN_LOST_TEXT = 200
+"""In bytes. A page that said less, such as "Booking opens soon", may turn into a form as its news."""
+
+# Sizes are in bytes.
+_MAX_SIGN_IN_TEXT = 600
+_MAX_CONSENT_TEXT = 6000  # The purposes of tracking are often listed in full.
+_MAX_TEXT_WITH_MENUS = 12_000
+_MAX_GREETING = 200
+_MAX_LINKS = 40
+_AS_SHOWN = TextSettings(noise="off")
+_WITHOUT_BANNERS = TextSettings(scope="page")
+_LINKS_IN_CONTENT = "a[href]:not(:is(header, nav, aside, footer) *)"
+_CONTROLS = "a[href], button, label, [role=button]"
+
+
+@dataclass(frozen=True, slots=True)
+class _Replacement:
+    before: HtmlPage
+    now: HtmlPage
+    lost: set[str]
+    gained: set[str]
+    """Lines of markdown."""
+    was_sent_away: bool
+    """The address now redirects to another page than it did."""
+
+
+def gate_in_place_of(before: HtmlPage, now: HtmlPage) -> Wall | None:
+    """It reads both pages, so callers first ask `may_be_a_gate`."""
+    old, new = content_lines(before), content_lines(now)
+    was_sent_away = now.document.redirected and _place(now) != _place(before)
+    least_lost = max(1 if was_sent_away else MIN_LOST_TEXT, size(old) / 2)
+    if size(old - new) < least_lost or size(new - old) > _MAX_CONSENT_TEXT:
+        return None
+    change = _Replacement(before, now, old - new, new - old, was_sent_away)
+    return LOGIN_WALL if _asks_to_sign_in(change) else CONSENT_WALL if _asks_for_consent(change) else None
+
+
+def may_be_a_gate(page: HtmlPage) -> bool:
+    """Whether the page is short, and has something for the visitor to answer."""
+    tree = page.tree
+    if len(tree.css(_LINKS_IN_CONTENT)) > _MAX_LINKS or size(texts_of(page.roots(None)[0])) > _MAX_TEXT_WITH_MENUS:
+        return False
+    return page.document.redirected or consent.has_a_choice(tree) or bool(ways_to_sign_in(tree))
+
+
+def content_lines(page: HtmlPage, settings: TextSettings = _AS_SHOWN) -> set[str]:
+    return set(page.markdown(page.roots(None), without=page.frame, settings=settings).text.split("\n"))
+
+
+def size(lines: Iterable[str]) -> int:
+    return sum(len(line.encode()) for line in lines)
+
+
+def _asks_to_sign_in(change: _Replacement) -> bool:
+    now, said = change.now, _new_words(change)
+    if size(said) > _MAX_SIGN_IN_TEXT or any(map(has_price, change.gained)):
+        return False
+    if change.was_sent_away and is_sign_in_address(now.document.url):
+        return True
+    ways = ways_to_sign_in(now.tree)
+    known = {text_of(way) for way in ways_to_sign_in(change.before.tree)}
+    ways = [way for way in ways if text_of(way) not in known]
+    if not ways:
+        return False
+    # A notice may well end with a link for members, so the page must have nothing else to say.
+    other = [one for one in said if not search(words.SIGNING_IN, one) and not search(words.SMALL_TALK, one)]
+    if search(words.NEWS, "\n".join(said)) or search(words.NOTICE, "\n".join(other)):
+        return False
+    heading, old_heading = _heading(now), _heading(change.before)
+    is_named = heading != old_heading and search(words.SIGNING_IN, heading)
+    if not any(other) or is_named or search(LOGIN_WALL.statements, "\n".join(said)):
+        return True
+    is_another_page = change.was_sent_away or heading != old_heading
+    return is_another_page and size(other) <= _MAX_GREETING and not all(map(_could_be_on_any_page, ways))
+
+
+def _could_be_on_any_page(way: LexborNode) -> bool:
+    """Whether it is only the usual "Log in", which leads to a sign-in page and does not make one."""
+    label = text_of(way).lower()
+    if way.tag == "a":
+        return not search(words.SIGN_IN_SERVICES, label) and "redirect_uri=" not in way.attrs.sget("href")
+    return way.tag == "button" and bool(compiled(LOGIN_WALL.titles).fullmatch(label.encode()))
+
+
+def _asks_for_consent(change: _Replacement) -> bool:
+    now, tree = change.now, change.now.tree
+    offers_to_pay = any(map(has_price, change.gained))
+    if change.was_sent_away and consent.is_consent_address(now.document.url):
+        return True
+    if not consent.has_a_choice(tree):
+        return False
+    if change.was_sent_away and offers_to_pay and _leads_back(change) and consent.has_an_answer(tree):
+        return True
+    request = {line for line in change.gained if consent.speaks_of_consent(line.lower())}
+    is_named = consent.has_consent_markup(tree) and not consent.has_consent_markup(change.before.tree)
+    pays_for_no_cookies = offers_to_pay and any(map(consent.speaks_of_cookies, map(str.lower, request)))
+    if not (is_named or pays_for_no_cookies or (request and consent.has_an_answer(tree))):
+        return False
+    keeps_its_heading = _heading(now) == _heading(change.before)
+    if keeps_its_heading and not offers_to_pay and consent.speaks_of_consent("\n".join(change.lost).lower()):
+        return False  # It is a cookie policy that was rewritten.
+    # A banner may come at the same time as a short notice. The page is then what is left without the banner.
+    beside = change.gained & content_lines(now, _WITHOUT_BANNERS)
+    if beside != change.gained and not beside & request:
+        pays_in_the_banner = any(map(has_price, change.gained - beside))
+        return pays_in_the_banner or not any(beside) or consent.offers_no_ads("\n".join(beside).lower())
+    if search(words.STOCK, "\n".join(change.gained - request).lower()):
+        return False
+    # Beside an offer, the request is the lesser part of a wall. It is a still smaller part of a list of prices.
+    share = 1 / 5 if offers_to_pay or change.was_sent_away else 1 / 2
+    has_no_ads = consent.offers_no_ads("\n".join(change.gained - request).lower())
+    return not request or has_no_ads or size(request) >= size(change.gained) * share
+
+
+def _new_words(change: _Replacement) -> list[str]:
+    """The pieces of text that are new, apart from the labels of links and controls, in lower case."""
+    now = change.now
+    known = {*texts_of(change.before.roots(None)[0])}.union(*map(texts_of, [*now.tree.css(_CONTROLS), *now.frame]))
+    return [" ".join(text.lower().split()) for text in texts_of(now.roots(None)[0]) if text not in known]
+
+
+def _heading(page: HtmlPage) -> str:
+    found = page.tree.css_first("h1:not(body > header *, nav *)") or page.tree.css_first("h2")
+    return text_of(found).lower() if found else ""
+
+
+def _leads_back(change: _Replacement) -> bool:
+    """Whether the new address carries the old one, to return to."""
+    path = urlsplit(change.before.document.url).path
+    values = [value for _, value in parse_qsl(urlsplit(change.now.document.url).query)]
+    return any(value.partition("?")[0] in (path, change.before.document.url.partition("?")[0]) for value in values)
+
+
+def _place(page: HtmlPage) -> tuple[str, str]:
+    parts = urlsplit(page.document.url)
+    return parts.netloc, parts.path.rstrip("/")
