@@ -63,7 +63,7 @@ def may_be_a_gate(page: HtmlPage) -> bool:
 
 
 def content_lines(page: HtmlPage, settings: TextSettings = _AS_SHOWN) -> set[str]:
-    return set(page.markdown(page.roots(None), without=page.frame, settings=settings).text.split("\n"))
+    return set(page.markdown(settings, page.frame).text.split("\n"))
 
 
 def size(lines: Iterable[str]) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 
 from selectolax.lexbor import LexborNode
@@ -17,8 +17,11 @@ _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_+")
 
 
 def names_of(node: LexborNode) -> str:
+    return names_in(node.attributes)
+
+
+def names_in(attributes: Mapping[str, str | None]) -> str:
     """The naming attributes, in lower case, with `camelCase` and `snake_case` spelled as `kebab-case`."""
-    attributes = node.attributes
     return kebab_case(" ".join(filter(None, map(attributes.get, NAMING_ATTRIBUTES))))
 
 

@@ -7,13 +7,15 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagewatch.diff.text import MAX_LINES, normalise
+from pagewatch.diff.text import MAX_LINES, content_hash, normalise
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import BadRequest, TooLarge, Unreadable
 from pagewatch.page.formats.shared import no_match
 from pagewatch.page.formats.text_of import text_of
-from pagewatch.page.html.html_page import HtmlPage, Places
+from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.page.html.written import Line, Places, Written
+from pagewatch.page.noise.mask import mask
 from pagewatch.page.noise.patterns import compile_pattern
 from pagewatch.page.noise.rule_names import RULE_NAMES
 from pagewatch.page.parsed import Page
@@ -38,6 +40,25 @@ class PageText:
     """Each part that was left out: the name of its rule, and all that it would have added to the text."""
     places: Places = field(default_factory=list)
     """Where those parts stood, so that a part that only moves is noticed too."""
+    written: Written | None = field(default=None, compare=False, repr=False)
+    """For HTML, the markdown with which `text` begins, and the model that it was written from."""
+
+    def line(self, number: int) -> Line | None:
+        """Where a line of `text`, counted from 0, came from. A blank line, an offer or a file's line has no place."""
+        return self.written.line(number) if self.written else None
+
+
+def fingerprint(page: Page, settings: TextSettings) -> str:
+    """Pages with the same fingerprint have the same exact text. No noise rule runs, and no wall is looked for.
+
+    What the user ignores is no part of it. It may raise what `read` does.
+    """
+    exact = without_rules(settings)
+    if page.kind == "html":
+        text = _with_offers(page.html.exact(settings).text, page.html, settings)
+    else:
+        text = read(page, exact).text
+    return content_hash(mask(text, exact, page.kind)[0])[:16]
 
 
 def read(page: Page, settings: TextSettings) -> PageText:
@@ -74,22 +95,26 @@ def _read(page: Page, settings: TextSettings) -> PageText:
 def read_html(page: HtmlPage, settings: TextSettings, without: Sequence[LexborNode] = ()) -> PageText:
     """Like `read`, for a page that is already parsed, and with further elements left out."""
     selector = settings.selector
-    roots = page.roots(selector)
-    text, dropped, places = page.markdown(roots, without=[*page.ignored(settings), *without], settings=settings)
-    if not selector and (offers := offer_lines(page.tree)):
-        text = "\n\n".join(filter(None, [text, normalise("\n".join(offers))]))
+    written, dropped = page.markdown(settings, without)
+    text = _with_offers(written.text, page, settings)
     if selector and not text:  # A wall is the likeliest reason, so the whole page is checked for one.
-        refuse_walls(page.document, page.tree, page.markdown(page.roots(None), settings=settings).text, selected=False)
+        whole = page.markdown(settings.but(selector=None, ignore=None, scope="page")).text
+        refuse_walls(page.document, page.tree, whole, selected=False)
     else:
         refuse_walls(page.document, page.tree, text, selected=bool(selector))
-    if selector and not roots:
+    if selector and not written.model.roots:
         fault = "matches nothing in the JSON that the page embeds" if is_json_path(selector) else "matches nothing"
         raise _no_match(selector, fault)
     if not text:
         raise _nothing_to_watch(settings)
     if text.count("\n") >= MAX_LINES:  # Its first change could not be diffed, so it is refused now.
         raise TooLarge(f"The page reads as more than {MAX_LINES:,} lines. Watch a part of it, with a selector.")
-    return PageText(text, "html", page.title, dropped, places)
+    return PageText(text, "html", page.title, dropped, written.places, written)
+
+
+def _with_offers(text: str, page: HtmlPage, settings: TextSettings) -> str:
+    offers = [] if settings.selector else offer_lines(page.tree)
+    return "\n\n".join(filter(None, [text, normalise("\n".join(offers))])) if offers else text
 
 
 def without_rules(settings: TextSettings) -> TextSettings:

@@ -141,5 +141,5 @@ class _HtmlViews(Views):
             ]
         landmarks = [node for node in page.tree.css(_LANDMARKS) if not in_content(node) and not holds_content(node)]
         around = outermost([*landmarks, *page.frame])
-        rest = page.markdown(page.roots(None), without=around, settings=self._settings.but(noise="off")).text
+        rest = page.markdown(self._settings.but(noise="off", ignore=None), around).text
         return around if rest else []

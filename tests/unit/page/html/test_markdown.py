@@ -147,7 +147,7 @@ FORMS = [
 
 def markdown(markup):
     page = HtmlPage(html(markup))
-    return page.markdown(page.roots(None), settings=TextSettings(noise="off"))[0]
+    return page.markdown(TextSettings(noise="off")).text
 
 
 @pytest.mark.parametrize(("markup", "expected"), FORMS)
@@ -167,7 +167,7 @@ def test_a_page_that_is_hidden_until_its_scripts_run_is_not_marked():
 
 def test_a_selected_part_of_a_hidden_element_is_marked():
     page = HtmlPage(html("<div hidden><p><b>Gone</b><b>Soon</b></div><p><b>Here</b>"))
-    text = page.markdown(page.roots("b"), settings=TextSettings())[0]
+    text = page.markdown(TextSettings(selector="b")).text
     assert text == "{hidden: Gone}\n\n{hidden: Soon}\n\nHere"
 
 

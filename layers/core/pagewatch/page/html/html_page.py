@@ -10,9 +10,12 @@ from selectolax.lexbor import LexborNode
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
-from pagewatch.page.html.markdown import markdown_of
-from pagewatch.page.html.states import States
+from pagewatch.page.html.markdown import Extent, markdown_of
+from pagewatch.page.html.model import Element, Model
+from pagewatch.page.html.model import outermost as outermost_elements
 from pagewatch.page.html.targets import Targets
+from pagewatch.page.html.walk import model_of
+from pagewatch.page.html.written import Written
 from pagewatch.page.nodes import outermost, text_of
 from pagewatch.page.noise.budget import rules_budget
 from pagewatch.page.noise.frame.site_frame import FRAME, site_frame
@@ -21,17 +24,18 @@ from pagewatch.page.noise.regions.find import RULES, find_regions
 from pagewatch.page.query.tree_query import TreeQuery
 from pagewatch.page.tree import parse
 
-Noise = list[tuple[str, LexborNode]]
+Noise = list[tuple[str, Element]]
 """Elements to leave out, each with the name of its rule."""
-Places = list[tuple[int, int]]
-"""Where parts were left out of a text: for each, a number of lines and an offset in the next line."""
 
 
 class Markdown(NamedTuple):
-    text: str
+    written: Written
     dropped: list[tuple[str, str]]
     """Each part that was left out, with the name of its rule."""
-    places: Places
+
+    @property
+    def text(self) -> str:
+        return self.written.text
 
 
 class HtmlPage:
@@ -42,7 +46,7 @@ class HtmlPage:
         self.tree = parse(document)
         self.query = TreeQuery(self.tree)
         self.targets = Targets(self.tree, document.url)
-        self.states = States(self.tree)
+        self._models: dict[str | None, Model] = {}
 
     @cached_property
     def frame(self) -> list[LexborNode]:
@@ -67,43 +71,60 @@ class HtmlPage:
     def ignored(self, settings: TextSettings) -> list[LexborNode]:
         return self.query.ignored(settings.ignore.selectors if settings.ignore else [])
 
-    def markdown(
-        self, roots: Sequence[LexborNode], *, without: Sequence[LexborNode] = (), settings: TextSettings
-    ) -> Markdown:
-        """The markdown of `roots`, without the noise and without the elements that the caller names."""
-        replaced = self.states.stand_ins | dict.fromkeys((node.mem_id for node in without), "")
-        noise = self._noise(roots, settings)
-        text, places = self._write(roots, replaced, noise)
-        # Where the supposed noise is all there is, or recommendations outweigh the rest, it is what the page is for.
-        recommended = sum(len(text_of(node)) for rule, node in noise if rule == recommendations.RULE.name)
-        if noise and (not text or len(text) < recommended):
-            noise = [(rule, node) for rule, node in noise if rule != recommendations.RULE.name] if text else []
-            text, places = self._write(roots, replaced, noise)
-        ignored = [("ignore.selectors", text_of(node)) for node in outermost(without)]
-        return Markdown(text, ignored + self._dropped(noise, replaced, without), places)
+    def model_of(self, selector: str | None) -> Model:
+        """The model of what a selector picks, or of the whole page. Each is made once."""
+        if selector not in self._models:
+            self._models[selector] = model_of(self.roots(selector))
+        return self._models[selector]
 
-    def _noise(self, roots: Sequence[LexborNode], settings: TextSettings) -> Noise:
+    @property
+    def model(self) -> Model:
+        return self.model_of(None)
+
+    def exact(self, settings: TextSettings) -> Written:
+        """The markdown with nothing left out but what the user ignores. No noise rule runs."""
+        model = self.model_of(settings.selector)
+        return markdown_of(model, self.targets, model.roots, filter(None, map(model.extent_of, self.ignored(settings))))
+
+    def markdown(self, settings: TextSettings, without: Sequence[LexborNode] = ()) -> Markdown:
+        """The markdown without the noise, without what the user ignores, and without the nodes that are given."""
+        model = self.model_of(settings.selector)
+        without = [*self.ignored(settings), *without]
+        cuts = list(filter(None, map(model.extent_of, without)))
+        noise = self._noise(model, settings)
+        written = self._write(model, model.roots, cuts, noise)
+        # Where the supposed noise is all there is, or recommendations outweigh the rest, it is what the page is for.
+        recommended = sum(len(element.words) for rule, element in noise if rule == recommendations.RULE.name)
+        if noise and (not written.text or len(written.text) < recommended):
+            noise = [(rule, one) for rule, one in noise if rule != recommendations.RULE.name] if written.text else []
+            written = self._write(model, model.roots, cuts, noise)
+        ignored = [("ignore.selectors", text_of(node)) for node in outermost(without)]
+        return Markdown(written, ignored + self._dropped(model, noise, cuts))
+
+    def _noise(self, model: Model, settings: TextSettings) -> Noise:
         # What no visitor sees stays out with `noise` off too, as showing it would otherwise be no change.
         candidates = RULES if settings.noise == "on" else [hidden.RULE]
         rules = [rule for rule in candidates if rule.name not in settings.rules_off]
         is_framed = settings.scope == "content" and not settings.selector and settings.applies(FRAME)
         frame = self.frame if is_framed else []
         budget = rules_budget()
-        regions = [(rule.name, node) for root in roots for rule, node in find_regions(root, rules, budget, frame)]
-        return [*((FRAME, node) for node in frame), *regions]
+        roots = model.roots if rules else []
+        regions = [(rule.name, node) for root in roots for rule, node in find_regions(root.node, rules, budget, frame)]
+        found = [*((FRAME, node) for node in frame), *regions]
+        return [(rule, element) for rule, node in found if (element := model.element_of(node))]
 
-    def _dropped(self, noise: Noise, replaced: dict[int, str], ignored: Sequence[LexborNode]) -> list[tuple[str, str]]:
+    def _dropped(self, model: Model, noise: Noise, cuts: list[Extent]) -> list[tuple[str, str]]:
         """The frame is one entry, and each region is another. A part inside another part belongs to the outer one."""
-        outer = {node.mem_id for node in outermost([node for _, node in noise], {node.mem_id for node in ignored})}
-        frame = [node for rule, node in noise if rule == FRAME and node.mem_id in outer]
-        parts = [(FRAME, frame), *((rule, [node]) for rule, node in noise if rule != FRAME and node.mem_id in outer)]
-        return [(rule, text) for rule, nodes in parts if (text := self._write(nodes, replaced, [])[0])]
+        is_ignored = bytearray(len(model.pieces) + 1)
+        for start, end in cuts:
+            is_ignored[start:end] = b"\1" * (end - start)
+        outer = {one for one in outermost_elements(element for _, element in noise) if not is_ignored[one.start]}
+        frame = [element for rule, element in noise if rule == FRAME and element in outer]
+        parts = [(FRAME, frame), *((rule, [one]) for rule, one in noise if rule != FRAME and one in outer)]
+        return [(rule, text) for rule, elements in parts if (text := self._write(model, elements, cuts, []).text)]
 
-    def _write(self, roots: Sequence[LexborNode], replaced: dict[int, str], noise: Noise) -> tuple[str, Places]:
-        places: Places = []
-        if noise:
-            replaced = replaced | {node.mem_id: "" for _, node in noise}
-        return markdown_of(roots, self.targets, replaced, places=places, states=self.states), places
+    def _write(self, model: Model, roots: list[Element], cuts: list[Extent], noise: Noise) -> Written:
+        return markdown_of(model, self.targets, roots, [*cuts, *((one.start, one.end) for _, one in noise)])
 
     def _head_text(self, css: str) -> str | None:
         node = self.tree.head and self.tree.head.css_first(css)

@@ -8,9 +8,10 @@ from functools import lru_cache
 from selectolax.lexbor import LexborNode
 
 from pagewatch.page.html.media import label
+from pagewatch.page.html.model import Element
 from pagewatch.page.html.shapes import CROSS, TICK, drawn_sign
 
-ANY_ICON = "[aria-label], [title], i[class], svg, span[class*=icon]"
+ICON_TAGS = frozenset(["i", "em", "span", "div", "ion-icon", "iconify-icon"])
 
 _TICK = re.compile(r"(?<![a-z])(?<!calendar-)(?:check(?:mark)?|tick|icon-success)(?![a-z]|-(?:in|out|box)\b)")
 _CROSS = re.compile(r"(?<![a-z])(?:times|cross|xmark|x-(?:mark|circle|lg)|(?:fa|bi|icon|lucide|feather)-x)(?![a-z])")
@@ -58,6 +59,12 @@ def icon(node: LexborNode, *, in_link: bool, in_list: bool) -> str:
         return sign
     drawn = drawn_sign(node)
     return "" if drawn == CROSS and not in_list else drawn  # Elsewhere a cross closes a dialog.
+
+
+def may_be_lone_icon(element: Element) -> bool:
+    tag, attributes = element.tag, element.attributes
+    is_named = "class" in attributes if tag == "i" else tag == "span" and "icon" in element.get("class")
+    return is_named or tag == "svg" or "aria-label" in attributes or "title" in attributes
 
 
 def lone_icon(node: LexborNode) -> str:

@@ -36,6 +36,10 @@ class Lines:
         self.pieces: list[str] = []
         self.texts: list[str] = []
         self.leads: list[str] = []
+        self.origins: list[int] = []
+        """For each line, the place in the model at which it began."""
+        self.origin = 0
+        """That of the current line."""
         self.spans: list[Span] = []
         self.lead = PARAGRAPH
         """The lead of the next line."""
@@ -60,17 +64,19 @@ class Lines:
         if text not in _SEPARATORS:
             self.texts.append("\\" + text if text[0] == "#" and text.lstrip("#")[:1] == " " else text)
             self.leads.append(self.lead)
+            self.origins.append(self.origin)
             self.lead = self.usual_lead
 
-    def add(self, lead: str, text: str) -> None:
+    def add(self, lead: str, text: str, origin: int) -> None:
         self.texts.append(text)
+        self.origins.append(origin)
         self.leads.append(lead)
         self.lead = self.usual_lead
 
     def take(self, start: int) -> list[str]:
         """Remove the lines from `start` on, and return their texts."""
         texts = self.texts[start:]
-        del self.texts[start:], self.leads[start:]
+        del self.texts[start:], self.leads[start:], self.origins[start:]
         return texts
 
     def annotate(self, note: str, line: int, piece: int) -> None:
@@ -81,7 +87,7 @@ class Lines:
         if line < len(self.texts):
             if "\n" in self.texts[line] or self.texts[line].endswith("|"):  # A code block or a row has no room for it.
                 self.end_line()
-                self.add(PARAGRAPH, note)
+                self.add(PARAGRAPH, note, self.origins[line])
             elif not self.texts[line].endswith(note):
                 self.texts[line] += f" {note}"
         elif (text := "".join(self.pieces[piece:]).strip()) and not text.endswith(note):
@@ -104,7 +110,7 @@ class Lines:
     def start_code(self) -> None:
         self.end_line()
         self.verbatim = True
-        self.pieces.append("")  # The walk skips white space only while there are no pieces.
+        self.pieces.append("")  # The line has begun, so its origin stays.
 
     def end_code(self) -> None:
         self.verbatim = False
@@ -115,7 +121,8 @@ class Lines:
         if code:
             fence = "~~~~" if "```" in code else "```"
             remark = "hidden" if any(span.opener == HIDDEN_OPENER for span in self.spans) else ""
-            self.add(PARAGRAPH, "\n".join([fence + remark, re.sub(r"\n{3,}", PARAGRAPH, code), fence]))
+            code = re.sub(r"\n{3,}", PARAGRAPH, code)
+            self.add(PARAGRAPH, "\n".join([fence + remark, code, fence]), self.origin)
 
     def markdown(self) -> str:
         texts = map(partial(unicodedata.normalize, "NFC"), self.texts)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable
 from string import ascii_lowercase
 
-from selectolax.lexbor import LexborNode
+from pagewatch.page.html.model import Element
 
 _INTEGER = re.compile(r"\s*([-+]?[0-9]{1,9})")
 _STYLE = re.compile(r"list-style(?:-type)?\s*:[^;]*?\b(decimal|(?:lower|upper)-(?:alpha|latin|roman))", re.IGNORECASE)
@@ -30,16 +30,16 @@ _MAX_LETTERED = 702  # This is "zz".
 class ListNumbers:
     """Counts the items of one `<ol>`. `is_counted` tells an item that is shown from one that is not."""
 
-    def __init__(self, node: LexborNode, is_counted: Callable[[LexborNode], bool]) -> None:
-        attributes = node.attributes
+    def __init__(self, listing: Element, is_counted: Callable[[Element], bool]) -> None:
+        attributes = listing.attributes
         self._type = _type_of(attributes) or "1"
         self._step = -1 if "reversed" in attributes else 1
         start = _integer(attributes.get("start"))
         if start is None:
-            start = sum(item.tag == "li" and is_counted(item) for item in node.iter()) if self._step < 0 else 1
+            start = sum(item.tag == "li" and is_counted(item) for item in listing.children) if self._step < 0 else 1
         self._next = start
 
-    def label(self, item: LexborNode) -> str:
+    def label(self, item: Element) -> str:
         """The number of the next item, such as "7", "b" or "iv"."""
         attributes = item.attributes
         stated = _integer(attributes.get("value"))

@@ -6,6 +6,7 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from pagewatch.page.html.model import Element
 from pagewatch.page.html.targets import Targets
 from pagewatch.page.nodes import shown_text
 
@@ -18,8 +19,8 @@ _SIZE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:px)?\s*(?:[;!]|$
 _UNSHOWN_INPUTS = frozenset(["hidden", "password", "radio", "file"])
 
 
-def image(node: LexborNode, targets: Targets) -> str:
-    attributes = node.attributes
+def image(element: Element, targets: Targets) -> str:
+    attributes = element.attributes
     if attributes.get("width") in _PIXEL or attributes.get("height") in _PIXEL:
         return ""
     if "style" in attributes and _STYLED_AS_PIXEL.search(attributes["style"] or ""):
@@ -32,9 +33,9 @@ def image(node: LexborNode, targets: Targets) -> str:
     return f" ![{alt}]({url}) " if url else f" {alt} "
 
 
-def embedded(node: LexborNode, targets: Targets) -> str:
+def embedded(element: Element, targets: Targets) -> str:
     """A link to what a frame, an object or a player holds. A frame of one pixel shows nothing."""
-    attributes = node.attributes
+    node, attributes = element.node, element.attributes
     if node.tag == "iframe":
         address = "" if set(frame_size(node)) <= {0, 1} else frame_address(node)
     elif node.tag in ("video", "audio") and (source := node.css_first("source[src]")):
@@ -61,14 +62,14 @@ def frame_size(node: LexborNode) -> tuple[int | None, int | None]:
     return width, height
 
 
-def control(node: LexborNode, targets: Targets) -> str:
+def control(element: Element, targets: Targets) -> str:
     """An `<input>` that is a button or is read-only. Any other holds a token, or what the visitor types."""
-    attributes = node.attributes
+    attributes = element.attributes
     kind, text = (attributes.get("type") or "").lower(), attributes.get("value") or ""
     if kind in ("submit", "button"):
         return f" {text} (disabled) " if text and "disabled" in attributes else f" {text} "
     if kind == "image":
-        return image(node, targets)
+        return image(element, targets)
     if kind in _UNSHOWN_INPUTS or ("readonly" not in attributes and "disabled" not in attributes):
         return ""
     if kind == "checkbox":
@@ -76,9 +77,9 @@ def control(node: LexborNode, targets: Targets) -> str:
     return f" {text} "
 
 
-def gauge(node: LexborNode, _targets: Targets) -> str:
+def gauge(element: Element, _targets: Targets) -> str:
     """The reading of a `<progress>` or a `<meter>`. One with no value only shows that something is loading."""
-    attributes = node.attributes
+    attributes = element.attributes
     return f" {attributes['value']}/{attributes.get('max') or 1} " if attributes.get("value") else ""
 
 
@@ -87,12 +88,6 @@ def drawing(node: LexborNode) -> str:
     if not node.text(strip=True):
         return ""
     return "".join(f" {shown_text(text)} " for text in node.css("text:not(text *)"))
-
-
-def value(node: LexborNode) -> str:
-    """The value of an element such as a `<meta>` or a `<script>`, which is read only when it is selected."""
-    attributes = node.attributes
-    return attributes.get("content") or attributes.get("value") or attributes.get("href") or node.text()
 
 
 def label(node: LexborNode) -> str:

@@ -1,6 +1,6 @@
-"""Which elements of a page are hidden, disabled or struck out, and which may be icons.
+"""What it is for an element to be hidden, struck out or disabled. Every reader goes by these definitions.
 
-Style sheets are not read, so this goes by attributes, inline styles and the class names that most sites share.
+Style sheets are not read, so they go by attributes, inline styles and the class names that most sites share.
 """
 
 from __future__ import annotations
@@ -9,185 +9,135 @@ import re
 from functools import lru_cache
 from itertools import islice
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from pagewatch.page.html import controls, flags
+from pagewatch.page.html.controls import Attributes
+from pagewatch.page.html.model import Element, Model
+from pagewatch.page.nodes import holds_content, is_large, names_in
 
-from pagewatch.page.html import controls
-from pagewatch.page.html.icons import may_be_icon
-from pagewatch.page.html.targets import unscramble
-from pagewatch.page.nodes import ancestors, holds_content, is_large, names_of
-
-DISABLED, UNAVAILABLE = "(disabled)", "(unavailable)"
+ATTRIBUTES = frozenset(["hidden", "disabled", "aria-disabled", "data-disabled", "data-available", "style"])
+"""An element is in no state unless it has one of these, a class that `may_name_a_state`, or the tag `dialog`."""
 
 HIDING_STYLE = r"display\s*:\s*none|visibility\s*:\s*hidden"
 HIDING_CLASS = (
-    r"(?:^|\s)(?:(?:is-|u-|uk-|tw-|js-|\S+--)?hidden|(?:ng-|w3-|slds-)?hide|(?:d|display)-none"
-    r"|(?:is-|w-condition-)?invisible|(?:\S*_)?hidden_+[\w-]{5})(?:\s|$)"
+    r"(?:^|\s)(?:(?:is-|u-|uk-|tw-|js-|\S+--)?hidden|(?:ng-|w3-|slds-)?hide|(?:d-|display-?)none"
+    r"|(?:is-|w-condition-)?invisible|unvisible|(?:\S*_)?hidden_+[\w-]{5})(?:\s|$)"
 )
 
-_ICON_TAGS = ("i", "em", "span", "div", "ion-icon", "iconify-icon")
-
-# One query finds every candidate, because each query costs a walk of the whole tree. A word's first letter is left
-# out where it may be a capital, as a search that ignores case is slower.
-_CANDIDATES = (
-    "dialog, template, [hidden], [disabled], [aria-disabled], [data-disabled], [data-available], [data-cfemail], "
-    "[style]:is([style*=none i], [style*=hidden i], [style*=not-allowed], [style*=line-through]), "
-    "[class]:is([class*=hid], [class*=-none], [class*=invisible], [class*=isabled], [class*=not-allowed], "
-    "[class*=vailable], [class*=sold i], [class*=tock], [class*=ooked], [class*=line-through]), "
-    f":blank:is({', '.join(_ICON_TAGS)})"
-)
+_STATE_WORDS = re.compile(r"hid|none|visible|disabled|allowed|available|sold|stock|booked|through|cloned|duplicate")
 _HIDING_STYLE = re.compile(rf"(?<![\w-])(?:{HIDING_STYLE})", re.IGNORECASE)
 _HIDING_CLASS = re.compile(HIDING_CLASS)
-_SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|inline|grid|table|visible)|\bd-\w\w\w?-(?!none)")
-# Which tab or slide is open says nothing. React streams finished content into hidden elements with ids such as "S:1".
-_SHOWN_IN_TURN = re.compile(r"tab-?pane|slide|carousel|\bs:\w+")
+_SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|inline|grid|table|visible)|\bd-\w\w\w?-(?!none)|\bvisible-(?:md|lg)")
+_SHOWN_IN_TURN = re.compile(r"tab-?pane|slide|carousel")
+_COPY_OF_A_SLIDE = re.compile(r"(?:^|\s)(?:slick-cloned|swiper-slide-duplicate)(?:\s|$)")
+# React streams finished content into hidden elements with ids such as "S:1", and a script moves it into place.
+_STREAMED = re.compile(r"\bs:\w+")
 # A class such as `hover:line-through` applies only at times.
 _STRIKING_CLASS = re.compile(r"(?:^|\s)[\w-]*line-through(?:\s|$)")
 # A class marks a choice or a card only on an element with at most this many others inside it.
 _MAX_CHOICE_ELEMENTS = 40
-# Testing a large hidden element may cost a walk of the whole page, so only the first few are tested.
+# Testing a large hidden element may cost a count of the whole page, so only the first few are tested.
 _MAX_WRAPPERS = 8
 # A label may hold its input this many elements down.
 _LABEL_DEPTH = 3
 
 
-class States:
-    """The states of one page's elements, by `mem_id`."""
-
-    def __init__(self, tree: LexborHTMLParser) -> None:
-        self.hidden: set[int] = set()
-        self.notes: dict[int, str] = {}
-        """What is written after an element that cannot be used."""
-        self.struck: set[int] = set()
-        """Elements that a style strikes out."""
-        self.blank: set[int] = set()
-        """Elements with nothing in them, which may be icons."""
-        self.stand_ins: dict[int, str] = {}
-        """What a visitor sees of a scrambled e-mail address, or of a radio button that cannot be used."""
-        self.shadow_roots: dict[int, LexborNode] = {}
-        """The content of each `<template>` that a browser shows as its parent's shadow tree."""
-        self._tree = tree
-        self._wrappers_left = _MAX_WRAPPERS
-        self._inside_hidden: dict[int, bool] = {}
-        scopes: list[LexborHTMLParser | LexborNode] = [tree]
-        while scopes:
-            scopes += self._read(scopes.pop())
-        self.noted = self.hidden | self.notes.keys() | self.struck | self.blank
-        """Every element that is hidden, has a note, is struck out or is blank."""
-
-    def is_inside_hidden(self, node: LexborNode) -> bool:
-        """Selected elements share most of their ancestors, so each ancestor is looked at once."""
-        known, path, parent = self._inside_hidden, [], node.parent if self.hidden else None
-        while parent is not None and parent.mem_id not in known and parent.mem_id not in self.hidden:
-            path.append(parent.mem_id)
-            parent = parent.parent
-        answer = parent is not None and known.get(parent.mem_id, True)
-        known.update(dict.fromkeys(path, answer))
-        return answer
-
-    def _read(self, scope: LexborHTMLParser | LexborNode) -> list[LexborNode]:
-        """Note the states in the page or in one shadow tree, and return the shadow trees in it."""
-        shadow_roots = []
-        noted_inputs: list[tuple[LexborNode, str]] = []
-        for node in scope.css(_CANDIDATES):
-            attributes, tag = node.attributes, node.tag
-            if tag == "template":
-                if attributes.keys() & {"shadowrootmode", "shadowroot"} and (content := node.template_fragments()):
-                    self.shadow_roots[node.mem_id] = content[0]
-                    shadow_roots.append(content[0])
-            elif tag == "input" and (note := _note_of(node, attributes)):
-                if (attributes.get("type") or "").lower() != "hidden":
-                    noted_inputs.append((node, note))
-            elif attributes or tag == "dialog":
-                self._note(node, attributes)
-        if noted_inputs:
-            self._note_labels(noted_inputs, scope.css("label[for]"))
-        return shadow_roots
-
-    def _note(self, node: LexborNode, attributes: dict[str, str | None]) -> None:
-        if node.tag in _ICON_TAGS and may_be_icon(attributes) and _is_blank(node):
-            self.blank.add(node.mem_id)
-        if is_hidden(node, attributes) and not self._will_be_shown(node):
-            self.hidden.add(node.mem_id)
-        if address := (code := attributes.get("data-cfemail")) and unscramble(code):
-            self.stand_ins[node.mem_id] = address
-        if _is_struck(attributes):
-            self.struck.add(node.mem_id)
-        if note := _note_of(node, attributes):
-            self.notes[node.mem_id] = note
-
-    def _note_labels(self, inputs: list[tuple[LexborNode, str]], labels: list[LexborNode]) -> None:
-        """An input's note follows each of its labels. A radio button that has none shows the note in its own place."""
-        by_id: dict[str, list[LexborNode]] = {}
-        for label in labels:
-            if target := label.attrs["for"]:
-                by_id.setdefault(target, []).append(label)
-        notes_by_id = {node.attrs.get("id") or "": note for node, note in inputs}
-        self.notes.update((label.mem_id, note) for id, note in notes_by_id.items() for label in by_id.get(id, ()))
-        for node, note in inputs:
-            around = [parent for parent in islice(ancestors(node), _LABEL_DEPTH) if parent.tag == "label"]
-            self.notes.update((label.mem_id, note) for label in around)
-            has_label = around or node.attrs.get("id") in by_id
-            if not has_label and (node.attrs.get("type") or "").lower() == "radio":
-                self.stand_ins[node.mem_id] = f" {note} "
-
-    def _will_be_shown(self, node: LexborNode) -> bool:
-        """Whether a browser shows the element without the site saying anything new."""
-        if node.tag in ("html", "body") or _SHOWN_IN_TURN.search(names_of(node)):
-            return True
-        if "animation" in (node.attrs.get("style") or ""):  # It fades in when it is scrolled to.
-            return True
-        return self._wraps_the_page(node)
-
-    def _wraps_the_page(self, node: LexborNode) -> bool:
-        """Some sites hide most of the page, with its main heading, until their scripts have run."""
-        if not self._wrappers_left or not is_large(node, _MAX_CHOICE_ELEMENTS):
-            return False
-        self._wrappers_left -= 1
-        return holds_content(node) and is_large(node, sum(1 for _ in (self._tree.body or node).traverse()) // 2)
+@lru_cache(maxsize=16_384)
+def may_name_a_state(classes: str | None) -> bool:
+    """A quick test that most classes fail."""
+    return bool(classes and _STATE_WORDS.search(classes.lower()))
 
 
-def is_hidden(node: LexborNode, attributes: dict[str, str | None]) -> bool:
+def apparent(tag: str, attributes: Attributes) -> int:
+    """The states that an element's own markup gives it. `settle` takes back those that its content belies."""
+    state = _of_styling(tag in ("a", "button"), *map(attributes.get, ("class", "style", "data-available")))
+    if controls.is_disabled_outright(attributes):
+        state = state & ~flags.UNAVAILABLE | flags.DISABLED
+    if not is_hidden(tag, attributes) or tag in ("html", "body"):
+        return state
+    names = names_in(attributes)
+    if _STREAMED.search(names) or "animation" in (attributes.get("style") or ""):  # It fades in when scrolled to.
+        return state
+    return state | (flags.OFFSTAGE if _SHOWN_IN_TURN.search(names) else flags.HIDDEN)
+
+
+def around_selection(element: Element) -> int:
+    """Whether an element that holds selected parts hides them."""
+    hidden = apparent(element.tag, element.attributes) & flags.HIDDEN
+    return 0 if hidden and _wraps_the_page(element) else hidden
+
+
+def settle(model: Model, stated: list[Element]) -> None:
+    """Once the walk has ended, correct the states of these elements, and pass those of inputs on to their labels."""
+    large = [element for element in stated if element.count > _MAX_CHOICE_ELEMENTS]
+    changed = [one for one in large if one.flags & flags.UNUSABLE and not controls.is_disabled_outright(one.attributes)]
+    for element in changed:
+        element.flags &= ~flags.UNUSABLE
+    for element in filter(_wraps_the_page, [one for one in large if one.flags & flags.HIDDEN][:_MAX_WRAPPERS]):
+        element.flags &= ~flags.HIDDEN
+        changed.append(element)
+    changed += _mark_labels(model, [one for one in stated if one.tag == "input" and one.flags & flags.UNUSABLE])
+    if changed:
+        for element in model.elements[min(one.index for one in changed) : max(one.after for one in changed)]:
+            element.within = element.flags | (element.parent.within if element.parent else 0)
+
+
+def is_hidden(tag: str, attributes: Attributes) -> bool:
+    """Whether the markup hides an element for now. Of these, the flag `HIDDEN` spares those that show by themselves."""
     return (
         is_hidden_outright(attributes)
-        or _is_hidden_by_class(attributes)
-        or (node.tag == "dialog" and "open" not in attributes)
+        or (_hides(attributes.get("class")) and "display" not in (attributes.get("style") or ""))
+        or (tag == "dialog" and "open" not in attributes)
     )
 
 
-def is_hidden_outright(attributes: dict[str, str | None]) -> bool:
+def is_hidden_outright(attributes: Attributes) -> bool:
     """Whether an attribute or an inline style hides the element, which is surer than a class."""
     return "hidden" in attributes or ("style" in attributes and bool(_HIDING_STYLE.search(attributes["style"] or "")))
 
 
-def _is_blank(node: LexborNode) -> bool:
-    child = node.first_child
-    return child is None or (child.next is None and child.is_empty_text_node)
+def _wraps_the_page(element: Element) -> bool:
+    """Some sites hide most of the page, with its main heading, until their scripts have run."""
+    node = element.node
+    if not is_large(node, _MAX_CHOICE_ELEMENTS) or not holds_content(node):
+        return False
+    return is_large(node, sum(1 for _ in (node.parser.body or node).traverse()) // 2)
 
 
-def _is_struck(attributes: dict[str, str | None]) -> bool:
-    classes, style = attributes.get("class") or "", attributes.get("style") or ""
-    return "line-through" in style or ("line-through" in classes and bool(_STRIKING_CLASS.search(classes)))
-
-
-def _note_of(node: LexborNode, attributes: dict[str, str | None]) -> str | None:
-    if controls.is_disabled_outright(attributes):
-        return DISABLED
-    note = _note_of_styling(node.tag in ("a", "button"), *map(attributes.get, ("class", "style", "data-available")))
-    return note if note and not is_large(node, _MAX_CHOICE_ELEMENTS) else None
-
-
-def _is_hidden_by_class(attributes: dict[str, str | None]) -> bool:
-    return _hides(attributes.get("class") or "") and "display" not in (attributes.get("style") or "")
+def _mark_labels(model: Model, inputs: list[Element]) -> list[Element]:
+    """Give each label the state of its input, and return those labels."""
+    root = model.roots[0] if model.roots else None
+    is_selection = root is not None and root.tag != "body"
+    inputs = [one for one in inputs if one.get("type").lower() != "hidden"]
+    if not inputs and not is_selection:
+        return []
+    labels = [element for element in model.elements if element.tag == "label"]
+    by_id = {one.get("id"): one.flags for one in inputs}
+    if root and is_selection and labels:  # A selected label's input may be anywhere in the page.
+        by_id |= {node.id or "": apparent("input", node.attributes) for node in root.node.parser.css("input[id]")}
+    marked = [(label, by_id.get(label.get("for"), 0)) for label in labels if label.get("for")]
+    labelled = {label.get("for") for label, _ in marked}
+    for one in inputs:
+        around = [parent for parent in islice(one.ancestors(), _LABEL_DEPTH) if parent.tag == "label"]
+        marked += [(label, one.flags) for label in around if label.index >= 0]
+        if around or one.get("id") in labelled:
+            one.flags |= flags.LABELLED
+    for label, state in marked:
+        if state & flags.UNUSABLE:
+            label.flags = label.flags & ~flags.UNUSABLE | state & flags.UNUSABLE
+    return [label for label, _ in marked]
 
 
 @lru_cache(maxsize=4096)
-def _hides(classes: str) -> bool:
-    return bool(_HIDING_CLASS.search(classes)) and not _SHOWN_WHEN_WIDE.search(classes)
+def _hides(classes: str | None) -> bool:
+    return bool(classes and _HIDING_CLASS.search(classes) and not _SHOWN_WHEN_WIDE.search(classes))
 
 
 @lru_cache(maxsize=4096)
-def _note_of_styling(is_clicked: bool, classes: str | None, style: str | None, available: str | None) -> str | None:
+def _of_styling(is_clicked: bool, classes: str | None, style: str | None, available: str | None) -> int:
     attributes = {"class": classes, "style": style, "data-available": available}
+    state = flags.OFFSTAGE if _COPY_OF_A_SLIDE.search(classes or "") else 0
+    if "line-through" in (style or "") or _STRIKING_CLASS.search(classes or ""):
+        state |= flags.STRUCK
     if controls.looks_disabled(attributes) or (is_clicked and controls.ignores_clicks(attributes)):
-        return DISABLED
-    return UNAVAILABLE if controls.is_unavailable(attributes) else None
+        return state | flags.DISABLED
+    return state | flags.UNAVAILABLE if controls.is_unavailable(attributes) else state

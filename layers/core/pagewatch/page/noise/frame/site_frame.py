@@ -94,7 +94,7 @@ def _is_drop_down(block: Block) -> bool:
     node = block.node
     if not (block.plain_size and block.link_count):
         return False
-    return bool(_DROP_DOWN.search(names_of(node))) or is_hidden(node, node.attributes)
+    return bool(_DROP_DOWN.search(names_of(node))) or is_hidden(node.tag or "", node.attributes)
 
 
 def _is_news_box(block: Block, most_links: int) -> bool:

@@ -46,7 +46,7 @@ def _is_scrap(node: LexborNode) -> bool:
         return len(text_of(node)) <= _MAX_SCRAP
     if "data-sr-only" in attributes and _ICON_NAME.fullmatch(_badge_text(node)):
         return True
-    if not is_hidden(node, attributes) or attributes.get("hidden") == "until-found" or _PANEL.search(names):
+    if not is_hidden(node.tag or "", attributes) or attributes.get("hidden") == "until-found" or _PANEL.search(names):
         return False
     if is_hidden_outright(attributes):
         is_short = len(text_of(node)) <= _MAX_SCRAP
@@ -84,7 +84,7 @@ def _follows_control(node: LexborNode, reach: int = _MAX_PANELS) -> bool:
     for _ in range(reach):
         if before is None:
             break
-        is_hidden_too = before.tag == node.tag and is_hidden(before, before.attributes)
+        is_hidden_too = before.tag == node.tag and is_hidden(before.tag or "", before.attributes)
         if not is_hidden_too and not is_large(before, _MAX_CONTROL_BAR_ELEMENTS) and before.css_first(_CONTROL):
             return True
         if before.tag != node.tag:

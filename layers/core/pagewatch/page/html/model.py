@@ -1,0 +1,263 @@
+"""The model of a page: its elements, its text and its blocks. `walk.py` makes it, and every reader shares it."""
+
+from __future__ import annotations
+
+import weakref
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import accumulate, pairwise
+from operator import attrgetter
+from typing import Literal, NamedTuple
+
+from selectolax.lexbor import LexborNode
+
+from pagewatch.page.html import flags
+
+BREAK = "\u2029"
+"""The piece of text that stands at each edge of a block. It counts as white space."""
+
+Kind = Literal["heading", "item", "cell", "quote", "code", "paragraph"]
+
+_KINDS: dict[str, Kind] = {"li": "item", "option": "item", "td": "cell", "th": "cell", "blockquote": "quote"}
+_INDEX, _START = attrgetter("index"), attrgetter("start")
+
+
+class Element:
+    """An element that a browser lays out. Scripts, styles and what is inside a drawing or a player are not elements.
+
+    It can tell what it holds only for as long as its model is kept.
+    """
+
+    __slots__ = ("after", "attributes", "end", "flags", "index", "model", "node", "parent", "start", "tag", "within")
+
+    def __init__(
+        self,
+        model: Model,
+        node: LexborNode,
+        tag: str,
+        attributes: dict[str, str | None],
+        parent: Element | None,
+        index: int,
+        start: int,
+    ) -> None:
+        self.model = model
+        self.node = node
+        self.tag = tag
+        self.attributes = attributes
+        self.parent = parent
+        self.index = self.after = index
+        """It and its descendants are the model's `elements[index:after]`."""
+        self.start = self.end = start
+        """Its text is the model's `pieces[start:end]`."""
+        self.flags = 0
+        self.within = 0
+        """Its own flags together with those of its ancestors."""
+
+    def get(self, attribute: str) -> str:
+        return self.attributes.get(attribute) or ""
+
+    def holds(self, other: Element) -> bool:
+        """An element holds itself too."""
+        return self.index <= other.index < self.after
+
+    def ancestors(self) -> Iterator[Element]:
+        """Nearest first, up to but without `<body>`."""
+        parent = self.parent
+        while parent is not None and parent.tag != "body":
+            yield parent
+            parent = parent.parent
+
+    @property
+    def children(self) -> list[Element]:
+        if self.index < 0:
+            return []
+        elements, children, index = self.model.elements, [], self.index + 1
+        while index < self.after:
+            children.append(child := elements[index])
+            index = child.after
+        return children
+
+    @property
+    def previous(self) -> Element | None:
+        """The sibling before it."""
+        before = self.model.elements[self.index - 1] if self.index > 0 else None
+        while before is not None and before.parent is not self.parent:
+            before = before.parent if before is not self.parent else None
+        return before
+
+    @property
+    def subtree(self) -> list[Element]:
+        """It and its descendants, in document order."""
+        return self.model.elements[self.index : self.after] if self.index >= 0 else []
+
+    @property
+    def count(self) -> int:
+        """How many elements it is made of."""
+        return self.after - self.index
+
+    @property
+    def links(self) -> list[Element]:
+        """The links in it, itself included."""
+        links = self.model.links
+        return links[bisect_left(links, self.index, key=_INDEX) : bisect_left(links, self.after, key=_INDEX)]
+
+    @property
+    def text(self) -> str:
+        """All of its text on one line, hidden or not."""
+        return " ".join("".join(self.model.pieces[self.start : self.end]).split())
+
+    @property
+    def words(self) -> str:
+        """Like `text`, with a space between any two pieces, since a style sheet may set them apart."""
+        return " ".join(" ".join(self.model.pieces[self.start : self.end]).split())
+
+    @property
+    def texts(self) -> list[str]:
+        """Its pieces of text."""
+        return list(filter(None, map(str.strip, self.model.pieces[self.start : self.end])))
+
+    @property
+    def size(self) -> int:
+        """The size of its text in bytes, which weigh Chinese and Japanese fairly against letters."""
+        sizes = self.model.size_before
+        return sizes[self.end] - sizes[self.start]
+
+    @property
+    def linked_size(self) -> int:
+        return sum(link.size for link in self.links)
+
+
+class Block(NamedTuple):
+    """What a browser sets on one line, if the window is wide enough. It is the model's `pieces[start:end]`."""
+
+    element: Element
+    """The innermost element around it that starts a line of its own."""
+    start: int
+    end: int
+
+    @property
+    def text(self) -> str:
+        return " ".join("".join(self.element.model.pieces[self.start : self.end]).split())
+
+    @property
+    def links(self) -> list[Element]:
+        """The links on the line, or the one that is around it."""
+        if self.element.within & flags.LINK:
+            return [around for around in (self.element, *self.element.ancestors()) if around.flags & flags.LINK][:1]
+        links = self.element.model.links
+        first, last = bisect_left(links, self.start, key=_START), bisect_left(links, self.end, key=_START)
+        return links[first - (first > 0 and links[first - 1].end > self.start) : last]
+
+    @property
+    def unlinked_text(self) -> str:
+        pieces, parts, at = self.element.model.pieces, [], self.start
+        for link in self.links:
+            parts += pieces[at : link.start]
+            at = link.end
+        return " ".join("".join(parts + pieces[at : self.end]).split())
+
+    @property
+    def kind(self) -> Kind:
+        element = self.element
+        if element.within & (flags.HEADING | flags.VERBATIM):
+            return "heading" if element.within & flags.HEADING else "code"
+        return next((_KINDS[one.tag] for one in (element, *element.ancestors()) if one.tag in _KINDS), "paragraph")
+
+
+class Model:
+    """The model of a page's body, or of the parts that a selector picks.
+
+    The elements around such parts are there too, as parents, but have a negative index and no text.
+    """
+
+    def __init__(self) -> None:
+        self.roots: list[Element] = []
+        self.elements: list[Element] = []
+        """In document order, with declarative shadow trees in place."""
+        self.pieces: list[str] = []
+        """The text in document order, as the markup spaces it, with `BREAK` around blocks. Some pieces are empty."""
+        self.marks: dict[int, Element | None] = {}
+        """By the place of an empty piece: an element that markdown writes in its own way, or None for its end."""
+        self.proxy: Model = weakref.proxy(self)
+        """Elements refer to their model by this, so that the parsed page is freed without the cycle collector."""
+
+    def flagged(self, wanted: int) -> list[Element]:
+        """The elements that have any of these flags."""
+        return [element for element in self.elements if element.flags & wanted]
+
+    @cached_property
+    def links(self) -> list[Element]:
+        return self.flagged(flags.LINK)
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        """Those that have text, in document order."""
+        pieces = self.pieces
+        return [
+            Block(self._block_element(end - 1), before + 1, end)
+            for before, end in pairwise(self._breaks)
+            if end - before > 1 and "".join(pieces[before + 1 : end]).strip()
+        ]
+
+    @cached_property
+    def size_before(self) -> list[int]:
+        """For each place among the pieces, how many bytes of text come before it."""
+        return list(accumulate(map(len, map(str.encode, map(str.strip, self.pieces))), initial=0))
+
+    def element_of(self, node: LexborNode) -> Element | None:
+        return self._by_node.get(node.mem_id)
+
+    def elements_of(self, nodes: Iterable[LexborNode]) -> list[Element]:
+        """Of those nodes that are elements of the model."""
+        return list(filter(None, map(self.element_of, nodes)))
+
+    def extent_of(self, node: LexborNode) -> tuple[int, int] | None:
+        """Where among the pieces an element or a text node begins and ends."""
+        if not node.is_text_node:
+            element = self.element_of(node)
+            return (element.start, element.end) if element else None
+        if node.parent is None or (parent := self.element_of(node.parent)) is None:
+            return None
+        sibling = node.prev
+        while sibling is not None and self.element_of(sibling) is None:
+            sibling = sibling.prev
+        before = sibling and self.element_of(sibling)
+        for at in range(before.end if before else parent.start, parent.end):
+            if self.pieces[at] == node.text_content:
+                return at, at + 1
+        return None
+
+    def element_at(self, place: int) -> Element:
+        """The innermost element that holds the piece at this place."""
+        element = self.elements[max(bisect_right(self.elements, place, key=_START) - 1, 0)]
+        while element.end <= place and element.parent is not None and element.parent.index >= 0:
+            element = element.parent
+        return element
+
+    def block_at(self, place: int) -> Block:
+        following = bisect_left(self._breaks, place)
+        return Block(self._block_element(place), self._breaks[following - 1] + 1, self._breaks[following])
+
+    def _block_element(self, place: int) -> Element:
+        element = self.element_at(place)
+        while not element.flags & flags.BLOCK and element.parent is not None and element.parent.index >= 0:
+            element = element.parent
+        return element
+
+    @cached_property
+    def _breaks(self) -> list[int]:
+        return [-1, *(at for at, piece in enumerate(self.pieces) if piece is BREAK), len(self.pieces)]
+
+    @cached_property
+    def _by_node(self) -> dict[int, Element]:
+        return {element.node.mem_id: element for element in self.elements}
+
+
+def outermost(elements: Iterable[Element]) -> list[Element]:
+    """Those of the elements that are inside no other, each once, in document order."""
+    kept: list[Element] = []
+    for element in sorted(elements, key=_INDEX):
+        if not kept or element.index >= kept[-1].after:
+            kept.append(element)
+    return kept

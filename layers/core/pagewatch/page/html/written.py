@@ -1,0 +1,111 @@
+"""Markdown that has been written from a model, in which each line knows where it came from."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from itertools import accumulate, islice
+from typing import NamedTuple
+
+from pagewatch.page.html import flags
+from pagewatch.page.html.lines import Lines
+from pagewatch.page.html.model import Block, Element, Model
+
+Places = list[tuple[int, int]]
+"""Where parts were left out of a text: for each, a number of lines and an offset in the next line."""
+
+_MAX_COLUMNS = 1000  # HTML lets no cell span more.
+
+
+class Row(NamedTuple):
+    """A table's row that was written as one line."""
+
+    element: Element
+    cells: list[Element]
+    texts: list[str]
+
+
+class Cell(NamedTuple):
+    element: Element
+    text: str
+    """Its markdown, as it stands in the row's line."""
+    header: str
+    """The markdown of its column's header, or "" if the table has no row of headers."""
+
+
+class Line(NamedTuple):
+    element: Element
+    """A row's `<tr>`, a heading's `<h2>` or the like, and for any other line the element of its block."""
+    block: Block
+    """For a line that joins several blocks, the first of them."""
+    cells: list[Cell]
+    """Only a table's row has any."""
+
+
+class Written:
+    def __init__(self, model: Model, lines: Lines, rows: dict[int, Row], places: Places) -> None:
+        """`rows` are found by the origins of their lines."""
+        self.model = model
+        self.text = lines.markdown()
+        self.places = places
+        self._lines = lines
+        self._rows = rows
+
+    def line(self, number: int) -> Line | None:
+        """Lines are counted from 0. One that is blank, or is past the end, came from nowhere."""
+        origin = self._origins[number] if number < len(self._origins) else None
+        if origin is None:
+            return None
+        if row := self._rows.get(origin):
+            headers = self._headers.get(_table_of(row.element), [])
+            cells = [
+                Cell(cell, text, headers[column] if column < len(headers) else "")
+                for cell, text, column in zip(row.cells, row.texts, _columns(row.cells), strict=False)
+            ]
+            first = next((cell for cell in row.cells if cell.size), row.cells[0])
+            place = next((at for at in range(first.start, first.end) if self.model.pieces[at].strip()), first.start + 1)
+            return Line(row.element, self.model.block_at(place), cells)
+        block = self.model.block_at(origin)
+        element = block.element
+        while element.within & flags.HEADING and not element.flags & flags.HEADING and element.parent:
+            element = element.parent
+        return Line(element, block, [])
+
+    @cached_property
+    def _origins(self) -> list[int | None]:
+        """For each line of the text. A block of code, or a table's first row, is written as several."""
+        origins: list[int | None] = []
+        for lead, text, origin in zip(self._lines.leads, self._lines.texts, self._lines.origins, strict=True):
+            if origins and lead.startswith("\n\n"):
+                origins.append(None)
+            origins += [origin if part else None for part in text.split("\n")]
+        return origins
+
+    @cached_property
+    def _headers(self) -> dict[Element | None, list[str]]:
+        """For each table, the text over each column: that of the last of the rows of headers with which it opens."""
+        headers: dict[Element | None, list[str]] = {}
+        has_data = set()
+        for row in self._rows.values():
+            table, parent = _table_of(row.element), row.element.parent
+            # The corner of a table that also has headers for its rows is often an empty `<td>`.
+            is_header = all(cell.tag == "th" or not text for cell, text in zip(row.cells, row.texts, strict=True))
+            if table in has_data or not (is_header or (parent and parent.tag == "thead")):
+                has_data.add(table)
+            else:
+                spread = (text for cell, text in zip(row.cells, row.texts, strict=True) for _ in range(_span(cell)))
+                headers[table] = list(islice(spread, _MAX_COLUMNS))
+        return headers
+
+
+def _table_of(row: Element) -> Element | None:
+    return next((around for around in row.ancestors() if around.tag == "table"), None)
+
+
+def _columns(cells: list[Element]) -> list[int]:
+    """The column in which each cell begins."""
+    return list(accumulate(map(_span, cells), initial=0))
+
+
+def _span(cell: Element) -> int:
+    stated = cell.get("colspan").strip()[:4]
+    return max(int(stated), 1) if stated.isdecimal() else 1
