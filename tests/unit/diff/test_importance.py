@@ -90,7 +90,7 @@ def test_a_new_address_leads_in_a_sitemap_that_restamps_every_entry(entries):
 def test_a_new_item_leads_in_a_feed():
     item = "- [Release 1.{0}](/r/{0}) · It fixes {1} faults."
     old, new = item.format(1, 4), "\n".join([item.format(1, 5), item.format(2, 7)])
-    assert summarise(old, new).startswith("Added: Release 1.2; ")
+    assert summarise(old, new).startswith("Added: Release 1.2 (It fixes 7 faults); ")
 
 
 def test_a_change_too_large_to_read_invents_no_additions():

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagewatch.diff.added_lines import added_and_removed
 from pagewatch.diff.numbering import watch_diff
+from pagewatch.diff.pairing import added_and_removed
 from pagewatch.diff.text import unified
 
 LABELS = ["7 8 9 10", "a b c d", "H I J K", "ii iii iv v", "y z aa ab", "-1 0 1 2"]

@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from pagewatch.diff.records import record_changes
 from pagewatch.diff.summary import MAX_LENGTH, summarise, summarise_changes
 from pagewatch.diff.text import normalise
-from pagewatch.diff.words import MAX_WORDS, word_diff
+from pagewatch.diff.words import MAX_WORDS
 
 TABLE = "| Plan | Price | Seats |\n| --- | --- | --- |\n| Free | $0 | 1 |\n| Pro | {} | 5 |"
 PROSE = (
@@ -37,10 +37,10 @@ markdown = st.lists(st.sampled_from([*"ab #|-[]()\n\n価1\t", "```", "](x)", "| 
         ("[Get it](https://a.example/{})", "1", "2", "Get it link: https://a.example/1 → https://a.example/2"),
         ("# 料金\nプロプランは月額{}円です。", "1,200", "1,300", "料金 › プロプランは月額1,200 → 1,300円です。"),
         ("价格：{}元", "１，２００", "１，３００", "价格：１，２００ → １，３００元"),
-        ("{}", "$39", "~~$39~~ $29", "$39 → ~~$39~~ $29"),
-        ("{}Title", "", "# ", "Title → # Title"),
+        ("{}", "$39", "~~$39~~ $29", "$39 → $39 (struck out) $29"),
+        ("{}Title", "", "# ", "Title (formatting)"),
         ("# Jobs\n1. Cook{}", "", "\n2. [Baker](/b)", "Jobs › Added: 2. Baker"),
-        ("# Jobs{}", "\n| Cook | Oslo |", "", "Jobs › Removed: Cook, Oslo"),
+        ("# Jobs{}", "\n| Cook | Oslo |", "", "Jobs › The list is now empty. Removed: Cook, Oslo"),
         ("# Top\n{}", "1. a\n2. b", "1. b\n2. a", "Top › Order changed: 1. b"),
         ("a{}b", "\n", "\n\n", "Only blank lines changed"),
         ("{}", "same", "same", ""),
@@ -99,22 +99,6 @@ def test_any_change_has_a_short_summary_on_one_line(start, old, new, end):
     assert bool(summary) == (old != new) and len(summary) <= MAX_LENGTH and "\n" not in summary
 
 
-@given(markdown, markdown)
-def test_a_word_diff_holds_both_lines(old, new):
-    pieces = word_diff(old, new)
-    assert "".join(text for kind, text in pieces if kind != "added") == old
-    assert "".join(text for kind, text in pieces if kind != "removed") == new
-
-
-def test_changed_words_in_a_row_are_one_piece():
-    assert word_diff("Now in stock here", "Now sold out here") == [
-        ("same", "Now "),
-        ("removed", "in stock"),
-        ("added", "sold out"),
-        ("same", " here"),
-    ]
-
-
 @pytest.mark.parametrize(
     ("old", "new", "summary"),
     [
@@ -134,12 +118,3 @@ def test_summary_of_changes(old, new, summary):
 
 def test_sentences_are_joined_without_their_full_stops():
     assert summarise("Open", "Open\nWe moved.\nCall us.") == "Added: We moved; Added: Call us."
-
-
-def test_two_edits_far_apart_in_a_paragraph_mark_only_their_words():
-    old = (PROSE.format("two") + " ") * 30
-    words = old.split(" ")
-    first, second = words[20], words[270]
-    words[20], words[270] = "Alpha", "Omega"
-    marked = [text for kind, text in word_diff(old, " ".join(words)) if kind != "same"]
-    assert marked == [first, "Alpha", second, "Omega"]

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pagewatch.diff.added_lines import added_and_removed
+from pagewatch.diff.pairing import added_and_removed
 from pagewatch.diff.text import MAX_LINES, MAX_TREE_LINES, LineDiff, content_hash, normalise, unified
 from pagewatch.errors import TooLarge
 

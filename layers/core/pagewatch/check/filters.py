@@ -9,7 +9,7 @@ from pagewatch.check.conditions import can_be_tested, limit_passed, names_field,
 from pagewatch.check.figures import evidence_in
 from pagewatch.check.phrases import any_more_often
 from pagewatch.check.snapshot import PageSnapshot
-from pagewatch.diff.added_lines import added_and_removed
+from pagewatch.diff.pairing import added_and_removed
 from pagewatch.diff.records import field_values
 from pagewatch.domain.event import Change
 from pagewatch.domain.job import JobOptions

@@ -9,7 +9,7 @@ from rapidfuzz import fuzz, process
 from pagewatch.check.difference import Difference
 from pagewatch.check.phrases import as_read
 from pagewatch.check.snapshot import PageSnapshot
-from pagewatch.diff.added_lines import added_and_removed
+from pagewatch.diff.pairing import added_and_removed
 from pagewatch.domain.job import JobOptions
 from pagewatch.page.parsed import Page
 from pagewatch.page.shells import needs_browser

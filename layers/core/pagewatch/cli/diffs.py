@@ -2,38 +2,29 @@
 
 from __future__ import annotations
 
-from itertools import groupby
+from itertools import chain, pairwise
 
 from pagewatch.cli.terminal import Span, in_colour, say, say_lines
 
-# Where less than this share of the shorter line is kept, nearly every word would be marked, so none is.
-_LEAST_SHARE_KEPT = 0.25
-_LINE_STYLES = {"@": "place", " ": "dim"}
+_LINE_STYLES = {"@": "place", " ": "dim", "-": "bad", "+": "good"}
 
 
 def show_diff(unified: str) -> None:
     if not in_colour():
         say(unified)
         return
-    lines: list[list[Span]] = []
-    for edited, group in groupby(unified.split("\n"), lambda line: line.startswith(("-", "+"))):
-        run = list(group)
-        lines += _edit(run) if edited else [[(line, _LINE_STYLES.get(line[:1], ""))] for line in run]
-    say_lines(lines)
+    from pagewatch.diff.pairing import pair_unified
+
+    marked: dict[str, list[Span]] = {}
+    for row in pair_unified(unified).changes:
+        if row.spans:
+            marked[f"-{row.old_line}"] = _marked("-", row.old_line, [span[:2] for span in row.spans])
+            marked[f"+{row.new_line}"] = _marked("+", row.new_line, [span[2:4] for span in row.spans])
+    say_lines([marked.get(line) or [(line, _LINE_STYLES.get(line[:1], ""))] for line in unified.split("\n")])
 
 
-def _edit(run: list[str]) -> list[list[Span]]:
-    """Each removed line is compared with the added line in the same place, blank lines aside."""
-    from pagewatch.diff.words import word_diff
-
-    lines: list[list[Span]] = [[(line, "bad" if line[0] == "-" else "good")] for line in run]
-    removed, added = ([at for at, line in enumerate(run) if line[0] == mark and line[1:]] for mark in "-+")
-    for old, new in zip(removed, added, strict=False):
-        pieces = word_diff(run[old][1:], run[new][1:])
-        kept = sum(len(text.strip()) for kind, text in pieces if kind == "same")
-        if kept < _LEAST_SHARE_KEPT * min(len(run[old]), len(run[new])):
-            continue
-        for at, other, style in ((old, "added", "bad"), (new, "removed", "good")):
-            words = [(text, style if kind == "same" else f"{style} word") for kind, text in pieces if kind != other]
-            lines[at] = [(run[at][0], style), *words]
-    return lines
+def _marked(sign: str, line: str, words: list[tuple[int, int]]) -> list[Span]:
+    style = _LINE_STYLES[sign]
+    cuts = pairwise([0, *chain.from_iterable(words), len(line)])
+    pieces = ((line[start:end], f"{style} word" if n % 2 else style) for n, (start, end) in enumerate(cuts))
+    return [(sign, style), *(piece for piece in pieces if piece[0])]

@@ -7,10 +7,12 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
+from rapidfuzz.distance import OSA
+
 from pagewatch.diff.identity import is_link
-from pagewatch.diff.marks import cells, entry_name, plain, revealed, without_hidden
-from pagewatch.diff.passages import Passage, passages
-from pagewatch.diff.text import LineDiff
+from pagewatch.diff.marks import cells, entry_name, plain, without_hidden
+from pagewatch.diff.pairing import Pairing, pair_unified
+from pagewatch.diff.passages import MAX_READ, Passage, passages
 from pagewatch.domain.event import Change
 
 
@@ -22,12 +24,13 @@ class Importance(IntEnum):
     LINK = 1
     """A link's target, a picture, or text that is not in view."""
     DETAIL = 2
-    """A date, a tally, an edit to an entry of a feed, or a few words that were added or removed."""
+    """A date, a tally, a typo, an edit to an entry of a feed, or a few words that were added or removed."""
     REMOVAL = 3
     """A sentence or an item that was removed."""
     WORDING = 4
     """A new or reworded sentence, or a new item."""
     FIGURE = 5
+    """A figure, an item with a price that came or went, or a list that is now empty."""
     PRICE = 6
 
 
@@ -62,10 +65,14 @@ _FIGURE = re.compile(r"(?<![A-Za-z\d.,_-])-?\d+(?:[.,]\d+)*+")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*+")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]+")
+_SIGN = re.compile("[✓✔✅✗✘❌%<>≤≥]")
 _PRICE_FIELD = re.compile("price|cost|amount|fee|availab|stock", re.IGNORECASE)
 
 # A line with this many bytes of words is a sentence. Bytes give scripts that need fewer characters their due.
 _MIN_SENTENCE = 30
+_MIN_MISSPELT = 4
+# From here on in Unicode, one character is a syllable or a word.
+_FIRST_SYLLABLE = "\u0900"
 # A list may show its tally both above and below it.
 _MAX_TALLIES = 2
 # Only this many characters of a line are looked at, from a little before the place where its two versions part.
@@ -77,7 +84,8 @@ def importance(diff_text: str, changes: Sequence[Change] | None = None) -> int:
     """The importance of the most important part of an event's change: from 0 to 6, where higher matters more."""
     if changes:
         return int(max(map(field_importance, changes)))
-    return int(max((rank for rank, _ in ranking(LineDiff.from_unified(diff_text)).passages), default=Importance.ORDER))
+    ranked = ranking(pair_unified(diff_text, MAX_READ)).passages
+    return int(ranked[0][0] if ranked else Importance.ORDER)
 
 
 def ranked_changes(changes: Sequence[Change]) -> list[Change]:
@@ -98,30 +106,40 @@ def field_importance(change: Change) -> Importance:
     return _of_edit(str(change.old_value), str(change.new_value))
 
 
-def ranking(diff: LineDiff) -> Ranking:
+def ranking(pairing: Pairing) -> Ranking:
     """It reads only the changed lines, so a diff's text ranks as the two whole texts do."""
-    found, unread = passages(diff)
-    ranks = [_of_passage(diff, passage) for passage in found]
+    found, unread = passages(pairing)
+    ranks = [_of_passage(passage) for passage in found]
     # Where a list gains or loses entries, a figure that stands nearly alone is likely to be their tally.
-    entries = sum(len(passage.old + passage.new) for passage in found if not passage.old or not passage.new)
-    if entries and ranks.count(Importance.FIGURE) <= _MAX_TALLIES:
-        ranks = [
-            Importance.DETAIL if rank == Importance.FIGURE and _may_be_tally(diff, passage, entries) else rank
-            for rank, passage in zip(ranks, found, strict=True)
-        ]
-    return Ranking(sorted(zip(ranks, found, strict=True), key=lambda ranked: -ranked[0]), unread)
+    entries = sum(len(passage.lines) for passage in found)
+    figures = [n for n, rank in enumerate(ranks) if rank == Importance.FIGURE and found[n].kind == "edited"]
+    for n in figures:
+        old, new = found[n].rows[0].old_line, found[n].rows[0].new_line
+        is_tally = entries and len(figures) <= _MAX_TALLIES and _may_be_tally(old, new, entries)
+        if is_tally or _is_cross_reference(old, new, pairing.new_numbers):
+            ranks[n] = Importance.DETAIL
+    ranked = sorted(zip(ranks, found, strict=True), key=lambda each: (-each[0], each[1].kind == "removed"))
+    return Ranking(ranked, unread)
 
 
-def _of_passage(diff: LineDiff, passage: Passage) -> Importance:
-    if passage.old and passage.new:
-        return _of_edit(diff.old[passage.old[0]], diff.new[passage.new[0]])
-    lines = [diff.new[j][:_READ] for j in passage.new] or [diff.old[i][:_READ] for i in passage.old]
-    words = " ".join(filter(None, (plain(without_hidden(line), pictures=False) for line in lines)))
-    if not words.strip("| "):
+def _of_passage(passage: Passage) -> Importance:
+    row = passage.rows[0]
+    if row.kind == "edited":
+        return _of_edit(*row.lines_without_numbers)
+    shown = [line for line in passage.lines if line.words and _has_visible_words(line.text)]
+    if not shown:
         return Importance.LINK
-    if passage.title is None and len(lines) == 1 and _is_slight(words):
+    is_item = passage.title or len(shown) > 1 or cells(shown[0].text)
+    has_price = is_item and any(len(line.words) <= 3 * _MIN_SENTENCE and PRICE.search(line.words) for line in shown[:5])
+    if passage.empties_list or has_price:
+        return Importance.FIGURE
+    if not is_item and _is_slight(shown[0].words):
         return Importance.DETAIL
-    return Importance.WORDING if passage.new else Importance.REMOVAL
+    return Importance.WORDING if row.kind == "added" else Importance.REMOVAL
+
+
+def _has_visible_words(line: str) -> bool:
+    return (shown := without_hidden(line)) == line or bool(plain(shown, pictures=False))
 
 
 def _is_slight(words: str) -> bool:
@@ -133,9 +151,9 @@ def _is_slight(words: str) -> bool:
 
 def _of_edit(old: str, new: str) -> Importance:
     before, after = _from_parting(plain(old, pictures=False), plain(new, pictures=False))
-    if before == after or not (revealed(before) + revealed(after)).strip():
+    if before == after:
         return Importance.LINK
-    if not without_hidden(before) and not without_hidden(after):
+    if not _has_visible_words(old) and not _has_visible_words(new):
         return Importance.DETAIL
     if PRICE.findall(before) != PRICE.findall(after):
         return Importance.PRICE
@@ -144,7 +162,34 @@ def _of_edit(old: str, new: str) -> Importance:
         return Importance.DETAIL
     if _FIGURE.findall(before) != _FIGURE.findall(after) and _keeps_most_words(before, after):
         return Importance.FIGURE
-    return Importance.DETAIL if _DIGITS.sub("", before) == _DIGITS.sub("", after) else Importance.WORDING
+    return Importance.DETAIL if _is_respelt(before, after) else Importance.WORDING
+
+
+def _is_respelt(old: str, new: str) -> bool:
+    """Whether no word changed by more than a letter. In a short word, such as "now" or "not", that is too much."""
+    old_words, new_words = _WORD.findall(old.casefold()), _WORD.findall(new.casefold())
+    if _SIGN.findall(old) != _SIGN.findall(new):
+        return False
+    return "".join(old_words) == "".join(new_words) or (
+        len(old_words) == len(new_words)
+        and all(
+            was == now or (OSA.distance(was, now) == 1 and _may_be_typo(was, now))
+            for was, now in zip(old_words, new_words, strict=True)
+        )
+    )
+
+
+def _may_be_typo(old: str, new: str) -> bool:
+    is_alphabetic = max(old + new) < _FIRST_SYLLABLE
+    return is_alphabetic and (max(len(old), len(new)) >= _MIN_MISSPELT or sorted(old) == sorted(new))
+
+
+def _is_cross_reference(old: str, new: str, new_numbers: set[tuple[str, str]]) -> bool:
+    """Whether each figure that changed is the number of a clause that was renumbered in just that way."""
+    if not new_numbers or _DIGITS.sub("", old) != _DIGITS.sub("", new) or len(new) < 3 * _MIN_SENTENCE:
+        return False
+    figures = zip(_DIGITS.findall(old), _DIGITS.findall(new), strict=False)
+    return all(was == now or (was, now) in new_numbers for was, now in figures)
 
 
 def _from_parting(old: str, new: str) -> tuple[str, str]:
@@ -160,10 +205,9 @@ def _keeps_most_words(old: str, new: str) -> bool:
     return 2 * sum(word in old_words for word in new_words) >= len(new_words)
 
 
-def _may_be_tally(diff: LineDiff, passage: Passage, most: int) -> bool:
+def _may_be_tally(old_line: str, line: str, most: int) -> bool:
     """Whether this is a short line in which whole numbers moved by `most` at most."""
-    line = diff.new[passage.new[0]]
-    old_words, words = plain(diff.old[passage.old[0]]), plain(line)
+    old_words, words = plain(old_line), plain(line)
     if cells(line) or max(len(words.encode()), len(old_words)) >= _MIN_SENTENCE or not _LETTER.search(words):
         return False
     figures = zip(_DIGITS.findall(old_words), _DIGITS.findall(words), strict=False)

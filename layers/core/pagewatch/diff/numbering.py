@@ -2,25 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
+from functools import cached_property
 
 from pagewatch.diff.edit_script import Edit, edit_script
+from pagewatch.diff.labels import Counting, Label, label_of
 from pagewatch.diff.text import LineDiff, split_lines
-
-_ITEM = re.compile(r"((?:[ \t>#|]|- )*+)(-?\d{1,9}|[a-z]{1,2}|[A-Z]{1,2}|[ivxlcdm]{3,15}|[IVXLCDM]{3,15})[.)] ")
-_ROMAN = {"i": 1, "v": 5, "x": 10, "l": 50, "c": 100, "d": 500, "m": 1000}
-_LETTERS = 26
-
-
-class Numbering(NamedTuple):
-    """The numbered lists of one text."""
-
-    unnumbered: list[str]
-    """Every line, with the same stand-in for each item's number."""
-    lists: dict[int, int]
-    """For the index of each item, the index of the first item in its list."""
 
 
 def watch_diff(old: str, new: str) -> str:
@@ -29,65 +16,96 @@ def watch_diff(old: str, new: str) -> str:
     An item whose number changed only because its list gained or lost an item is context, under its new number.
     A patch program cannot apply such a diff, so `text.unified` is the one to use where that matters.
     """
-    return aligned(old, new).unified()
+    old_lines, new_lines = split_lines(old), split_lines(new)
+    edits, shifted = Numbering(old_lines, new_lines).align(edit_script(old_lines, new_lines))
+    for j, i in shifted.items():
+        old_lines[i] = new_lines[j]
+    return LineDiff(old_lines, new_lines, edits).unified()
 
 
-def aligned(old_text: str, new_text: str) -> LineDiff:
-    """The line diff behind `watch_diff`."""
-    old, new = split_lines(old_text), split_lines(new_text)
-    exact = LineDiff(old, new)
-    if not any(any(map(_ITEM.match, old[i1:i2])) for i1, i2, _, _ in exact.edits):
-        return exact  # No item lost its number, so none was renumbered.
-    before, after = numbering(old), numbering(new)
-    edits = edit_script(before.unnumbered, after.unnumbered)
-    shrunk: set[int] = set()
-    grown: set[int] = set()
-    for i1, i2, j1, j2 in edits:
-        if _depths(before, i1, i2) != _depths(after, j1, j2):  # An item that was only edited moves no number.
-            shrunk.update(before.lists[i] for i in range(i1, i2) if i in before.lists)
-            grown.update(after.lists[j] for j in range(j1, j2) if j in after.lists)
-    unexplained: list[Edit] = []
-    for i, j in _matched(edits, len(old)):
-        if old[i] == new[j]:
-            continue
-        if before.lists.get(i, -1) in shrunk or after.lists.get(j, -1) in grown:
-            old[i] = new[j]
-        else:
-            unexplained.append((i, i + 1, j, j + 1))
-    return LineDiff(old, new, _merged(sorted(edits + unexplained)))
+class Numbering:
+    """The numbered lines of two versions of a text. They are only read if a change touches one."""
+
+    def __init__(self, old: list[str], new: list[str]) -> None:
+        self._old, self._new = old, new
+
+    def align(self, exact: list[Edit]) -> tuple[list[Edit], dict[int, int]]:
+        """The edits without the lines that were only renumbered, and the old index of each of those by its new one."""
+        if not self._may_have_shifted(exact):
+            return exact, {}
+        old_labels, new_labels = self._labels
+        edits = edit_script(*self._unnumbered())
+        if not any(
+            not old_labels.keys().isdisjoint(range(i1, i2)) or not new_labels.keys().isdisjoint(range(j1, j2))
+            for i1, i2, j1, j2 in edits
+        ):
+            return exact, {}  # No item came or went.
+        differing = [(i, j) for i, j in _matched(edits, len(self._old)) if self._old[i] != self._new[j]]
+        shifted = {j: i for i, j in differing if self.follows_position(i, j)}
+        unexplained = [(i, i + 1, j, j + 1) for i, j in differing if j not in shifted]
+        return (_merged(sorted(edits + unexplained)), shifted) if shifted else (exact, {})
+
+    def follows_position(self, i: int, j: int) -> bool:
+        """Whether an old line and a new one have different numbers just because they have different positions."""
+        old, new = label_of(self._old[i]), label_of(self._new[j])
+        if not old or not new or old.form != new.form or old.number == new.number:
+            return False
+        return self._rising[0].explains(i, self._rising[1], j) or self._falling[0].explains(i, self._falling[1], j)
+
+    def list_of(self, j: int) -> int:
+        """A number that the items of one list in the new text share."""
+        return self._rising[1].counts[j].first
+
+    @cached_property
+    def _labels(self) -> list[dict[int, Label]]:
+        return [
+            {index: label for index, line in enumerate(lines) if line and (label := label_of(line))}
+            for lines in (self._old, self._new)
+        ]
+
+    @cached_property
+    def _rising(self) -> list[Counting]:
+        return [Counting(labels.items()) for labels in self._labels]
+
+    @cached_property
+    def _falling(self) -> list[Counting]:
+        """A reversed list counts down. Any other number that falls, such as a release's, is a name."""
+        return [
+            Counting(item for item in reversed(labels.items()) if item[1].form.lstrip(" >#") == "\0.")
+            for labels in self._labels
+        ]
+
+    def _may_have_shifted(self, exact: list[Edit]) -> bool:
+        """Whether the same words went under one number and came under another, or a number stands alone."""
+        went = [label for i1, i2, _, _ in exact for label in map(label_of, self._old[i1:i2]) if label]
+        came = [label for _, _, j1, j2 in exact for label in map(label_of, self._new[j1:j2]) if label]
+        if {(label.form, label.words) for label in went} & {(label.form, label.words) for label in came if label.words}:
+            return True
+        return sorted(label.form for label in went if not label.words) != sorted(
+            label.form for label in came if not label.words
+        )
+
+    def _unnumbered(self) -> tuple[list[str], list[str]]:
+        """Both texts without the numbers of the items that have different ones."""
+        texts = list(self._old), list(self._new)
+        old_items, new_items = (
+            {index: (label.number, _unnumbered(label, lines, index)) for index, label in labels.items()}
+            for lines, labels in zip(texts, self._labels, strict=True)
+        )
+        differing = {words for _, words in set(old_items.values()) ^ set(new_items.values())}
+        for lines, items in zip(texts, (old_items, new_items), strict=True):
+            for index, (_, words) in items.items():
+                if words in differing:
+                    lines[index] = words
+        return texts
 
 
-def numbering(lines: list[str]) -> Numbering:
-    """An item belongs to the list of the last item at its depth if their numbers are next to each other."""
-    unnumbered, lists = list(lines), {}
-    last: dict[str, tuple[int, set[int]]] = {}
-    for index, item in enumerate(map(_ITEM.match, lines)):
-        if item:
-            depth, values = item[1], _values(item[2])
-            first, previous = last.get(depth, (index, set()))
-            if not any(value - 1 in previous or value + 1 in previous for value in values):
-                first = index
-            last[depth] = first, values
-            lists[index] = first
-            unnumbered[index] = f"{depth}1. {lines[index][item.end() :]}"
-    return Numbering(unnumbered, lists)
-
-
-def _depths(text: Numbering, start: int, end: int) -> list[str]:
-    """What comes before the number of each item among these lines."""
-    return [text.unnumbered[index].partition("1. ")[0] for index in range(start, end) if index in text.lists]
-
-
-def _values(label: str) -> set[int]:
-    """The numbers that a label may stand for: "i" is the first in Roman numerals and the ninth in letters."""
-    if not label.isalpha():
-        return {int(label)}
-    label = label.lower()
-    values = {sum((ord(letter) - ord("a") + 1) * _LETTERS**place for place, letter in enumerate(reversed(label)))}
-    if all(letter in _ROMAN for letter in label):
-        digits = [_ROMAN[letter] for letter in label]
-        values.add(sum(-digit if digit < then else digit for digit, then in zip(digits, [*digits[1:], 0], strict=True)))
-    return values
+def _unnumbered(label: Label, lines: list[str], index: int) -> str:
+    """A number that stands alone, as "Article 5" may, is known by the line after it."""
+    if label.words:
+        return label.form + label.words
+    following = next(filter(None, lines[index + 1 : index + 3]), "")
+    return label.form + (its_label.words if (its_label := label_of(following)) else following)
 
 
 def _matched(edits: list[Edit], old_length: int) -> Iterator[tuple[int, int]]:

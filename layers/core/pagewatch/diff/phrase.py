@@ -5,10 +5,12 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from itertools import pairwise
+from operator import add
 from urllib.parse import unquote
 
-from pagewatch.diff.marks import LINK, cells, plain, revealed, without_hidden
-from pagewatch.diff.words import count_words, word_diff
+from pagewatch.diff.likeness import naming_cell
+from pagewatch.diff.marks import cells, links, plain, revealed, without_hidden
+from pagewatch.diff.words import changed_spans, count_words
 
 # The most characters that a phrase shows before a change, after it, of one side of it, and of a whole line.
 _LEAD, _TAIL, _SPAN, _LINE = 48, 24, 70, 100
@@ -18,12 +20,14 @@ _GAP = 12
 _SPANS = 3
 # A line this short is shown whole on both sides of the arrow, unless only its figures changed.
 _WHOLE_LINE = 32
+# Words that were only added or only removed are quoted by themselves if they are this many bytes long.
+_LONG_RUN = 24
 
 _WORD_CHARACTER = re.compile(r"\w")
 _LABEL = re.compile(r".*(?:: |：)")
 _SHORT_LAST_WORD = re.compile(r"(?<!\S)[^\W\d_]{1,2}\Z")
 _NEXT_WORD = re.compile(r" \w+(?![^\s.,;:!?)])")
-_BARE_FIGURE = re.compile(r"\W*(?!(?:19|20)\d\d\Z)\d[\d\W]*")
+_TYPOGRAPHY = re.compile(r"[\s\"'“”„‘’«».,;:–—-]+(?!\d)")
 _FIGURE = re.compile(r"\S*\d\S*")
 
 
@@ -36,34 +40,49 @@ class _Span:
     new: str = ""
 
 
-def line_phrase(line: str) -> str:
-    """A line as a reader sees it, or as it is written where a reader would see nothing."""
-    line = line[: 20 * _LINE]
-    return clip(", ".join(filter(None, map(plain, cells(line) or [line]))) or _address(line), _LINE)
+def line_phrase(line: str, length: int = _LINE) -> str:
+    """A line as a reader sees it. A picture is described only where there are no other words."""
+    return clip(plain(line, pictures=False) or _wordless(line), length)
 
 
-def lines_phrase(lines: list[str]) -> str:
+def lines_phrase(lines: list[str], length: int = _LINE) -> str:
     """Several lines in a row. Pictures and bare links are named only if there is nothing else."""
-    worded = [line for line in lines if plain(line[: 20 * _LINE], pictures=False)]
-    return clip(", ".join(map(line_phrase, worded or lines)), _LINE)
+    worded = [words for line in lines[:length] if (words := plain(line, pictures=False))] or map(
+        _wordless, lines[:length]
+    )
+    parts = list(worded)
+    ends = (" " if part.endswith((":", ",", ";", ".", "!", "?", "。")) else ", " for part in parts[:-1])
+    return clip("".join(map(add, parts, [*ends, ""])), length)
+
+
+def row_phrase(line: str, columns: list[str]) -> str:
+    """Such as `Pro (Price: $39, Seats: 5)`. `columns` are the names of the table's columns, if it has any."""
+    row = cells(line)
+    if not columns or len(row) < 2:
+        return line_phrase(line)
+    name = naming_cell(row)
+    values = [(column, plain(cell)) for n, (column, cell) in enumerate(zip(columns, row, strict=True)) if n != name]
+    details = ", ".join(_named(column, clip(value, _LEAD)) for column, value in values if value)
+    return f"{clip(plain(row[name]), _SPAN)} ({clip(details, _LINE)})".removesuffix(" ()").lstrip()
 
 
 def edit_phrase(old: str, new: str, columns: list[str]) -> str:
-    """Such as `Pro plan: $39/mo → $49/mo`. `columns` are the headers of the table, if the line is a row of one."""
+    """Such as `Pro plan: $39/mo → $49/mo`, or for a table's row `Pro › Price: $39 → $49`."""
     if phrase := _visibility_edit(old, new):
         return phrase
     before, after = cells(old), cells(new)
     if len(before) != len(after) or len(after) < 2 or before == after:
         return _text_edit(old, new)
-    if before[0] != after[0]:
-        return _text_edit(", ".join(filter(None, before)), ", ".join(filter(None, after)))
-    # In a table with no header row, the first row's figures are not names.
-    is_header = len(columns) == len(after) and columns != after and not any(map(_BARE_FIGURE.fullmatch, columns))
-    names = columns if is_header else [""] * len(after)
-    edited = [(plain(name), a, b) for name, a, b in zip(names, before, after, strict=True) if a != b][:_SPANS]
-    row = clip(plain(after[0]), _LEAD)
-    edits = ", ".join(f"{clip(name, _TAIL)}: {_text_edit(a, b)}" if name else _text_edit(a, b) for name, a, b in edited)
-    return f"{row}{' ›' if edited[0][0] else ':'} {edits}" if row else edits
+    name = naming_cell(after)
+    edited = [n for n in range(len(after)) if before[n] != after[n]]
+    names = columns or [""] * len(after)
+    edits = ", ".join(_named(names[n], _text_edit(before[n], after[n])) for n in edited[:_SPANS])
+    row = "" if name in edited[:_SPANS] else clip(plain(after[name]), _LEAD)
+    return f"{row}{' ›' if names[edited[0]] else ':'} {edits}" if row else edits
+
+
+def _named(column: str, value: str) -> str:
+    return f"{clip(column.removesuffix(':'), _LEAD)}: {value}" if column else value
 
 
 def arrow(old: str, new: str) -> str:
@@ -92,24 +111,30 @@ def _clip_start(text: str, length: int) -> str:
     return clip(text[::-1], length)[::-1]
 
 
-def _address(line: str) -> str:
-    """The target of a link or a picture that has no words."""
-    link = LINK.search(line)
-    return f"{'picture' if link[1] else 'link'} {link[3]}" if link else line.strip()
+def _wordless(line: str) -> str:
+    """A link or a picture that stands alone, by its description or else by its address."""
+    link = next(reversed(links(line)), None)
+    if link is None:
+        return "a line with no words"
+    return f"{'picture' if link.is_picture else 'link'} {plain(link.text) or link.target}"
 
 
 def _text_edit(old: str, new: str) -> str:
-    """Describe the words if they changed, otherwise a link's target, and failing that the markup."""
-    before, after = plain(old), plain(new)
-    if before != after:
-        return _word_edit(before, after)
-    for (_, _, old_target), (picture, text, target) in zip(LINK.findall(old), LINK.findall(new), strict=False):
-        if old_target != target:
-            name = f"{clip(plain(text), _LEAD)} {'picture' if picture else 'link'}".lstrip()
-            return f"{name}: {_target_edit(old_target, target)}"
-    if old.split() == new.split():
-        return f"{clip(after, _LEAD)} (spacing)"
-    return _word_edit(" ".join(old.split()), " ".join(new.split()))
+    """Describe the words if they changed, and otherwise the links."""
+    for pictures in (False, True):
+        before, after = plain(old, pictures=pictures), plain(new, pictures=pictures)
+        if before != after:
+            return _word_edit(before, after)
+    old_links, new_links = links(old), links(new)
+    old_targets, new_targets = {link.target for link in old_links}, {link.target for link in new_links}
+    went = next((link for link in old_links if link.target not in new_targets), None)
+    came = next((link for link in new_links if link.target not in old_targets), None)
+    if link := came or went:
+        name = f"{clip(plain(link.text), _LEAD)} {'picture' if link.is_picture else 'link'}".lstrip()
+        if went and came:
+            return f"{name}: {_target_edit(went.target, came.target)}"
+        return f"{name} {'added' if came else 'removed'}: {clip(link.target, _SPAN)}"
+    return f"{clip(after, _LEAD)} ({'spacing' if old.split() == new.split() else 'formatting'})".lstrip()
 
 
 def _target_edit(old: str, new: str) -> str:
@@ -126,7 +151,7 @@ def _visibility_edit(old: str, new: str) -> str | None:
         line != revealed(line) and not _WORD_CHARACTER.search(without_hidden(line)) for line in (old, new)
     )
     if was_hidden and not is_hidden:
-        return f"Now shown: {line_phrase(new)}"
+        return f"Now shown: {line_phrase(revealed(new))}"
     return f"Now hidden: {line_phrase(old)}" if is_hidden and not was_hidden else None
 
 
@@ -145,40 +170,53 @@ def _word_edit(old: str, new: str) -> str:
             parts += clip(span.lead, _TAIL), " ", _clip_start(span.lead, _TAIL).removeprefix("…")
         if span.old.startswith(" ") or span.new.startswith(" "):
             parts.append(" ")
-        before, after = _sides(span.old.strip(), span.new.strip())
-        # Where a side has several words, quotation marks show how far the change reaches.
-        quoted = (
-            count_words(before) + count_words(after) > 2 and " " in before + after and (span.lead or tail or spans[1:])
-        )
-        parts.append(f"“{before}” → “{after}”" if quoted else f"{before} → {after}")
+        parts.append(_span_phrase(span, is_alone=not (span.lead or tail or spans[1:])))
     return "".join(parts) + (clip(tail, _TAIL) if len(spans) <= _SPANS else " …")
 
 
+def _span_phrase(span: _Span, *, is_alone: bool) -> str:
+    old, new = span.old.strip(), span.new.strip()
+    if _is_long_run(span):
+        return f"({'added' if new else 'removed'}: “{clip(new or old, _LINE)}”)"
+    before, after = _sides(old, new)
+    # Where a side has several words, quotation marks show how far the change reaches.
+    quoted = count_words(before) + count_words(after) > 2 and " " in before + after and not is_alone
+    return f"“{before}” → “{after}”" if quoted else f"{before} → {after}"
+
+
+def _is_long_run(span: _Span) -> bool:
+    return not (span.old.strip() and span.new.strip()) and len((span.old + span.new).encode()) >= _LONG_RUN
+
+
 def _spans(old: str, new: str) -> tuple[list[_Span], str]:
-    """The changed spans, and the text after the last one. Spans that are close together are joined."""
+    """The changed spans, and the text after the last one. Spans that are close together are joined.
+
+    A change of typography alone is passed over where the line has other changes.
+    """
+    changed = changed_spans(old, new)
+    worded = [
+        span
+        for span in changed
+        if _TYPOGRAPHY.sub("", old[span.old_start : span.old_end]).casefold()
+        != _TYPOGRAPHY.sub("", new[span.new_start : span.new_end]).casefold()
+    ]
     spans: list[_Span] = []
-    same = ""
-    pieces = word_diff(old, new)
-    kinds = [kind for kind, _ in pieces]
-    gap = _GAP if kinds.count("removed") == kinds.count("added") else 2 * _TAIL  # `_anchor` needs the room.
-    for kind, text in pieces:
-        if kind == "same":
-            same = text
-            continue
-        if spans and len(same.encode()) <= gap:
-            spans[-1].old += same
-            spans[-1].new += same
+    old_at = new_at = 0
+    for old_start, old_end, new_start, new_end, _ in worded or changed:
+        span = _Span(new[new_at:new_start], old[old_start:old_end], new[new_start:new_end])
+        # `_anchor` needs more room beside words that were only added or only removed.
+        gap = _GAP if spans and all((span.old, span.new, spans[-1].old, spans[-1].new)) else _TAIL
+        if spans and len(span.lead.encode()) <= gap:
+            spans[-1].old += old[old_at:old_end]
+            spans[-1].new += new[new_at:new_end]
         else:
-            spans.append(_Span(same))
-        if kind == "removed":
-            spans[-1].old += text
-        else:
-            spans[-1].new += text
-        same = ""
-    end = _Span(same)
+            spans.append(span)
+        old_at, new_at = old_end, new_end
+    end = _Span(new[new_at:])
     for span, following in pairwise([*spans, end][: _SPANS + 1]):
-        _anchor(span, following)
-        _complete(span, following)
+        if not _is_long_run(span):
+            _anchor(span, following)
+            _complete(span, following)
     return spans, end.lead
 
 

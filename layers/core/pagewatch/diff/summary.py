@@ -3,19 +3,18 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import islice
 
 from pagewatch.diff.equality import canonical
 from pagewatch.diff.importance import PRICE, ranked_changes, ranking
-from pagewatch.diff.marks import HEADING, LINK, cells, entry_name, plain
-from pagewatch.diff.numbering import aligned
-from pagewatch.diff.passages import Passage
-from pagewatch.diff.phrase import arrow, clip, edit_phrase, line_phrase, lines_phrase
+from pagewatch.diff.likeness import Line
+from pagewatch.diff.marks import cells, entry_name
+from pagewatch.diff.pairing import Pairing, Row, pair_lines
+from pagewatch.diff.passages import MAX_READ, Passage
+from pagewatch.diff.phrase import arrow, clip, edit_phrase, line_phrase, lines_phrase, row_phrase
+from pagewatch.diff.places import Places
 from pagewatch.diff.record_names import SEPARATOR
-from pagewatch.diff.text import LineDiff
 from pagewatch.domain.base import Json
 from pagewatch.domain.event import Change
 
@@ -28,27 +27,30 @@ _PLACE = 60
 _DESCRIBED = 3 * MAX_CHANGES
 # A heading that is shorter than this, in bytes, says too little without the line that follows it.
 _TELLING_TITLE = 30
-_TABLE_RULE = re.compile(r"\|[-:| ]+\Z")
+# The most characters that are shown of what a new item holds, and the most lines that are read for that.
+_CONTENTS, _CONTENT_LINES = 160, 12
+_EMPTY = "The list is now empty"
 _LETTER = re.compile(r"[^\W\d_]")
 _SENTENCE_END = re.compile(r"[.!?。]\Z")
+_VERSION = re.compile(r"\d\.\d")
 _STOCK_WORDS = {"InStock": "In stock", "OutOfStock": "Out of stock"}
 
 
 def summarise(old: str, new: str) -> str:
     """The main changes between two normalised markdown texts, each under its heading. Empty if they are equal."""
-    diff = aligned(old, new)
-    if not diff.edits:
+    if old == new:
         return ""
-    ranked, unread = ranking(diff)
-    old_outline, new_outline = _Outline(diff.old), _Outline(diff.new)
+    pairing = pair_lines(old, new, MAX_READ)
+    ranked, unread = ranking(pairing)
+    old_places, new_places = Places(pairing.old), Places(pairing.new)
     if not ranked:
-        return _rearrangement(diff, new_outline)
+        return _joined([_rearrangement(pairing, old_places, new_places)], 1)
     described: dict[str, tuple[str, str]] = {}
     left = len(ranked) + unread
     for _, passage in ranked[:_DESCRIBED]:
-        place, phrase = _describe(passage, old_outline, new_outline)
+        place, phrase = _describe(passage, old_places, new_places)
         # The same edit under two headings is two changes. The same new item in two lists is one.
-        described.setdefault(place + phrase if passage.old and passage.new else phrase, (place, phrase))
+        described.setdefault(place + phrase if passage.kind == "edited" else phrase, (place, phrase))
         left -= 1
         if len(described) == MAX_CHANGES:
             break
@@ -62,7 +64,11 @@ def summarise_changes(changes: list[Change], before: Json = None, after: Json = 
     is, the summary gives both: `Rain Boot › price: 59 USD → 39 USD`.
     """
     old, new = (data if isinstance(data, dict) else {} for data in (before, after))
-    return _joined((_describe_change(change, old, new) for change in ranked_changes(changes)), len(changes))
+    described = (_describe_change(change, old, new) for change in ranked_changes(changes))
+    if changes and after == []:
+        names = ", ".join(_shown(change.record_id or change.old_value) for change in changes[:_CONTENTS])
+        return f"{_EMPTY}. Removed: {clip(names, _CONTENTS)}"
+    return _joined(described, len(changes))
 
 
 def _joined(described: Iterable[tuple[str, str]], total: int) -> str:
@@ -71,7 +77,7 @@ def _joined(described: Iterable[tuple[str, str]], total: int) -> str:
     last_place = ""
     room = MAX_LENGTH - len(f" (+{total:,} more changes)")
     for place, phrase in islice(described, MAX_CHANGES):
-        part = place + SEPARATOR + phrase if place and place != last_place else phrase
+        part = clip(place, _PLACE) + SEPARATOR + phrase if place and place != last_place else phrase
         if parts and len(part) > room:
             break
         parts.append(clip(part, room))
@@ -82,84 +88,82 @@ def _joined(described: Iterable[tuple[str, str]], total: int) -> str:
     return "; ".join(parts) + (f" (+{more:,} more change{'s' if more > 1 else ''})" if more else "")
 
 
-class _Outline:
-    """The lines of a text, and the headings that they sit under."""
-
-    def __init__(self, lines: list[str]) -> None:
-        self.lines = lines
-
-    @cached_property
-    def _headings(self) -> list[int]:
-        headings = []
-        in_code = False  # In a code block, `#` starts a comment.
-        for index in [index for index, line in enumerate(self.lines) if line and line[0] in "#`"]:
-            if self.lines[index].startswith("```"):
-                in_code = not in_code
-            elif not in_code and HEADING.match(self.lines[index]):
-                headings.append(index)
-        return headings
-
-    def heading(self, index: int, *, of_item: bool = False) -> str:
-        """The heading that a line sits under. For a heading, it is the nearest one of a higher level.
-
-        A linked heading is the title of an item in a list, so another item does not sit under it.
-        """
-        own = HEADING.match(self.lines[index])
-        for above in reversed(self._headings[: bisect_left(self._headings, index)]):
-            line = self.lines[above]
-            if (not own or line.index(" ") + 1 < own.end()) and not (of_item and LINK.search(line)):
-                return clip(line_phrase(line), _PLACE)
-        return ""
-
-    def label(self, index: int) -> str:
-        """The short line just above a bare figure, which is likely to say what it counts."""
-        above = next(filter(None, reversed(self.lines[max(index - 2, 0) : index])), "")
-        words = "" if HEADING.match(above) or cells(above) else plain(above, pictures=False)
-        return words.removesuffix(":") if len(words) <= _PLACE and _LETTER.search(words) else ""
-
-    def columns(self, index: int) -> list[str]:
-        """The headers of the table that a line is a row of."""
-        for above in range(index, 0, -1):
-            if not self.lines[above].startswith("|"):
-                break
-            if _TABLE_RULE.match(self.lines[above]):
-                return cells(self.lines[above - 1])
-        return []
-
-
-def _describe(passage: Passage, old: _Outline, new: _Outline) -> tuple[str, str]:
+def _describe(passage: Passage, old: Places, new: Places) -> tuple[str, str]:
     """The passage's place in the page, and what happened there."""
-    if passage.old and passage.new:
-        i, j = passage.old[0], passage.new[0]
-        phrase = edit_phrase(old.lines[i], new.lines[j], new.columns(j))
-        label = "" if _LETTER.search(phrase) else new.label(j)
-        return new.heading(j), f"{label}: {phrase}" if label else phrase
-    verb, outline, indexes = ("Added", new, passage.new) if passage.new else ("Removed", old, passage.old)
-    if passage.title is None:
-        return outline.heading(indexes[0]), f"{verb}: {lines_phrase([outline.lines[index] for index in indexes])}"
-    details = [outline.lines[index] for index in indexes if index > passage.title]
-    return outline.heading(
-        passage.title, of_item=True
-    ), f"{verb}: {_item_phrase(outline.lines[passage.title], details)}"
+    if passage.kind == "edited":
+        return _describe_edit(passage.rows[0], new)
+    verb, places = ("Added", new) if passage.kind == "added" else ("Removed", old)
+    first, texts = passage.lines[0], [line.text for line in passage.lines]
+    if passage.empties_list:
+        names = lines_phrase([entry_name(text) or text for text in texts], _CONTENTS)
+        return places.heading(first.at, of_item=True), f"{_EMPTY}. Removed: {names}"
+    if title := passage.title:
+        details = [line for line in passage.lines if line.at > title.at][:_CONTENT_LINES]
+        return places.heading(title.at, of_item=True), f"{verb}: {_item_phrase(title, details)}"
+    if not cells(first.text):
+        card = places.card(first.at) if len(texts) == 1 and first.is_detail else ""
+        return card or places.heading(
+            first.at
+        ), f"{verb}: {lines_phrase([places.lines[line.at] for line in passage.lines])}"
+    if len(texts) == 1:
+        return places.heading(first.at), f"{verb}: {row_phrase(places.lines[first.at], places.columns(first.at))}"
+    return places.heading(first.at), f"{verb}: a table of {len(texts)} rows ({line_phrase(first.text)})"
 
 
-def _item_phrase(title_line: str, details: list[str]) -> str:
-    """An item's title, with its price or, if the title is short, its first sentence."""
-    title = line_phrase(entry_name(title_line) or title_line)
-    for line in map(plain, details):
-        if len(line) <= _PLACE and PRICE.search(line):
-            return f"{title} ({line})"
-        if len(title.encode()) < _TELLING_TITLE and _SENTENCE_END.search(line):
-            return f"{title} ({line_phrase(line).removesuffix('.')})"
-    return title
+def _describe_edit(row: Row, places: Places) -> tuple[str, str]:
+    at = row.new or 0
+    before, after = cells(row.old_line), cells(row.new_line)
+    if before and after and len(before) != len(after) and (phrase := _column_phrase(before, after, places.columns(at))):
+        return places.heading(at), phrase
+    phrase = edit_phrase(*row.lines_without_numbers, places.columns(at) if after else [])
+    if not _LETTER.search(phrase) and not PRICE.search(phrase):
+        label = places.label(at)
+        return places.heading(at), f"{label}: {phrase}" if label else phrase
+    card = places.card(at) if not after and len(phrase) <= 2 * _PLACE and "…" not in phrase else ""
+    if not card and not _LETTER.search(phrase) and (label := places.label(at)):
+        phrase = f"{label}: {phrase}"
+    return card or places.heading(at), phrase
 
 
-def _rearrangement(diff: LineDiff, outline: _Outline) -> str:
-    for _, _, j1, j2 in diff.edits:
-        for j in range(j1, j2):
-            if diff.new[j]:
-                return _joined([(outline.heading(j), f"Order changed: {line_phrase(diff.new[j])}")], 1)
-    return "Only blank lines changed"
+def _column_phrase(before: list[str], after: list[str], columns: list[str]) -> str:
+    """For a row that only gained or lost cells. The header and the other rows of a new column read alike."""
+    shorter, longer = sorted((before, after), key=len)
+    kept = list(shorter)
+    extra = [n for n, cell in enumerate(longer) if not (kept and kept[0] == cell and kept.pop(0) is not None)]
+    if kept:
+        return ""
+    if longer is after:
+        return f"Added column: {lines_phrase([(columns or after)[n] for n in extra])}"
+    return "Removed a column" if columns else f"Removed column: {lines_phrase([before[n] for n in extra])}"
+
+
+def _item_phrase(title: Line, details: list[Line]) -> str:
+    """An item's title, with its price, or the points that it lists, or, if the title is short, its first sentence."""
+    entry = entry_name(title.text)
+    name = line_phrase(entry or title.text)
+    is_short = len(name.encode()) < _TELLING_TITLE
+    prices = [line.text for line in details if len(line.words) <= _PLACE and PRICE.search(line.words)]
+    points = [line.text for line in details if line.text.startswith(("- ", "* ")) and line.words]
+    prose = [line.text for line in details if _SENTENCE_END.search(line.words) or len(line.words) > _PLACE]
+    if entry and entry.startswith("["):
+        prose = title.text.partition(entry)[2].split(" · ")[1:2]
+    if prices and prices[0] not in points:
+        contents = prices[:1]
+    else:
+        contents = points or (prose[:1] if is_short or _VERSION.search(name) else [])
+    return f"{name} ({lines_phrase(contents, _CONTENTS).removesuffix('.')})" if contents else name
+
+
+def _rearrangement(pairing: Pairing, old: Places, new: Places) -> tuple[str, str]:
+    """What to say where no line came, went or was reworded."""
+    if not pairing.changes:
+        is_blank = list(filter(None, pairing.old)) == list(filter(None, pairing.new))
+        return "", "Only blank lines changed" if is_blank else "Only the formatting changed"
+    row = pairing.changes[0]
+    was, now = old.heading(row.old or 0, of_item=True), new.heading(row.new or 0, of_item=True)
+    if row.kind == "moved" and was and now and was != now:
+        return now, f"Moved from {clip(was, _PLACE)}: {line_phrase(row.new_line)}"
+    return now, f"Order changed: {line_phrase(row.new_line)}"
 
 
 def _describe_change(change: Change, before: dict[str, Json], after: dict[str, Json]) -> tuple[str, str]:
@@ -202,7 +206,7 @@ def _list_phrase(old: list[Json], new: list[Json]) -> str:
         for verb, these, those in (("added", after, before), ("removed", before, after))
         if (items := [_shown(item) for text, item in these.items() if text not in those])
     ]
-    return ", ".join(parts) or arrow(_shown(old), _shown(new))
+    return ", ".join(parts if new else ["now empty", *parts]) or arrow(_shown(old), _shown(new))
 
 
 def _shown(value: Json) -> str:

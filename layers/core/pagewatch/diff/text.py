@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Iterator
-from itertools import groupby, islice, pairwise
+from itertools import islice, pairwise
 from typing import Any
 
 from pagewatch.diff.edit_script import Edit, edit_script
@@ -63,23 +63,6 @@ class LineDiff:
         self.old, self.new = old, new
         self.edits = edit_script(old, new) if edits is None else edits
         self._hunks = [_hunk(group, len(old)) for group in _grouped(self.edits)]
-
-    @classmethod
-    def from_unified(cls, diff_text: str) -> LineDiff:
-        """The lines that a unified diff shows. A hunk's header stands in for the lines that it skips."""
-        old: list[str] = []
-        new: list[str] = []
-        edits: list[Edit] = []
-        for changed, run in groupby(diff_text.split("\n"), lambda line: line.startswith(("+", "-"))):
-            i, j = len(old), len(new)
-            for line in run:
-                if not line.startswith("+"):
-                    old.append(line[1:])
-                if not line.startswith("-"):
-                    new.append(line[1:])
-            if changed:
-                edits.append((i, len(old), j, len(new)))
-        return cls(old, new, edits)
 
     def unified(self) -> str:
         parts: list[str] = []

@@ -12,8 +12,9 @@ from os.path import commonprefix
 from urllib.parse import quote
 
 from pagewatch.diff.importance import ranked_changes, ranking
-from pagewatch.diff.passages import Passage
-from pagewatch.diff.text import LineDiff
+from pagewatch.diff.marks import links, plain
+from pagewatch.diff.pairing import pair_unified
+from pagewatch.diff.passages import MAX_READ
 from pagewatch.domain.base import Json
 from pagewatch.domain.event import Change, Event, EventType, PageChange
 
@@ -142,18 +143,23 @@ def _lines_that_fit(lines: list[str], *, cut: bool) -> list[str]:
 
 def _diff_lines(diff_text: str) -> Iterator[str]:
     """The changed lines in the order of the summary. An old line is followed by its new one, so a cut keeps both."""
-    diff = LineDiff.from_unified(diff_text)
-    ranked = [passage for _, passage in ranking(diff).passages]
+    pairing = pair_unified(diff_text, MAX_READ)
+    ranked = [row for _, passage in ranking(pairing).passages for row in passage.rows]
     # Lines that only moved are shown when nothing else happened.
-    for passage in ranked or [Passage([*range(i1, i2)], [*range(j1, j2)]) for i1, i2, j1, j2 in diff.edits]:
-        removed = [diff.old[i] for i in passage.old if diff.old[i].strip()]
-        added = [diff.new[j] for j in passage.new if diff.new[j].strip()]
-        for pair in zip(removed, added, strict=False):
-            old, new = _from_difference(*pair)
-            yield f"- {old}"
-            yield f"+ {new}"
-        yield from (f"- {line}" for line in removed[len(added) :])
-        yield from (f"+ {line}" for line in added[len(removed) :])
+    for row in ranked or pairing.changes:
+        old, new = plain(row.old_line), plain(row.new_line)
+        if row.kind == "moved":
+            yield f"~ {new}"
+            continue
+        if old == new:  # No word tells them apart.
+            old, new = _with_targets(row.old_line, row.new_line), _with_targets(row.new_line, row.old_line)
+        yield from (f"{sign} {words}" for sign, words in zip("-+", _from_difference(old, new), strict=True) if words)
+
+
+def _with_targets(line: str, other: str) -> str:
+    """A line's words, and the addresses in it that the other line lacks."""
+    shared = {link.target for link in links(other)}
+    return " ".join([plain(line), *(link.target for link in links(line) if link.target not in shared)]).strip()
 
 
 def _page_line(page: PageChange) -> str:
