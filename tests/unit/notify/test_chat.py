@@ -80,8 +80,8 @@ def test_a_change_deep_in_a_long_paragraph_is_shown():
 
 
 def test_a_long_change_shows_new_text_too_and_says_that_it_was_cut():
-    shown = lines(diff={"text": "\n".join(f"{sign}row {n}" for sign in "-+" for n in range(99))})
-    assert shown[:2] == ["- row 0", "+ row 0"]
+    shown = lines(diff={"text": "\n".join(f"{lead} row {n}" for lead in ("-old", "+new") for n in range(99))})
+    assert shown[:2] == ["- old row 0", "+ new row 0"]
     assert len(shown) == MAX_LINES + 1 and "history" in shown[-1]
     assert "history" in lines(truncated=True)[-1]
 
