@@ -113,9 +113,10 @@ class Client:
         for answer in self._pages(action="page_versions", job_id=job_id, page=page):
             yield from answer.versions or []
 
-    def original(self, job_id: str, version: str = "current") -> tuple[Content, bytes]:
-        """A stored version's address, time and SHA-256, and the whole of its original bytes."""
-        request: dict[str, object] = {"action": "version", "job_id": job_id, "version": version, "raw": True}
+    def original(self, job_id: str, version: str = "current", *, rendered: bool = False) -> tuple[Content, bytes]:
+        """A stored version's address, time and SHA-256, and the whole of its original bytes or of its rendered page."""
+        request: dict[str, object] = {"action": "version", "job_id": job_id, "version": version}
+        request["rendered" if rendered else "raw"] = True
         body = bytearray()
         while True:
             answer = self.watch(request)

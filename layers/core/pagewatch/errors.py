@@ -74,9 +74,11 @@ class SiteFailed(PagewatchError):
         site_status: int | None = None,
         retry_after: float | None = None,
         excerpt: str = "",
+        has_scripts: bool = False,
     ) -> None:
-        """`excerpt` is the start of an error response's body, as plain text."""
+        """`excerpt` is the start of an error response's body, as plain text. With scripts, it may be an application."""
         super().__init__(message, code=code)
+        self.has_scripts = has_scripts
         self.excerpt = excerpt
         self.site_status = site_status
         self.retry_after = retry_after

@@ -16,7 +16,7 @@ HISTORY = "".join(f"<p>In {year} we built boats, and trained those who build the
 @pytest.fixture
 def world(tmp_path, visitor, monkeypatch):
     monkeypatch.setattr(actions, "REQUEST_SECONDS", 100)
-    monkeypatch.setattr(retrieve, "TRIAL_RENDER_SECONDS", 60)
+    monkeypatch.setattr(retrieve, "RENDER_SECONDS", 60)
     made = World(tmp_path)
     made.engine = replace(made.engine, fetcher=visitor.fetcher)
     yield made

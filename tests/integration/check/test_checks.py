@@ -264,3 +264,13 @@ def test_a_check_on_fields_sniffs_and_parses_the_page_once(world, ignore):
         assert world.check(job, pricing(49))["changed"]
     assert sum(b"$49" in call.args[0].body for call in sniffed.call_args_list) == 1
     assert sum(b"$49" in call.args[0] for call in parsed.call_args_list) == 1
+
+
+@pytest.mark.parametrize("ignore", [{"selectors": ["#news"]}, {"patterns": [r"\w+ sale"]}])
+@pytest.mark.parametrize(("price", "alerts"), [(39, 0), (49, 1)])
+def test_an_edit_sends_no_alert_for_what_it_ignores_and_loses_no_other_change(world, ignore, price, alerts):
+    job = world.create(pricing(39))
+    world.show(pricing(price, "Summer sale"))
+    world.ask("update", job_id=job, ignore=ignore)
+    told = [event["diff_summary"] for event in world.history(job) if event["changed"]]
+    assert (len(told), "Summer" in str(told)) == (alerts, False)

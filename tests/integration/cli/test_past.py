@@ -124,7 +124,7 @@ def test_a_warc_file_holds_each_original_and_no_invented_headers(three_versions,
 
 def test_a_warc_file_marks_rendered_versions_and_takes_no_field_from_a_site(folder):
     known = {"markdown": "", "id": "ver_1", "sha256": "0", "fetched_at": "2027-01-02T12:00:00Z"}
-    rendered = Content(**known, url="https://a.example/é b", content_type="text/html\r\nX: 1", fetched_by="browser")
+    rendered = Content(**known, url="https://a.example/é b", content_type="text/html\r\nX: 1", rendered=True)
     with (folder / "a.warc").open("w+b") as file:
         write_warc(file, [(rendered, b"<p>a</p>")], compressed=False)
         file.seek(0)

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 from pagewatch.check.difference import Difference, difference
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.phrases import any_more_often
 from pagewatch.check.quiet import amount_difference, masked_text, quiet_difference
 from pagewatch.check.shortcuts import comparable_baseline, may_store_quiet_change, read_settings
-from pagewatch.check.snapshot import PageSnapshot, load_snapshot
+from pagewatch.check.snapshot import PageSnapshot, StoredVersion, load_snapshot
 from pagewatch.check.switching import across_a_switch
 from pagewatch.domain.document import Document
 from pagewatch.domain.ids import blob_name
-from pagewatch.domain.rows import Baseline, Job
+from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.engine import Engine, log
-from pagewatch.errors import ModelFailed, NeedsBrowser, PagewatchError, Unreadable
+from pagewatch.errors import ModelFailed, PagewatchError, Unreadable
 from pagewatch.llm.judge import judge
 from pagewatch.llm.provider import NO_MODEL
 from pagewatch.page.parsed import Page
@@ -30,23 +31,24 @@ REQUEST_EDITED = "The job's settings were edited since the previous version, whi
 _NOTHING = PageSnapshot(Document("", b""), "")
 
 
-def compare_with_baseline(engine: Engine, job: Job, seen: Observation, deadline: Deadline) -> Compared:
+def compare_with_baseline(
+    engine: Engine, job: Job, stored: StoredVersion, seen: Observation, deadline: Deadline
+) -> Compared:
     if job.baseline is None:
         return seen, _arrival(engine, job, seen, deadline) if job.awaits_page else None
     if seen.snapshot is None:
-        return _compare_unwatched_parts(engine, job, job.baseline, seen, deadline)
+        return _compare_unwatched_parts(engine, job, stored, seen, deadline)
 
-    before, doubt = _previous(engine, job, job.baseline.version, seen, deadline)
+    before, doubt = _previous(engine, job, stored.snapshot, seen, deadline)
     assert seen.page
     old = Page(before.document)
     doubt = _unless_a_substitute(job, old, seen.page, engine.clock()) or doubt
-    if (warning := seen.baseline.browser_warning) and len(seen.snapshot.text) < len(before.text) / 2:
-        raise NeedsBrowser(warning)  # The content has moved into scripts. It has not been removed.
     found = difference(job.settings, before, seen.snapshot, engine.clock())
     if found is None:  # The hashes were made under other rules or settings, and only that made them differ.
         return seen, quiet_difference(job.settings, before, old, seen.page)
-    if quiet := across_a_switch(found, job.settings, seen.without_browser):
-        return seen, quiet
+    found = across_a_switch(job, seen, found, partial(_read_again, engine, job, seen, deadline), engine.clock())
+    if found.withheld:
+        return seen, found
     if seen.selector_error:
         return seen, _removal(job, seen, found)
     if doubt:  # No filter or judge may withhold what was not compared like with like.
@@ -70,16 +72,17 @@ def as_failure(cause: Exception, job: Job) -> PagewatchError:
 
 
 def _compare_unwatched_parts(
-    engine: Engine, job: Job, known: Baseline, seen: Observation, deadline: Deadline
+    engine: Engine, job: Job, stored: StoredVersion, seen: Observation, deadline: Deadline
 ) -> Compared:
     """What the job watches is unchanged. The stored version is loaded only where the rest of the page calls for it."""
+    assert job.baseline
     now = engine.clock()
-    amounts_moved = seen.baseline.amounts_hash != known.amounts_hash
+    amounts_moved = seen.baseline.amounts_hash != job.baseline.amounts_hash
     stores_quiet = seen.baseline.has_quiet_change and may_store_quiet_change(job, now)
     if seen.page is None or not (amounts_moved or stores_quiet):
         return seen, None
     settled = replace(seen, baseline=seen.baseline.but(has_quiet_change=False))
-    if (before := load_snapshot(engine.blobs, job.job_id, known.version)) is None:
+    if (before := stored.snapshot) is None:
         return settled, None
     old = Page(before.document)
     refuse_substitute(old, seen.page)
@@ -105,19 +108,27 @@ def _unless_a_substitute(job: Job, old: Page, new: Page, now: int) -> str | None
 
 
 def _previous(
-    engine: Engine, job: Job, version: str, seen: Observation, deadline: Deadline
+    engine: Engine, job: Job, stored: PageSnapshot | None, seen: Observation, deadline: Deadline
 ) -> tuple[PageSnapshot, str | None]:
     """The baseline as today's settings and rules read it, and any reason to doubt the comparison."""
-    stored = load_snapshot(engine.blobs, job.job_id, version)
     if stored is None:
         return _NOTHING, "The previous version is missing from storage, so all is shown as new."
     if comparable_baseline(job):
         return stored, None
-    try:
-        again = observe(stored.document, job.but(baseline=None, plan=seen.plan), engine.model, deadline, engine.clock())
-    except PagewatchError:
+    if (again := _read_again(engine, job, seen, deadline, stored.document)) is None:
         return stored, "The previous version cannot be read with the current settings, so it is shown as it was read."
-    return replace(again.snapshot or stored, alerted_data=stored.alerted_data), None
+    return replace(again, alerted_data=stored.alerted_data), None
+
+
+def _read_again(
+    engine: Engine, job: Job, seen: Observation, deadline: Deadline, document: Document
+) -> PageSnapshot | None:
+    try:
+        return observe(
+            document, job.but(baseline=None, plan=seen.plan), engine.model, deadline, engine.clock()
+        ).snapshot
+    except PagewatchError:
+        return None
 
 
 def _arrival(engine: Engine, job: Job, seen: Observation, deadline: Deadline) -> Difference | None:

@@ -30,11 +30,14 @@ _LONG_WAIT = 30 * MINUTE
 def succeeded(job: Job, seen: Observation, found: Difference | None, started: int, now: int) -> tuple[Outcome, Event]:
     known = job.baseline
     misleading = misleading_shortcuts(known, seen.baseline) if known and seen.page else set()
+    due = next_check.after_success(job, started)
+    if due and job.owes_trial_render(now) and not seen.baseline.browser_warning:  # It has been put off.
+        due = min(due, now + MINUTE)
     checked = job.but(
         baseline=seen.baseline,
         distrusted=sorted({*job.distrusted, *misleading}),
-        due=next_check.after_success(job, started),
-        tries_browser=bool(seen.baseline.browser_warning) and job.settings.render != "never",
+        due=due,
+        tries_browser=job.owes_trial_render(due or now),
     )
     outcome = recovered(checked, now)
     if seen.snapshot:

@@ -27,7 +27,7 @@ from pagewatch.page.hashes import body_hash
 from pagewatch.page.noise.mask import mask
 from pagewatch.page.parsed import Page
 from pagewatch.page.read import PageText, read, without_rules
-from pagewatch.page.shells import needs_browser
+from pagewatch.page.unfinished import has_scripts
 
 _MAX_VALIDATOR_LENGTH = 200
 
@@ -46,8 +46,10 @@ class Observation:
     title: str | None = None
     text: str = ""
     """What was read from `page`, before any span was masked."""
-    without_browser: PageSnapshot | None = None
-    """At the check that moves a job to the browser: what it read before rendering, if that had changed too."""
+    replaces_the_plain_page: bool = False
+    """The job has just moved to the browser, because what it used to read has left the page that the server sends."""
+    rendered_page: Page | None = None
+    """What a trial render showed, if the job stays with plain HTTP."""
     selector_error: Unreadable | None = None
     """The selector found nothing, which may be the very thing that the job waits for."""
 
@@ -126,7 +128,7 @@ def _read(page: Page, job: Job) -> tuple[PageText, Unreadable | None]:
         return read(page, read_settings(settings)), None
     except Unreadable as error:
         # A page with no text of its own may still carry the fields, as data for its scripts.
-        if settings.tracks_fields and error.code in (NeedsBrowser.code, "empty_body") and needs_browser(page, ""):
+        if settings.tracks_fields and error.code in (NeedsBrowser.code, "empty_body") and has_scripts(page):
             return nothing, None
         awaits_removal = settings.text_disappears and job.baseline and not settings.tracks_fields
         if awaits_removal and error.code == "selector_no_match":

@@ -58,7 +58,7 @@ def evaluate(engine: Engine, job: Job, deadline: Deadline, fetch: FetchPage) -> 
         if job.settings.confirm and job.baseline and seen.snapshot:
             engine.sleep(CONFIRM_PAUSE_SECONDS)
             seen = retrieval.observe(again=True)
-        return compare_with_baseline(engine, job, seen, deadline)
+        return compare_with_baseline(engine, job, retrieval.stored, seen, deadline)
 
     return _decided(engine, job, retrieval, compare)
 
@@ -109,5 +109,6 @@ def _decided(engine: Engine, job: Job, retrieval: Retrieval, compare: Callable[[
         raise
     except Exception as cause:  # noqa: BLE001 - Even our own fault must count, or the watch goes blind in silence.
         error = as_failure(cause, job).without_frames()
-        learnt = job.but(site_cookies=retrieval.job.site_cookies if error.site_cookies is None else error.site_cookies)
+        cookies = retrieval.job.site_cookies if error.site_cookies is None else error.site_cookies
+        learnt = retrieval.job.but(baseline=job.baseline, plan=job.plan, site_cookies=cookies)
         return PendingCheck(*decide.failed(learnt, error, started, engine.clock()), error=error)

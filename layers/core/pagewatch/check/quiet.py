@@ -11,7 +11,6 @@ from pagewatch.check.difference import Difference, text_difference
 from pagewatch.check.filters import would_alert_as_price
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot
-from pagewatch.check.switching import RENDERING
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import Unreadable
@@ -63,8 +62,6 @@ def quiet_difference(options: JobOptions, before: PageSnapshot, old: Page, new: 
         for rule in sorted(was.left_out.keys() | now.left_out.keys())
         if was.left_out.get(rule) != now.left_out.get(rule) and not rule.startswith("ignore.")
     ]
-    if old.document.rendered != new.document.rendered:
-        rules.append(RENDERING)
     # With the same parts left out of both, only their order can differ.
     return replace(found, withheld=True, rules=rules or (["item-order"] if new.kind != "html" else []))
 

@@ -1,37 +1,39 @@
-"""Fetch a job's page and observe it, with a browser if the page turns out to need one."""
+"""Fetch a job's page and observe it, with a browser if a trial render shows that the page needs one."""
 
 from __future__ import annotations
 
 from dataclasses import replace
+from http import HTTPStatus
 
+from pagewatch.check import trial
 from pagewatch.check.observe import Observation, observe
+from pagewatch.check.quiet import masked_text
 from pagewatch.check.shared_fetch import FetchPage
-from pagewatch.check.shortcuts import comparable_baseline, must_read_in_full, page_request
-from pagewatch.diff.records import field_values
-from pagewatch.domain.browser import BrowserBusy, PageLoads
+from pagewatch.check.shortcuts import page_request
+from pagewatch.check.snapshot import StoredVersion
+from pagewatch.domain.browser import BrowserBusy
 from pagewatch.domain.document import Document
+from pagewatch.domain.reading import TextSettings
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, NeedsBrowser, SiteFailed, TooLarge, Unreadable
-from pagewatch.page.added_content import added_content
 from pagewatch.page.parsed import Page
-from pagewatch.page.shells import has_empty_spot, needs_browser
+from pagewatch.page.unfinished import has_scripts, seems_unfinished
 
 FETCH_SECONDS = 20
 RENDER_SECONDS = 35
-TRIAL_RENDER_SECONDS = 12
-TRIAL_RENDER_EVERY = 90 * DAY
 BELIEVE_A_PARTIAL_PAGE_AFTER = DAY
-NOTHING_FOUND_CODES = frozenset([NeedsBrowser.code, "empty_body", "selector_no_match", "field_not_found"])
+_EMPTY_CODES = frozenset([NeedsBrowser.code, "empty_body"])
+NOTHING_FOUND_CODES = _EMPTY_CODES | {"selector_no_match", "field_not_found"}
 """The errors of a page that answered, but does not show what the job reads. JavaScript may be the reason."""
 
 _SHARE_FOR_FETCHING = 0.8
 """Of the time that is left. The rest is kept for reading the response."""
+_RENDER_FAILURES = (Unreadable, SiteFailed, TooLarge, BadRequest)
 _NEVER_RENDERS = 'The page is built by JavaScript, and render is "never". Set it to "auto" to use a browser.'
 _PART_IS_MISSING = "Part of this page seems to be filled in by JavaScript, and is not being watched."
 _REQUEST_FAILED = "page_request_failed"
-_SAMPLE_LENGTH = 80
 
 
 class Retrieval:
@@ -39,29 +41,27 @@ class Retrieval:
 
     def __init__(self, engine: Engine, job: Job, deadline: Deadline, fetch: FetchPage) -> None:
         self.job = job
+        self.stored = StoredVersion(engine.blobs, job)
         self._engine, self._deadline, self._fetch = engine, deadline, fetch
 
     def observe(self, *, again: bool = False) -> Observation:
         """With `again`, the site is asked even if another job that shares the fetch has just asked it."""
-        document = self._document(again=again)
         try:
-            seen = self._observed(document)
-        except Unreadable as error:
-            if self.job.uses_browser or error.code not in NOTHING_FOUND_CODES:
-                raise
-            seen = self._look_in_a_browser(Page(document), error)
+            document = self._document(again=again)
+        except SiteFailed as error:
+            seen = self._application_behind(error)
         else:
-            if seen.page and not self.job.uses_browser and self._should_ask_about_browser(seen):
-                is_shell = needs_browser(seen.page, seen.text)
-                seen = self._try_a_browser(seen) if is_shell else self._with_spots_filled(_warning(seen, None))
+            seen = self._observed(document) if self.job.uses_browser else self._plain_or_rendered(document)
         self.job = self.job.but(plan=seen.plan)
         return seen
 
-    def _document(self, *, again: bool = False, render_seconds: float = RENDER_SECONDS) -> Document:
-        longest = render_seconds if self.job.uses_browser else FETCH_SECONDS
-        timeout = min(longest, self._deadline.left * _SHARE_FOR_FETCHING)
-        document = self._fetch(page_request(self.job, self._engine.clock()), timeout, again=again)
-        self.job = self.job.but(site_cookies=document.site_cookies)
+    def _document(self, *, again: bool = False, rendered: bool = False) -> Document:
+        job = self.job.but(needs_browser=True) if rendered else self.job
+        timeout = min(RENDER_SECONDS if job.uses_browser else FETCH_SECONDS, self._deadline.left * _SHARE_FOR_FETCHING)
+        document = self._fetch(page_request(job, self._engine.clock()), timeout, again=again)
+        # Cookies that only a trial's browser was given would make the plain requests differ from those so far.
+        if self.job.site_cookies or not rendered:
+            self.job = self.job.but(site_cookies=document.site_cookies)
         return document
 
     def _observed(self, document: Document) -> Observation:
@@ -76,7 +76,9 @@ class Retrieval:
             raise failure or error from None
         if failure and known and (seen.snapshot or seen.baseline.amounts_hash != known.amounts_hash):
             raise failure
-        return replace(seen, baseline=seen.baseline.but(fed_by=document.loads.fed_by)) if document.loads else seen
+        if document.loads:
+            return replace(seen, baseline=seen.baseline.but(fed_by=document.loads.fed_by, browser_warning=None))
+        return seen
 
     def _failed_request(self, document: Document) -> SiteFailed | None:
         """A request that has kept failing for a day may be one that the site has given up, so it no longer counts."""
@@ -87,106 +89,162 @@ class Retrieval:
         reason = next(filter(None, map(document.loads.failures.get, job.baseline.fed_by)), None)
         return SiteFailed(reason, code=_REQUEST_FAILED) if reason else None
 
-    def _rendered(self, seconds: float = RENDER_SECONDS) -> Observation:
-        self.job = self.job.but(needs_browser=True)
-        return _warning(self._observed(self._document(render_seconds=seconds)), None)
+    def _plain_or_rendered(self, document: Document) -> Observation:
+        try:
+            seen = self._observed(document)
+        except Unreadable as error:
+            if error.code not in NOTHING_FOUND_CODES or not has_scripts(page := Page(document)):
+                raise
+            is_empty = error.code in _EMPTY_CODES or not _whole_text(page)
+            return self._whole_page_from_scripts() if is_empty else self._part_from_scripts(page, error)
+        if seen.page is None:
+            return seen
+        if not has_scripts(seen.page):  # Its trial stays due, for the day when it gets a script.
+            self.job = self.job.but(needs_browser=False)
+            return _warning(seen, None)
+        if not self.job.may_try_browser:
+            return self._warned(seen, self._why_no_trial)
+        if self._is_first_check_of_a_batch:
+            return seen
+        has_collapsed = self._has_collapsed(seen)
+        if has_collapsed or trial.is_due(self.job, self._engine.clock()):
+            return self._tried(seen, has_collapsed=has_collapsed)
+        return seen
 
-    def _look_in_a_browser(self, page: Page, nothing_found: Unreadable) -> Observation:
-        """The plain page lacks what the job reads. An empty spot is worth a render only at the first such failure."""
-        if needs_browser(page, ""):
-            if self.job.settings.render == "never":
-                raise NeedsBrowser(_NEVER_RENDERS) from None
-            return self._rendered()
-        if not self.job.failures and (rendered := self._trial_render(page)):
-            return rendered
-        raise nothing_found
+    @property
+    def _why_no_trial(self) -> str:
+        return f'Set render to "{"auto" if self.job.settings.method == "GET" else "always"}" to use a browser.'
 
-    def _with_spots_filled(self, plain: Observation) -> Observation:
-        """Now and then, a render shows whether scripts put content into a page that looks whole without them.
-
-        The job moves to the browser if the page's sources are steady, since its checks then stay cheap. Otherwise what
-        the scripts add is often advertising, so the job only warns.
-        """
-        job, now = self.job, self._engine.clock()
-        # A batch gets its baselines without waiting for a browser, and a change is never mixed up with the move.
-        is_in_a_batch = job.last_check_at is None and job.due is not None and job.due <= now
-        if (
-            job.trial_render_at is None
-            or now < job.trial_render_at
-            or is_in_a_batch
-            or (job.baseline and plain.snapshot)
-        ):
-            return plain
-        assert plain.page
-        if (rendered := self._trial_render(plain.page)) is None:
-            return plain
-        added = None
-        if rendered.baseline.hash != plain.baseline.hash:
-            added = added_content(plain.text, rendered.text, _loads(rendered).shown_values)
-        if added and rendered.baseline.sources:
-            return rendered
-        # Cookies that only the browser was given would make the plain requests differ from those so far.
-        cookies = job.site_cookies and self.job.site_cookies
-        self.job = self.job.but(needs_browser=False, site_cookies=cookies, unwatched=added and _unwatched(added))
-        return plain
-
-    def _trial_render(self, page: Page) -> Observation | None:
-        """None if the page has no empty spot, or if no browser can show it. Neither is a failure of the check."""
+    @property
+    def _is_first_check_of_a_batch(self) -> bool:
+        """A batch gets its baselines without waiting for a browser, and its trials a minute later."""
         job = self.job
-        may_render = job.trial_render_at is not None and job.settings.render == "auto" and job.settings.method == "GET"
-        if not (may_render and has_empty_spot(page)):
-            return None
-        now = self._engine.clock()
-        # A trial that settles nothing is made again when the job is twice as old.
-        self.job = job.but(trial_render_at=now + min(now - job.created_at, TRIAL_RENDER_EVERY))
+        is_first = job.last_check_at is None and not (job.watcher or job.progress.round)
+        return is_first and job.due is not None and job.due <= self._engine.clock()
+
+    def _has_collapsed(self, seen: Observation) -> bool:
+        """A collapse that lasts fails check after check, and one trial is enough for it."""
+        if seen.snapshot is None or self.job.error_code == "incomplete_response" or self.stored.snapshot is None:
+            return False
+        return trial.has_collapsed(self.job.settings, self.stored.snapshot, seen.snapshot)
+
+    def _tried(self, plain: Observation, *, has_collapsed: bool) -> Observation:
+        assert plain.page
         try:
-            rendered = self._rendered(TRIAL_RENDER_SECONDS)
-        except (BrowserBusy, Unreadable, SiteFailed, TooLarge, BadRequest):
-            self.job = self.job.but(needs_browser=False)
-            return None
-        if not _loads(rendered).outage:
-            self.job = self.job.but(trial_render_at=now + TRIAL_RENDER_EVERY)
-        return rendered
+            document = self._trial_render()
+            rendered = self._observed(replace(document, original=document.original or plain.page.document))
+        except BrowserBusy:
+            if has_collapsed:
+                raise  # Its removal would be a false alert, so the check waits for a browser.
+            self.job = self.job.but(trial_render_at=0)
+            return plain
+        except NeedsBrowser as error:
+            plain = self._warned(plain, error.message)
+            if plain.baseline.browser_warning:  # The next check finds a browser that has been installed since.
+                self.job = self.job.but(trial_render_at=0)
+            return plain
+        except _RENDER_FAILURES as error:
+            return self._warned(plain, error.message)
+        shown = rendered.page or Page(document)
+        if self._adds_content(plain, rendered, shown):
+            self._move_to_the_browser(document)
+            return replace(rendered, replaces_the_plain_page=has_collapsed)
+        plain = replace(plain, rendered_page=shown)
+        if document.loads and document.loads.outage:
+            return self._warned(plain, document.loads.outage)
+        self._stay_with_plain_http()
+        return _warning(plain, None)
 
-    def _should_ask_about_browser(self, seen: Observation) -> bool:
-        """Whether the page needs a browser is asked when its content changes, and at each daily audit."""
-        if seen.snapshot is None:
-            known = comparable_baseline(self.job)
-            is_audit = known is not None and must_read_in_full(self.job, known, self._engine.clock())
-            return is_audit and (not self.job.settings.tracks_fields or bool(seen.baseline.browser_warning))
-        if seen.snapshot.data is None:
-            return True
-        # Fields that were all found, for instance in the data for the page's scripts, need no browser.
-        values = field_values(seen.snapshot.data, self.job.settings.key)
-        found = {name for (_, name), value in values.items() if value is not None}
-        wanted = {"price"} if self.job.settings.json_schema == "product" else {name for _, name in values}
-        return not found or not wanted <= found
+    def _adds_content(self, plain: Observation, rendered: Observation, page: Page) -> bool:
+        assert plain.page
+        if rendered.baseline.hash == plain.baseline.hash:
+            return False
+        if not self.job.settings.tracks_fields:
+            return trial.adds_text(self.job.settings, plain.page, page)
+        # An observation that equals the baseline has no snapshot of its own.
+        was, now = (seen.snapshot or self.stored.snapshot for seen in (plain, rendered))
+        return trial.adds_fields(self.job.settings, was and was.data, now and now.data)
 
-    def _try_a_browser(self, plain: Observation) -> Observation:
-        """The page could be read, but has a place that waits for content. A browser shows whether any comes."""
+    def _whole_page_from_scripts(self) -> Observation:
+        """There is nothing to read without a browser, so the browser's failure is the check's."""
         if self.job.settings.render == "never":
-            return _warning(plain, f'{_PART_IS_MISSING} Set render to "auto" to use a browser.')
+            raise NeedsBrowser(_NEVER_RENDERS)
+        document = self._document(rendered=True)
         try:
-            rendered = self._rendered()
-        except (Unreadable, SiteFailed) as error:
-            self.job = self.job.but(needs_browser=False)
-            return _warning(plain, f"{_PART_IS_MISSING} {error.message}")
-        if rendered.baseline.hash != plain.baseline.hash:
-            return replace(rendered, without_browser=plain.snapshot)
-        self.job = self.job.but(needs_browser=False)
-        return _warning(plain, (outage := _loads(rendered).outage) and f"{_PART_IS_MISSING} {outage}")
+            seen = self._observed(document)
+        except Unreadable as error:
+            if error.code in NOTHING_FOUND_CODES - _EMPTY_CODES:
+                self._move_to_the_browser(document)
+            raise
+        self._move_to_the_browser(document)
+        return replace(seen, replaces_the_plain_page=True)
 
+    def _part_from_scripts(self, page: Page, not_found: Unreadable) -> Observation:
+        """If the browser does not find it either, but adds other content, that is where the part will appear."""
+        job = self.job
+        if not job.may_try_browser:
+            raise _explained(not_found, page, self._why_no_trial)
+        if job.failures and not trial.is_due(job, self._engine.clock()):
+            raise not_found
+        try:
+            document = self._trial_render()
+        except _RENDER_FAILURES as error:
+            raise _explained(not_found, page, error.message) from None
+        try:
+            seen = self._observed(document)
+        except _RENDER_FAILURES:
+            if trial.adds_text(job.settings.but(selector=None), page, Page(document)):
+                self._move_to_the_browser(document)
+            elif not (document.loads and document.loads.outage):
+                self._stay_with_plain_http()
+            raise not_found from None
+        self._move_to_the_browser(document)
+        return replace(seen, replaces_the_plain_page=True)
 
-def _loads(rendered: Observation) -> PageLoads:
-    return (rendered.page and rendered.page.document.loads) or PageLoads()
+    def _application_behind(self, error: SiteFailed) -> Observation:
+        """A static host answers an application's routes with its 404 page, which is the application."""
+        job = self.job
+        is_new = job.baseline is None and job.may_try_browser and trial.is_due(job, self._engine.clock())
+        if error.site_status != HTTPStatus.NOT_FOUND or not (is_new and error.has_scripts):
+            raise error
+        try:
+            document = self._trial_render()
+            seen = self._observed(document)
+        except _RENDER_FAILURES:
+            raise error from None
+        self._move_to_the_browser(document)
+        return seen
 
+    def _trial_render(self) -> Document:
+        """Until its caller says what it has shown, the trial counts as one that settled nothing."""
+        self.job = self.job.but(trial_render_at=trial.retry_time(self.job, self._engine.clock()))
+        return self._document(rendered=True)
 
-def _unwatched(line: str) -> str:
-    return (
-        f'A browser shows more on this page than is being watched, such as "{line[:_SAMPLE_LENGTH]}". '
-        'Set render to "always" to watch that too, or to "never" if it does not matter.'
-    )
+    def _move_to_the_browser(self, rendered: Document) -> None:
+        self.job = self.job.but(needs_browser=True, site_cookies=rendered.site_cookies)
+
+    def _stay_with_plain_http(self) -> None:
+        self.job = self.job.but(needs_browser=False, trial_render_at=self._engine.clock() + trial.TRIAL_EVERY)
+
+    def _warned(self, plain: Observation, reason: str) -> Observation:
+        """No browser has shown whether the page is whole, so that is left to a guess."""
+        assert plain.page
+        is_unfinished = seems_unfinished(plain.page, plain.text)
+        if is_unfinished and self.job.settings.tracks_fields:  # They may all be in the data for its scripts.
+            snapshot = plain.snapshot or self.stored.snapshot
+            is_unfinished = trial.lacks_fields(self.job.settings, snapshot and snapshot.data)
+        return _warning(plain, f"{_PART_IS_MISSING} {reason}" if is_unfinished else None)
 
 
 def _warning(seen: Observation, warning: str | None) -> Observation:
     return replace(seen, baseline=seen.baseline.but(browser_warning=warning))
+
+
+def _whole_text(page: Page) -> str:
+    return masked_text(page, TextSettings()).text
+
+
+def _explained(not_found: Unreadable, page: Page, no_browser: str) -> Unreadable:
+    if not seems_unfinished(page, _whole_text(page)):
+        return not_found
+    return Unreadable(f"{not_found.message} {_PART_IS_MISSING} {no_browser}", code=not_found.code)

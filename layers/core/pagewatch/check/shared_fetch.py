@@ -21,7 +21,10 @@ class SharedFetch:
     """Asks the site once for each URL and set of headers, and gives later callers the same response or error."""
 
     def __init__(self, fetcher: Fetcher, *, conditional: bool) -> None:
-        """Pass `conditional=False` where the callers' validators may differ, as a 304 answers only those sent."""
+        """With `conditional=False` the answer is never a 304, and a page that needs a browser is always rendered.
+
+        That is for a check that a person asks for, and for callers whose validators differ.
+        """
         self._fetcher, self._conditional = fetcher, conditional
         self._locks: dict[PageRequest, threading.Lock] = {}
         self._results: dict[PageRequest, Document | PagewatchError] = {}
@@ -35,7 +38,7 @@ class SharedFetch:
     ) -> Document:
         """With `again`, the site is asked once more, and later callers get that newer response."""
         if not self._conditional:
-            request = replace(request, etag=None, last_modified=None)
+            request = replace(request, etag=None, last_modified=None, sources=None)
         with self._locks.setdefault(request, threading.Lock()):
             if again or request not in self._results:
                 try:

@@ -45,8 +45,7 @@ def may_store_quiet_change(job: Job, now: int) -> bool:
 
 
 def must_read_in_full(job: Job, known: Baseline, now: int) -> bool:
-    waits_for_browser = known.browser_warning and job.settings.render != "never"
-    if waits_for_browser or (known.has_quiet_change and may_store_quiet_change(job, now)):
+    if job.owes_trial_render(now) or (known.has_quiet_change and may_store_quiet_change(job, now)):
         return True
     # Leaving the audit to the next check could make the gap longer than a day.
     return now < known.read_at or next_slot(job, now) > known.read_at + AUDIT_EVERY
@@ -66,7 +65,7 @@ def page_request(job: Job, now: int) -> PageRequest:
         body=settings.body,
         proxy=settings.proxy,
         site_cookies=job.site_cookies,
-        browser=BrowserOptions(tuple(settings.steps)) if job.uses_browser else None,
+        browser=BrowserOptions(tuple(settings.steps), timezone=settings.timezone) if job.uses_browser else None,
         sources=known.sources if known and "sources" not in job.distrusted else None,
     )
 

@@ -9,6 +9,7 @@ from pydantic_core import from_json, to_json
 
 from pagewatch.domain.base import Json
 from pagewatch.domain.document import Document
+from pagewatch.domain.rows import Job
 from pagewatch.page.formats.sniff import kind_of
 from pagewatch.store.format import decode_blob, encode_blob
 from pagewatch.store.protocols import Blobs
@@ -33,20 +34,34 @@ class PageSnapshot:
         return "fields" if self.data is not None else self.known_kind or kind_of(self.document)
 
 
+class StoredVersion:
+    """The version that a job's baseline names. It is loaded when it is first needed, and once."""
+
+    def __init__(self, blobs: Blobs, job: Job) -> None:
+        self._blobs, self._job = blobs, job
+
+    @cached_property
+    def snapshot(self) -> PageSnapshot | None:
+        baseline = self._job.baseline
+        return load_snapshot(self._blobs, self._job.job_id, baseline.version) if baseline else None
+
+
 def snapshot_blob(snapshot: PageSnapshot) -> bytes:
-    """Any screenshot follows the response's body."""
-    document, screenshot = snapshot.document, snapshot.document.screenshot or b""
+    """For a rendered page, what the server sent and the screenshot follow the body."""
+    document, screenshot, original = snapshot.document, snapshot.document.screenshot or b"", snapshot.document.original
     header = {
         "url": document.url,
         "content_type": document.content_type,
         "redirected": document.redirected,
         "rendered": document.rendered,
         "screenshot_bytes": len(screenshot),
+        "original": original
+        and {"url": original.url, "content_type": original.content_type, "size": len(original.body)},
         "text": snapshot.text,
         "data": snapshot.data,
         "alerted_data": snapshot.alerted_data,
     }
-    return encode_blob(to_json(header), document.body + screenshot)
+    return encode_blob(to_json(header), document.body + (original.body if original else b"") + screenshot)
 
 
 def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | None:
@@ -54,13 +69,15 @@ def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | Non
         return None
     line, raw = decode_blob(blob)
     header = from_json(line)
-    body_end = len(raw) - header.get("screenshot_bytes", 0)
+    original_end, sent = len(raw) - header.get("screenshot_bytes", 0), header.get("original")
+    body_end = original_end - (sent["size"] if sent else 0)
     document = Document(
         header["url"],
         raw[:body_end],
         header["content_type"],
         redirected=header["redirected"],
         rendered=header.get("rendered", False),
-        screenshot=raw[body_end:] or None,
+        screenshot=raw[original_end:] or None,
+        original=sent and Document(sent["url"], raw[body_end:original_end], sent["content_type"]),
     )
     return PageSnapshot(document, header["text"], header["data"], header["alerted_data"])

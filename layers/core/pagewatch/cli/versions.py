@@ -60,16 +60,24 @@ def compare(
 @click.argument("words", metavar="[VERSION]", nargs=-1)
 @_page_option
 @click.option("--raw", is_flag=True, help="Write the original bytes, and tell their address, time and SHA-256.")
+@click.option("--rendered", is_flag=True, help="As --raw, but the page as the browser showed it.")
 @click.option("--screenshot", metavar="FILE", help="Save the JPEG of a version that a browser rendered.")
 @json_option
 def snapshot(
-    reference: str, words: tuple[str, ...], page: str | None, raw: bool, screenshot: str | None, as_json: bool
+    reference: str,
+    words: tuple[str, ...],
+    page: str | None,
+    raw: bool,
+    rendered: bool,
+    screenshot: str | None,
+    as_json: bool,
 ) -> None:
     """Print a stored version of a job's page.
 
     VERSION is a date such as 2027-01-31 for the page at the end of that day, or anything else that `compare` takes.
     It is the current one by default.
     """
+    raw = raw or rendered
     if raw and not as_json and sys.stdout.isatty():
         raise click.UsageError("--raw writes the bytes as they came, so send them to a file: --raw > page.html")
     with connect() as client:
@@ -78,7 +86,7 @@ def snapshot(
         if screenshot:
             version = _save_screenshot(client, job, version, screenshot)
         if raw:
-            _write_original(*client.original(job.id, version), as_json)
+            _write_original(*client.original(job.id, version, rendered=rendered), as_json)
         elif as_json:
             say_json(act(client, "version", job, version=version).plain())
         elif not screenshot and (content := act(client, "version", job, version=version).version):
@@ -114,5 +122,5 @@ def _write_original(content: Content, body: bytes, as_json: bool) -> None:
     }
     for name, value in facts.items():
         say((f"{name:9}", "dim"), one_line(value or "unknown"), aside=True)
-    if content.fetched_by == "browser":
+    if content.rendered:
         display.hint("These bytes are the page as a browser rendered it, and not as the site sent it.")

@@ -29,7 +29,7 @@ def write_warc(file: BinaryIO, originals: Iterable[tuple[Content, bytes]], *, co
     written = 0
     for content, body in originals:
         fields = {"WARC-Date": content.fetched_at, "Pagewatch-Version": content.id, "Pagewatch-SHA256": content.sha256}
-        if content.fetched_by == "browser":
+        if content.rendered:
             fields["Pagewatch-Rendered"] = "true"
         record = writer.create_warc_record(
             safe_url_string(content.url or ""),

@@ -151,7 +151,7 @@ function quietNotice(event, refresh) {
   const offer =
     switchable.length && !rules.includes("fields")
       ? button(label, () => switchOff(jobId, switchable, refresh), "link")
-      : !rules.includes("rendering") && link(`#/jobs/${jobId}/edit?show=${rules.length ? "kind" : "alert_on"}`, label);
+      : link(`#/jobs/${jobId}/edit?show=${rules.length ? "kind" : "alert_on"}`, label);
   return notice("idle", reason, " ", offer);
 }
 

@@ -154,14 +154,12 @@ class Job(Row):
     last_quiet_change_at: int | None = None
     distrusted: list[Shortcut] = []
     """The shortcuts that have once hidden a change of this page."""
-    needs_browser: bool = False
-    """Learnt from the page, where `render` is "auto"."""
+    needs_browser: bool | None = None
+    """What a trial render has shown, where `render` is "auto". It is False too for a page that has no script."""
     tries_browser: bool = False
     """Its next check may find that it needs a browser, and so waits in line with the renders."""
     trial_render_at: int | None = 0
-    """From when a render is to show whether scripts fill an empty spot of the page. None means never."""
-    unwatched: str | None = None
-    """A warning about content that the last such render showed, and that the job does not watch."""
+    """From when the next trial render is due. None means never."""
     site_cookies: str = ""
     awaits_page: bool = False
     """There is no baseline because the page, or the selected part, was not there. Its arrival is an alert."""
@@ -196,9 +194,19 @@ class Job(Row):
         return self.needs_browser or self.settings.render == "always" or bool(self.settings.steps)
 
     @property
+    def may_try_browser(self) -> bool:
+        """A request that is not a GET is not sent a second time for the sake of a trial."""
+        is_open = self.settings.render == "auto" and self.settings.method == "GET" and not self.uses_browser
+        return is_open and self.trial_render_at is not None
+
+    def owes_trial_render(self, at: int) -> bool:
+        """Whether it is still unknown if the page needs a browser, and a check at this time is to find out."""
+        return self.needs_browser is None and self.may_try_browser and (self.trial_render_at or 0) <= at
+
+    @property
     def warning(self) -> str | None:
         warnings = [self.baseline.browser_warning, self.baseline.warning] if self.baseline else [self.progress.warning]
-        return " ".join(filter(None, [*warnings, None if self.uses_browser else self.unwatched])) or None
+        return " ".join(filter(None, warnings)) or None
 
     @property
     def status(self) -> JobStatus:

@@ -31,7 +31,7 @@ class SitePage(Row):
     baseline: Baseline | None = None
     plan: ExtractionPlan | None = None
     distrusted: list[Shortcut] = []
-    needs_browser: bool = False
+    needs_browser: bool | None = None
     last_quiet_change_at: int | None = None
 
 

@@ -157,6 +157,9 @@ class Version(Struct):
     job_id: JobId
     version: VersionId = "current"
     raw: bool = Field(False, description="Also give the response's original bytes, with their address and SHA-256.")
+    rendered: bool = Field(
+        False, description="As raw, but the page as the browser showed it, in place of the original."
+    )
     screenshot: bool = Field(False, description="Also give the screenshot of a version that was rendered.")
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,9}$")
 
@@ -321,6 +324,7 @@ class Content(Struct):
     content_type: str | None = None
     sha256: str | None = Field(None, description="Of the whole original.")
     body_base64: str | None = Field(None, description="The original, or a part of it if there is a next_cursor.")
+    rendered: bool | None = Field(None, description="The bytes are what the browser showed, not what the server sent.")
     screenshot_base64: str | None = Field(None, description="A JPEG.")
 
 

@@ -32,7 +32,7 @@ _REMEDIES = {
 }
 
 
-def http_error(status: int, headers: Mapping[str, str], excerpt: str = "") -> SiteFailed:
+def http_error(status: int, headers: Mapping[str, str], excerpt: str = "", *, has_scripts: bool = False) -> SiteFailed:
     """The names in `headers` are in lower case."""
     answer = f"{status} {httpx.codes.get_reason_phrase(status)}".strip()
     return SiteFailed(
@@ -41,12 +41,14 @@ def http_error(status: int, headers: Mapping[str, str], excerpt: str = "") -> Si
         site_status=status,
         retry_after=retry_after(headers),
         excerpt=excerpt,
+        has_scripts=has_scripts,
     )
 
 
 def status_error(response: HttpResponse, url: str, secrets: Iterable[str]) -> SiteFailed:
     """This reads the start of the response's body."""
-    return http_error(response.status, response.headers, _excerpt(_text_of_body(response, url), secrets))
+    text, has_scripts = _read_body(response, url)
+    return http_error(response.status, response.headers, _excerpt(text, secrets), has_scripts=has_scripts)
 
 
 def retry_after(headers: Mapping[str, str]) -> float | None:
@@ -61,23 +63,25 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
     return min(max(seconds, 0), MAX_RETRY_AFTER_SECONDS)
 
 
-def _text_of_body(response: HttpResponse, url: str) -> str:
+def _read_body(response: HttpResponse, url: str) -> tuple[str, bool]:
+    """Its text, and whether it has scripts."""
     from pagewatch.page.formats.shared import decode
     from pagewatch.page.nodes import text_of
     from pagewatch.page.parsed import Page
+    from pagewatch.page.unfinished import has_scripts
 
     packed = response.read_start(_EXCERPT_SOURCE_BYTES, _EXCERPT_SECONDS)
     try:
         body = unpack_start(packed, response.encoding, _EXCERPT_SOURCE_BYTES)
         page = Page(Document(url, body, response.headers.get("content-type", "")))
         if page.kind != "html":
-            return decode(page.document) if page.kind in ("json", "text", "xml", "csv") else ""
+            return decode(page.document) if page.kind in ("json", "text", "xml", "csv") else "", False
         tree = page.html.tree
         tree.strip_tags(["nav", "noscript", "svg"])
         content = tree.css_first("main") or tree.body
-        return (text_of(content) if content else "") or page.html.title or ""
+        return (text_of(content) if content else "") or page.html.title or "", has_scripts(page)
     except PagewatchError:
-        return ""
+        return "", False
 
 
 def _excerpt(text: str, secrets: Iterable[str]) -> str:

@@ -13,6 +13,7 @@ from pagewatch.crawl.page_visit import why_gone
 from pagewatch.crawl.survey import survey
 from pagewatch.domain.echoes import without_echoes
 from pagewatch.domain.job import JobSettings
+from pagewatch.domain.reading import Ignore
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job, Sweep
 from pagewatch.domain.time import DAY, Deadline
@@ -24,6 +25,7 @@ from pagewatch.extract.fields import list_candidates
 from pagewatch.service.jobs.check_now import refuse_watcher
 from pagewatch.service.jobs.destinations import register, with_known_targets
 from pagewatch.service.jobs.masking import refuse_secrets_on_new_origin, unmasked
+from pagewatch.service.jobs.recent_trials import recent_trials
 from pagewatch.service.jobs.validate import validate
 from pagewatch.service.jobs.views import job_view
 
@@ -31,6 +33,7 @@ _NO_BEARING_ON_CHANGES = {"name", "tags", "interval_seconds", "cron", "timezone"
 _NO_BEARING_ON_CHANGES |= {"failures_to_alert"}
 _REQUEST = {"url", "headers", "cookies", "basic_auth", "method", "body", "proxy", "render", "steps"}
 _EXTRACTION = {"json_schema", "prompt", "fields", "records", "selector", "ignore", "variant"}
+_WHAT_A_TRIAL_COMPARES = _EXTRACTION - {"ignore"} | {"scope", "text_appears", "text_disappears"}
 _RACES = 5
 
 
@@ -89,13 +92,17 @@ def _previewed_job(engine: Engine, request: Preview) -> Job:
     else:
         settings = _validated(engine, request.edits())
         job = Job(job_id="", settings=settings, secret="", created_at=now, anchor=now)
-    # A preview follows each edit in a form, so it tries a browser for an empty spot only if it finds nothing without.
-    return job.but(trial_render_at=None if job.settings.site else now + DAY, failures=0)
+    return job.but(failures=0, due=None)
 
 
 def _observe(engine: Engine, job: Job, deadline: Deadline) -> Observation:
+    now, trials = engine.clock(), recent_trials(engine.fetcher)
+    if trials.has_shown_whole(job.settings, now):
+        job = job.but(needs_browser=job.needs_browser or False, trial_render_at=now + DAY)
     retrieval = Retrieval(engine, job, deadline, SharedFetch(engine.fetcher, conditional=False))
     seen = retrieval.observe()
+    if seen.rendered_page and retrieval.job.needs_browser is False:
+        trials.note_whole(job.settings, now)
     if job.job_id and job.site_cookies and retrieval.job.site_cookies != job.site_cookies:
         # The site has replaced the job's session, and the job's next check would be signed out without the new one.
         engine.change(job.job_id, lambda stored: [stored.but(site_cookies=retrieval.job.site_cookies)])
@@ -113,12 +120,14 @@ def with_settings(job: Job, settings: JobSettings, now: int) -> Job:
     if settings.site and widening & (_REQUEST | _EXTRACTION | {"site"}):
         job = _exploring_again(job, now, other_page=other_page)
     if other_page or "render" in changed:
-        job = job.but(needs_browser=False, tries_browser=False)
+        job = job.but(needs_browser=None, tries_browser=False)
     if changed & _REQUEST:
         baseline = job.baseline and job.baseline.but(etag=None, last_modified=None, sources=None, request_edited=True)
         job = job.but(baseline=baseline, site_cookies="")
     if changed & (_REQUEST | _EXTRACTION):  # A page that the edit itself brings into view has not just arrived.
-        job = job.but(awaits_page=False, trial_render_at=0, unwatched=None)
+        job = job.but(awaits_page=False)
+    if changed & (_REQUEST | _WHAT_A_TRIAL_COMPARES):
+        job = job.but(needs_browser=job.needs_browser or None, trial_render_at=0)
     if changed & {"interval_seconds", "cron", "timezone"}:
         job = job.but(anchor=now)
         if job.due is not None:  # A first check or an early retry that is owed stays owed.
@@ -158,8 +167,9 @@ def _apply(engine: Engine, job: Job, settings: JobSettings, new_targets: bool, d
         job = job.but(has_new_targets=job.failing)
     if bool(settings.site) != bool(job.settings.site):
         raise BadRequest("site: a job watches either one page or a site. Add a new job for the other.")
+    shows_other_times = job.uses_browser and "timezone" in changed
     # A paused job or a site keeps its baselines, and its next check reads them again under the new settings.
-    if changed <= _NO_BEARING_ON_CHANGES or job.paused or settings.site:
+    if (changed <= _NO_BEARING_ON_CHANGES and not shows_other_times) or job.paused or settings.site:
         written = engine.commit([with_settings(job, settings, engine.clock())])
         updated = first_job(written) if written else None
     else:
@@ -175,11 +185,16 @@ def _settle_and_rebase(engine: Engine, job: Job, settings: JobSettings, deadline
     Where the old settings fail on it, the old baseline stays, and the check reads that under the new ones.
     """
     fetch = SharedFetch(engine.fetcher, conditional=False)
-    same_request = not _changed(job.settings, settings) & _REQUEST
+    changed = _changed(job.settings, settings)
+    same_request = not changed & _REQUEST
     settled = False
     if job.baseline:
         # The new targets hear of it, as the old ones may be the very thing that is being mended.
-        old = job.but(settings=job.settings.but(notification=settings.notification))
+        old = job.but(
+            settings=job.settings.but(notification=settings.notification, ignore=_either(job.settings, settings))
+        )
+        if changed & (_REQUEST | _WHAT_A_TRIAL_COMPARES) and job.needs_browser is False:
+            old = old.but(trial_render_at=0)  # Or the new baseline's own trial could take in a change unseen.
         pending = evaluate(engine, old, deadline if same_request else Deadline(deadline.left / 2), fetch)
         if pending.error is None:
             if (checked := commit(engine, pending)) is None:
@@ -188,6 +203,14 @@ def _settle_and_rebase(engine: Engine, job: Job, settings: JobSettings, deadline
     edited = with_settings(job, settings, engine.clock())
     checked = commit(engine, (evaluate_as_baseline if settled else evaluate)(engine, edited, deadline, fetch))
     return checked.job if checked else None
+
+
+def _either(old: JobSettings, new: JobSettings) -> Ignore | None:
+    """All that is ignored before or after an edit. Its owner does not want a last alert about it."""
+    if not (old.ignore and new.ignore):
+        return old.ignore or new.ignore
+    selectors, patterns = old.ignore.selectors + new.ignore.selectors, old.ignore.patterns + new.ignore.patterns
+    return old.ignore.but(selectors=list(dict.fromkeys(selectors)), patterns=list(dict.fromkeys(patterns)))
 
 
 def _sweep_now(engine: Engine, job_id: str, *, targets_changed: bool) -> None:

@@ -80,8 +80,13 @@ def version(engine: Engine, request: Version) -> WatchAnswer:
     content = without_echoes(without_echoes(content, job.settings.url), document.url)
     if request.screenshot and document.screenshot:
         content = content.but(screenshot_base64=b64encode(document.screenshot).decode())
-    if not request.raw:
+    if not (request.raw or request.rendered):
         return WatchAnswer(version=content)
+    if request.rendered and not document.rendered:
+        raise NotFound(
+            f"Version {name} was not read in a browser, so it has only its original.", code="version_not_found"
+        )
+    document = document if request.rendered else document.original or document
     start = int(request.cursor or 0)
     end = start + RAW_PART_BYTES
     original = {
@@ -89,6 +94,7 @@ def version(engine: Engine, request: Version) -> WatchAnswer:
         "sha256": hashlib.sha256(document.body).hexdigest(),
         "content_type": document.content_type,
         "url": mask_secrets(document.url),
+        "rendered": document.rendered or None,
     }
     if len(document.body) + len(snapshot.text) > RAW_PART_BYTES:  # Together they might not fit in one answer.
         content = content.but(markdown="", data=None)

@@ -15,7 +15,7 @@ from pagewatch.domain.reading import Ignore, ReadSettings, TextSettings
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.scrape_api import ScrapeRequest, ScrapeTracking
 from pagewatch.domain.time import Deadline
-from pagewatch.errors import ModelFailed, Postponed, SiteFailed, Unreadable
+from pagewatch.errors import ModelFailed, NeedsBrowser, Postponed, SiteFailed, Unreadable
 from pagewatch.fetch.fetcher import Fetcher
 from pagewatch.llm.provider import ModelSource
 from pagewatch.page.noise.mask import mask
@@ -23,7 +23,7 @@ from pagewatch.page.parsed import Page
 from pagewatch.page.read import read
 from pagewatch.page.scrape_formats import Views, views
 from pagewatch.page.selector_syntax import any_of
-from pagewatch.page.shells import needs_browser
+from pagewatch.page.unfinished import has_scripts, seems_unfinished
 from pagewatch.service.stateless.assistant import Assistant
 from pagewatch.service.stateless.track import Side, present, track
 
@@ -72,21 +72,25 @@ def _fetch(request: ScrapeRequest, fetcher: Fetcher, deadline: Deadline) -> tupl
     if request.render_js or request.wait_for:
         return Page(fetcher.fetch(rendered, deadline.left)), None
     page = Page(fetcher.fetch(plain, deadline.left))
-    if request.render_js is False or request.formats == ["rawHtml"] or not needs_browser(page, ""):
+    if request.render_js is False or request.formats == ["rawHtml"] or not has_scripts(page):
+        return page, None
+    if not seems_unfinished(page, text := _text(page)):
         return page, None
     try:
         return Page(fetcher.fetch(rendered, deadline.left)), None
     except (Unreadable, SiteFailed, Postponed) as error:
-        if request.json_schema is None and not _has_text(page):
+        if request.json_schema is None and not text:
             raise
         return page, f"Part of this page seems to be filled in by JavaScript, and is missing. {error.message}"
 
 
-def _has_text(page: Page) -> bool:
+def _text(page: Page) -> str:
     try:
-        return bool(read(page, TextSettings()).text)
-    except Unreadable:
-        return False
+        return read(page, TextSettings()).text
+    except Unreadable as error:
+        if error.code not in (NeedsBrowser.code, "empty_body"):
+            raise
+        return ""
 
 
 def _read_settings(request: ScrapeRequest) -> ReadSettings:
