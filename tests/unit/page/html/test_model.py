@@ -124,7 +124,7 @@ def test_a_selected_line_knows_what_is_around_the_selection():
 
 def test_one_walk_serves_every_reading_of_a_page(monkeypatch):
     walks, walk = [], html_page.model_of
-    monkeypatch.setattr(html_page, "model_of", lambda roots: walks.append(roots) or walk(roots))
+    monkeypatch.setattr(html_page, "model_of", lambda *given: walks.append(given) or walk(*given))
     page = Page(html("<h1>Tides</h1><p hidden>srv-7</p><p>High at six"))
     fingerprint(page, TextSettings())
     assert read(page, TextSettings()).text != read(page, EVERYTHING).text

@@ -12,6 +12,7 @@ from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
 from pagewatch.extract.records.repeats import asides
 from pagewatch.page.formats.shared import ignored_selectors, no_match
+from pagewatch.page.html.walk import model_of
 from pagewatch.page.nodes import outermost
 from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.parsed import Page
@@ -20,11 +21,16 @@ from pagewatch.page.structured import linked_data
 from pagewatch.values.evidence import Evidence
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
+    from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 _ABOUT_THE_SITE = frozenset(
     {"breadcrumblist", "breadcrumb", "website", "organization", "sitenavigationelement", "imageobject"}
 )
+
+
+def _frame_of(tree: LexborHTMLParser) -> list[LexborNode]:
+    model = model_of(tree.css("body"))
+    return [element.node for element in site_frame(model)]
 
 
 class PageSource:
@@ -83,7 +89,7 @@ class PageSource:
         """Where lists are looked for: the content without the site's frame, unless the user selected a part."""
         if not self._has_frame:
             return self.content
-        frame = self.page.html.frame if self.tree is self.page.html.tree else site_frame(self.tree)
+        frame = self.page.html.frame if self.tree is self.page.html.tree else _frame_of(self.tree)
         return Card(self.layout, self.layout.roots, [*self.asides, *self._boxes_of(frame)])
 
     @cached_property

@@ -49,9 +49,13 @@ class HtmlPage:
         self._models: dict[str | None, Model] = {}
 
     @cached_property
-    def frame(self) -> list[LexborNode]:
+    def frame_elements(self) -> list[Element]:
         """The site's menus, masthead and footer, without the notices and prices in them."""
-        return site_frame(self.tree)
+        return site_frame(self.model)
+
+    @property
+    def frame(self) -> list[LexborNode]:
+        return [element.node for element in self.frame_elements]
 
     @property
     def title(self) -> str | None:
@@ -74,7 +78,7 @@ class HtmlPage:
     def model_of(self, selector: str | None) -> Model:
         """The model of what a selector picks, or of the whole page. Each is made once."""
         if selector not in self._models:
-            self._models[selector] = model_of(self.roots(selector))
+            self._models[selector] = model_of(self.roots(selector), self.document.url)
         return self._models[selector]
 
     @property
@@ -106,12 +110,11 @@ class HtmlPage:
         candidates = RULES if settings.noise == "on" else [hidden.RULE]
         rules = [rule for rule in candidates if rule.name not in settings.rules_off]
         is_framed = settings.scope == "content" and not settings.selector and settings.applies(FRAME)
-        frame = self.frame if is_framed else []
+        frame = self.frame_elements if is_framed else []
         budget = rules_budget()
         roots = model.roots if rules else []
-        regions = [(rule.name, node) for root in roots for rule, node in find_regions(root.node, rules, budget, frame)]
-        found = [*((FRAME, node) for node in frame), *regions]
-        return [(rule, element) for rule, node in found if (element := model.element_of(node))]
+        regions = [(rule.name, found) for root in roots for rule, found in find_regions(root, rules, budget, frame)]
+        return [*((FRAME, element) for element in frame), *regions]
 
     def _dropped(self, model: Model, noise: Noise, cuts: list[Extent]) -> list[tuple[str, str]]:
         """The frame is one entry, and each region is another. A part inside another part belongs to the outer one."""

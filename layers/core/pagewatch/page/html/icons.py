@@ -39,16 +39,16 @@ def may_be_icon(attributes: dict[str, str | None]) -> bool:
     return "title" in attributes or "aria-label" in attributes or bool(_sign(_names(attributes), True))
 
 
-def icon(node: LexborNode, *, in_link: bool, in_list: bool) -> str:
+def icon(element: Element, *, in_link: bool, in_list: bool) -> str:
     """What an element without text says, or "" if it is decoration or a control."""
-    attributes = node.attributes
+    node, attributes = element.node, element.attributes
     role, names = attributes.get("role"), _names(attributes)
     if role not in (None, "img", "presentation") or "tabindex" in attributes or "onclick" in attributes:
         return ""
-    is_drawing = node.tag == "svg"
-    if node.tag == "div" and role != "img" and not _STATUS_LIGHT.search(names) and "icon" not in names:
+    is_drawing = element.tag == "svg"
+    if element.tag == "div" and role != "img" and not _STATUS_LIGHT.search(names) and "icon" not in names:
         return ""
-    name = label(node) or (_drawing_title(node) if is_drawing and role == "img" else "")
+    name = label(element) or (_drawing_title(node) if is_drawing and role == "img" else "")
     if name:
         return "" if len(name) > _MAX_LABEL or _PASSING.search(f"{names} {name}") else name
     if in_link:
@@ -67,11 +67,11 @@ def may_be_lone_icon(element: Element) -> bool:
     return is_named or tag == "svg" or "aria-label" in attributes or "title" in attributes
 
 
-def lone_icon(node: LexborNode) -> str:
+def lone_icon(element: Element) -> str:
     """What an icon says that is all there is in a table cell."""
-    parts = (part.attrs for part in node.css("i, span, svg, use"))
+    parts = (part.attrs for part in element.node.css("i, span, svg, use"))
     names = " ".join(part.get(name) or "" for part in parts for name in ("class", "href", "xlink:href"))
-    return label(node) or _sign(names, True) or drawn_sign(node)
+    return label(element) or _sign(names, True) or drawn_sign(element.node)
 
 
 @lru_cache(maxsize=4096)

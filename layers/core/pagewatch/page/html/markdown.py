@@ -147,7 +147,7 @@ class _Writer:
         lines = self.lines
         in_link = bool(lines.spans) and any(span.opener == "[" for span in lines.spans)
         in_list = lines.usual_lead != PARAGRAPH or bool(self._cell_ends)
-        if text := icons.icon(element.node, in_link=in_link, in_list=in_list):
+        if text := icons.icon(element, in_link=in_link, in_list=in_list):
             lines.pieces.append(f" {text} ")
 
     def drawing(self, element: Element) -> None:
@@ -175,7 +175,7 @@ class _Writer:
 
     def _close_link(self, element: Element, url: str) -> None:
         if not self.lines.close_span():
-            self.lines.pieces.append(f" [{media.label(element.node)}]({url}) ")
+            self.lines.pieces.append(f" [{media.label(element)}]({url}) ")
 
     def span(self, _element: Element, mark: str) -> Close:
         return self.lines.close_span if not self.lines.verbatim and self.lines.open_span(mark, mark) else _nothing
@@ -291,7 +291,7 @@ class _Writer:
     def _sign_of_cell(self, cell: Element) -> str:
         """What a cell without text shows: a comparison table's tick or cross, or that a slot is booked."""
         icon = next(filter(icons.may_be_lone_icon, cell.subtree), None)
-        if icon and (icon.start, icon.end) not in self._left_out and (sign := icons.lone_icon(icon.node)):
+        if icon and (icon.start, icon.end) not in self._left_out and (sign := icons.lone_icon(icon)):
             return sign
         return icons.item_sign(cell.get("class")) or _NOTES[cell.flags & flags.UNUSABLE]
 

@@ -35,26 +35,25 @@ def image(element: Element, targets: Targets) -> str:
 
 def embedded(element: Element, targets: Targets) -> str:
     """A link to what a frame, an object or a player holds. A frame of one pixel shows nothing."""
-    node, attributes = element.node, element.attributes
-    if node.tag == "iframe":
-        address = "" if set(frame_size(node)) <= {0, 1} else frame_address(node)
-    elif node.tag in ("video", "audio") and (source := node.css_first("source[src]")):
+    attributes = element.attributes
+    if element.tag == "iframe":
+        address = "" if set(frame_size(element)) <= {0, 1} else frame_address(element)
+    elif element.tag in ("video", "audio") and (source := element.node.css_first("source[src]")):
         address = source.attrs["src"] or ""
     else:
         address = attributes.get("src") or attributes.get("data") or ""
     url = targets.absolute(address)
-    return f" [{label(node) or node.tag}]({url}) " if url else ""
+    return f" [{label(element) or element.tag}]({url}) " if url else ""
 
 
-def frame_address(node: LexborNode) -> str:
+def frame_address(frame: Element) -> str:
     """The address of an `<iframe>` as the page writes it."""
-    attributes = node.attributes
-    return next(filter(None, map(attributes.get, _SOURCES)), "").strip()
+    return next(filter(None, map(frame.attributes.get, _SOURCES)), "").strip()
 
 
-def frame_size(node: LexborNode) -> tuple[int | None, int | None]:
+def frame_size(frame: Element) -> tuple[int | None, int | None]:
     """The width and height in pixels, where the element's attributes or its inline style give them."""
-    attributes = node.attributes
+    attributes = frame.attributes
     stated = f"width:{attributes.get('width')};height:{attributes.get('height')};{attributes.get('style')}"
     sizes = {side.lower(): int(pixels) for side, pixels in _SIZE.findall(stated)}
     # Responsive embeds state a width of 0 and a minimum width of 100%.
@@ -90,7 +89,6 @@ def drawing(node: LexborNode) -> str:
     return "".join(f" {shown_text(text)} " for text in node.css("text:not(text *)"))
 
 
-def label(node: LexborNode) -> str:
+def label(element: Element) -> str:
     """The name that an element without text has for screen readers, or its tooltip."""
-    attributes = node.attributes
-    return (attributes.get("aria-label") or attributes.get("title") or "").strip()
+    return (element.get("aria-label") or element.get("title")).strip()

@@ -13,6 +13,7 @@ from typing import Literal, NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagewatch.page.html import flags
+from pagewatch.page.nodes import names_in
 
 BREAK = "\u2029"
 """The piece of text that stands at each edge of a block. It counts as white space."""
@@ -20,7 +21,8 @@ BREAK = "\u2029"
 Kind = Literal["heading", "item", "cell", "quote", "code", "paragraph"]
 
 _KINDS: dict[str, Kind] = {"li": "item", "option": "item", "td": "cell", "th": "cell", "blockquote": "quote"}
-_INDEX, _START = attrgetter("index"), attrgetter("start")
+_INDEX, _START, _SIZE = attrgetter("index"), attrgetter("start"), attrgetter("size")
+_NEARBY = 4  # Pieces.
 
 
 class Element:
@@ -57,6 +59,25 @@ class Element:
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute) or ""
 
+    @property
+    def names(self) -> str:
+        """What the page's authors call it."""
+        return names_in(self.attributes)
+
+    @property
+    def in_content(self) -> bool:
+        """Whether the markup puts it in the page's main part or in an article."""
+        return self.parent is not None and bool(self.parent.within & (flags.MAIN | flags.ARTICLE))
+
+    @property
+    def holds_content(self) -> bool:
+        """Whether it is or holds the page's main part or a heading of the first rank."""
+        return any(one.tag == "h1" or one.flags & flags.MAIN for one in self.subtree)
+
+    def find(self, *tags: str) -> list[Element]:
+        """Those of `subtree` that have one of these tags."""
+        return [element for element in self.subtree if element.tag in tags]
+
     def holds(self, other: Element) -> bool:
         """An element holds itself too."""
         return self.index <= other.index < self.after
@@ -87,6 +108,11 @@ class Element:
         return before
 
     @property
+    def text_after(self) -> str:
+        """The start of what follows it in its parent, as the markup spaces it."""
+        return "".join(self.model.pieces[self.end : min(self.end + _NEARBY, self.parent.end if self.parent else 0)])
+
+    @property
     def subtree(self) -> list[Element]:
         """It and its descendants, in document order."""
         return self.model.elements[self.index : self.after] if self.index >= 0 else []
@@ -111,6 +137,11 @@ class Element:
     def words(self) -> str:
         """Like `text`, with a space between any two pieces, since a style sheet may set them apart."""
         return " ".join(" ".join(self.model.pieces[self.start : self.end]).split())
+
+    @property
+    def own_text(self) -> str:
+        """The text that stands in none of its children."""
+        return self.model.text_between(self.start, self.end, self.children)
 
     @property
     def texts(self) -> list[str]:
@@ -151,11 +182,7 @@ class Block(NamedTuple):
 
     @property
     def unlinked_text(self) -> str:
-        pieces, parts, at = self.element.model.pieces, [], self.start
-        for link in self.links:
-            parts += pieces[at : link.start]
-            at = link.end
-        return " ".join("".join(parts + pieces[at : self.end]).split())
+        return self.element.model.text_between(self.start, self.end, self.links)
 
     @property
     def kind(self) -> Kind:
@@ -171,7 +198,8 @@ class Model:
     The elements around such parts are there too, as parents, but have a negative index and no text.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, url: str) -> None:
+        self.url = url
         self.roots: list[Element] = []
         self.elements: list[Element] = []
         """In document order, with declarative shadow trees in place."""
@@ -191,6 +219,11 @@ class Model:
         return self.flagged(flags.LINK)
 
     @cached_property
+    def main(self) -> Element | None:
+        """The page's main part, if the markup names one that has text. Of several, it is the largest."""
+        return max((main for main in self.flagged(flags.MAIN) if main.size), key=_SIZE, default=None)
+
+    @cached_property
     def blocks(self) -> list[Block]:
         """Those that have text, in document order."""
         pieces = self.pieces
@@ -204,6 +237,14 @@ class Model:
     def size_before(self) -> list[int]:
         """For each place among the pieces, how many bytes of text come before it."""
         return list(accumulate(map(len, map(str.encode, map(str.strip, self.pieces))), initial=0))
+
+    def text_between(self, start: int, end: int, without: Iterable[Element]) -> str:
+        """The text between two places, on one line, but for that of some elements, which are in document order."""
+        parts = []
+        for element in without:
+            parts += self.pieces[start : element.start]
+            start = max(start, element.end)
+        return " ".join("".join(parts + self.pieces[start:end]).split())
 
     def element_of(self, node: LexborNode) -> Element | None:
         return self._by_node.get(node.mem_id)

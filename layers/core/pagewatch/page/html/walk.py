@@ -25,9 +25,9 @@ _RARE_ATTRIBUTES = states.ATTRIBUTES | {"role", "data-cfemail"}
 _WRITTEN_STATES = HIDDEN | STRUCK | UNUSABLE
 
 
-def model_of(roots: Iterable[LexborNode]) -> Model:
+def model_of(roots: Iterable[LexborNode], url: str = "") -> Model:
     """Of these elements, none of which may be inside another. Raises TooLarge if they nest too deeply."""
-    walk = _Walk()
+    walk = _Walk(url)
     for root in roots:
         walk.add_root(root)
     states.settle(walk.model, walk.stated)
@@ -36,8 +36,8 @@ def model_of(roots: Iterable[LexborNode]) -> Model:
 
 
 class _Walk:
-    def __init__(self) -> None:
-        self.model = Model()
+    def __init__(self, url: str) -> None:
+        self.model = Model(url)
         self.stated: list[Element] = []
         """The elements that seem to be in some state."""
         self.figures: list[tuple[int, Element]] = []
@@ -163,7 +163,7 @@ class _Walk:
         if state := states.apparent(tag, attributes):
             own |= state | (MARKED if state & _WRITTEN_STATES else 0)
             self.stated.append(element)
-        if address := unscramble(element.get("data-cfemail")):
+        if "data-cfemail" in attributes and (address := unscramble(element.get("data-cfemail"))):
             return own & ~(LINK | MARKED), None, address
         if tag == "br" and within & VERBATIM:
             return 0, None, "\n"

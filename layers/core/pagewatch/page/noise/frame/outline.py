@@ -1,16 +1,16 @@
-"""Reduce a page to a tree of blocks, each with its own line of text and the totals of what it holds."""
+"""The frame's view of a model: a tree of boxes, each with its own line of text and the totals of what it holds."""
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Literal
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
-
-from pagewatch.page.nodes import kebab_case, text_of, with_ancestors
-from pagewatch.page.tree import tag_ids
+from pagewatch.page.html import flags
+from pagewatch.page.html.model import Element
+from pagewatch.page.nodes import kebab_case
 
 Area = Literal["menu", "masthead", "side", "footer"]
 
@@ -25,21 +25,10 @@ MUCH_CONTENT = 1000
 _MAX_DEPTH = 100  # Anything deeper is taken for content, unread.
 _MAX_NAME = 300
 
-_TEXT = LexborHTMLParser("text").css("body")[0].first_child.tag_id  # type: ignore[union-attr]
-_LINK, _ITEM, _MAIN, _ARTICLE, _TITLE = tag_ids("a li main article h1")
-_UNREAD = frozenset(tag_ids("script style template noscript svg iframe link meta br hr textarea input"))
-_CONTROLS = frozenset(tag_ids("button select label summary img"))
-_INLINE = frozenset(tag_ids("a span b i u em strong small big font abbr time sup sub s del ins code mark picture nobr"))
-_HEADINGS = {tag: level for level, tag in enumerate(tag_ids("h1 h2 h3 h4 h5 h6"), 1)}
-_AREAS: tuple[Area, ...] = ("menu", "masthead", "side", "footer")
-_AREA_BY_TAG = dict(zip(tag_ids("nav header aside footer"), _AREAS, strict=True))
-_ROLES = ("navigation", "banner", "complementary", "contentinfo")
-_AREA_BY_ROLE: dict[str | None, Area] = dict(zip(_ROLES, _AREAS, strict=True))
-# After the title in `<main>`, an element is looked into only if it holds what may be frame, or code that is not text.
-_WORTH_A_LOOK = (
-    "nav, aside, footer, [role=navigation], [role=complementary], [role=contentinfo], #footer, #sidebar, .sidebar, "
-    "script, style"
-)
+_STANDS_APART = flags.BLOCK | flags.LINK | flags.OPAQUE | flags.MAIN | flags.LANDMARK
+_UNREAD = frozenset(["noscript", "svg", "iframe", "textarea"])
+_CONTROLS = frozenset(["button", "select", "label", "summary", "img"])
+_AREAS: dict[int, Area] = {flags.MENU: "menu", flags.MASTHEAD: "masthead", flags.SIDE: "side", flags.FOOTER: "footer"}
 _SEPARATORS = " |/·•›»>-–—,;:"
 
 # Pages without landmark elements put the same few words in `id` or `class`.
@@ -53,33 +42,34 @@ _AREA_BY_NAME: dict[Area, re.Pattern[str]] = {
 _NOT_AN_AREA = re.compile(
     r"card|post|entry|article|item|product|modal|panel|table|accordion|^(?:has|with|no|is)-|[:\[]"
 )
+# Most names have none of these, and need no closer look.
+_ANY_NAME = re.compile(r"foot|colophon|head|top|nav|menu|bread|side|alert|notice|announce|warning|emergency|status")
 _NOTICE_NAME = re.compile(r"alert|notice|announce|warning|emergency|status")
 
 
 @dataclass(slots=True, eq=False)
-class Block:
-    """An element that starts a new line. Sizes are in bytes of text, and cover all that is inside the block."""
+class Box:
+    """An element that starts a new line. Sizes are in bytes of text, and cover all that is inside the box."""
 
-    node: LexborNode
+    element: Element
     start: int
-    """How many blocks open before this one."""
-    in_article: bool
-    children: list[Block]
-    links: list[tuple[LexborNode, str]]
-    """The links on the block's own line, or in its list items that hold nothing else, with their labels."""
-    controls: list[LexborNode]
-    """The buttons, choices and pictures on the block's own line."""
+    """How many boxes open before this one."""
+    children: list[Box]
+    links: list[tuple[Element, str]]
+    """The links on the box's own line, or in its list items that hold nothing else, with their labels."""
+    controls: list[Element]
+    """The buttons, choices and pictures on the box's own line."""
     area: Area | None = None
-    """What the markup says that the block is. Its position decides whether to believe that."""
+    """What the markup says that the box is. Its position decides whether to believe that."""
     is_landmark: bool = False
     """The area comes from the element or its role, and not merely from its name."""
     is_notice: bool = False
     end: int = 0
-    """How many blocks have opened by the time this one closes."""
+    """How many boxes have opened by the time this one closes."""
     text: str = ""
-    """The block's own line, apart from its links, controls and pictures."""
+    """The box's own line, apart from its links, controls and pictures."""
     own_size: int = 0
-    """The size of that line, and of the headlines among the block's own links."""
+    """The size of that line, and of the headlines among the box's own links."""
     plain_size: int = 0
     """The size of the text outside links."""
     entry_size: int = 0
@@ -89,132 +79,133 @@ class Block:
     headline_count: int = 0
     """How many of the links have a label that is too long for a menu."""
 
-    def holds(self, other: Block) -> bool:
+    @property
+    def in_article(self) -> bool:
+        return bool(self.element.within & flags.ARTICLE)
+
+    def holds(self, other: Box) -> bool:
         return self.start <= other.start < self.end
 
 
 class Outline:
-    """`blocks` is in document order, and starts with the body."""
+    """`boxes` is in document order, and starts with the body."""
 
-    def __init__(self, body: LexborNode) -> None:
-        self.blocks = [Block(body, 0, False, [], [], [])]
-        self.mains: list[Block] = []
-        self.headings: list[tuple[int, Block]] = []
+    def __init__(self, body: Element) -> None:
+        self.boxes = [Box(body, 0, [], [], [])]
+        self.main: Box | None = None
+        self.headings: list[tuple[int, Box]] = []
         """Each with its level."""
+        self._main, self._elements, self._pieces = body.model.main, body.model.elements, body.model.pieces
         self._in_main_text = False
-        self._worth_a_look: set[int] = set()
-        self._fill(self.blocks[0], 0)
+        self._fill(self.boxes[0], 0)
 
-    def _add(self, node: LexborNode, tag: int, parent: Block, depth: int) -> None:
-        block = Block(node, len(self.blocks), parent.in_article or tag == _ARTICLE, [], [], [])
-        self.blocks.append(block)
-        parent.children.append(block)
-        if depth > _MAX_DEPTH or (self._in_main_text and node.mem_id not in self._worth_a_look):
-            _weigh(block)
+    def _add(self, element: Element, parent: Box, depth: int) -> None:
+        box = Box(element, len(self.boxes), [], [], [])
+        self.boxes.append(box)
+        parent.children.append(box)
+        if depth > _MAX_DEPTH or (self._in_main_text and not self._may_hold_frame(element)):
+            box.end, box.is_notice = box.start + 1, True
+            box.size = box.plain_size = box.own_size = element.size
         else:
-            self._describe_and_fill(block, tag, depth)
-        parent.plain_size += block.plain_size
-        parent.entry_size += block.entry_size
-        parent.size += block.size
-        parent.link_count += block.link_count
-        parent.headline_count += block.headline_count
+            self._describe_and_fill(box, depth)
+        parent.plain_size += box.plain_size
+        parent.entry_size += box.entry_size
+        parent.size += box.size
+        parent.link_count += box.link_count
+        parent.headline_count += box.headline_count
 
-    def _describe_and_fill(self, block: Block, tag: int, depth: int) -> None:
-        attributes = block.node.attributes
-        role = attributes.get("role")
-        if attributes:
-            block.area, block.is_notice = _named(attributes.get("id"), attributes.get("class"), role)
-        if landmark := _AREA_BY_ROLE.get(role) or _AREA_BY_TAG.get(tag):
-            block.area, block.is_landmark = landmark, True
-        if tag in _HEADINGS:
-            self.headings.append((_HEADINGS[tag], block))
-        is_main = tag == _MAIN or role == "main"
-        if is_main:
-            self.mains.append(block)
+    def _describe_and_fill(self, box: Box, depth: int) -> None:
+        element = box.element
+        if attributes := element.attributes:
+            box.area, box.is_notice = _named(attributes.get("id"), attributes.get("class"), attributes.get("role"))
+        if landmark := element.flags & flags.LANDMARK:
+            box.area, box.is_landmark = _AREAS[landmark], True
+        if element.flags & flags.HEADING:
+            self.headings.append((int(element.tag[1]), box))
+        if is_main := element is self._main:
+            self.main = box
         was_in_main_text = self._in_main_text
-        if block.area and was_in_main_text:
+        if box.area and was_in_main_text:
             self._in_main_text = False
-        self._fill(block, depth)
+        self._fill(box, depth)
         if is_main or was_in_main_text:
             self._in_main_text = was_in_main_text
-        elif tag == _TITLE and block.plain_size and self.mains and not self.mains[-1].end:
+        elif element.tag == "h1" and box.plain_size and self.main and not self.main.end:
             self._in_main_text = True
-            self._worth_a_look = self._worth_a_look or _holders(self.blocks[0].node)
 
-    def _fill(self, block: Block, depth: int) -> None:
-        pieces: list[str] = []
-        self._read_line(block.node, block, pieces, depth)
-        block.end = len(self.blocks)
-        if pieces:
-            text = " ".join(" ".join(pieces).split())
-            if text.strip(_SEPARATORS):
-                block.text, size = text, len(text.encode())
-                block.own_size += size
-                block.plain_size += size
-                block.size += size
+    def _may_hold_frame(self, element: Element) -> bool:
+        """After the title in `<main>`, only what is plainly marked as an area may be frame."""
+        return bisect_left(self._plainly_marked, element.index) < bisect_left(self._plainly_marked, element.after)
 
-    def _read_line(self, node: LexborNode, block: Block, pieces: list[str], depth: int) -> None:
-        for child in node.iter(include_text=True, skip_empty=True):
-            tag = child.tag_id
-            if tag == _TEXT:
-                pieces.append(child.text_content or "")
-            elif tag == _LINK and "href" in child.attrs:
-                _add_link(block, child)
-            elif tag in _INLINE and depth <= _MAX_DEPTH:
-                self._read_line(child, block, pieces, depth + 1)
+    @cached_property
+    def _plainly_marked(self) -> list[int]:
+        assert self._main
+        return [
+            element.index
+            for element in self._main.subtree
+            if element.flags & (flags.MENU | flags.SIDE | flags.FOOTER)
+            or element.attributes.get("id") in ("footer", "sidebar")
+            or ("sidebar" in (classes := element.attributes.get("class") or "") and "sidebar" in classes.split())
+        ]
+
+    def _fill(self, box: Box, depth: int) -> None:
+        """Sort what the box holds into its own line, its links, its controls and the boxes in it."""
+        elements, pieces, outer = self._elements, self._pieces, box.element
+        line: list[str] = []
+        index, at = outer.index + 1, outer.start
+        while index < outer.after:
+            element = elements[index]
+            tag = element.tag
+            if not (element.flags & _STANDS_APART or tag in _CONTROLS or "-" in tag):
+                index += 1
+                continue
+            line += pieces[at : element.start]
+            index, at = element.after, element.end
+            if element.flags & flags.LINK:
+                _add_link(box, element)
             elif tag in _CONTROLS:
-                block.controls.append(child)
-            elif tag == _ITEM and (link := _only_link(child)):
-                _add_link(block, link)
-            elif tag not in _UNREAD and child.first_child is not None:
-                self._add(child, tag, block, depth + 1)
+                box.controls.append(element)
+            elif tag == "li" and (link := self._only_link(element)):
+                _add_link(box, link)
+            elif tag not in _UNREAD and (element.size or element.after > element.index + 1):
+                self._add(element, box, depth + 1)
+        box.end = len(self.boxes)
+        if (text := " ".join(" ".join(line + pieces[at : outer.end]).split())).strip(_SEPARATORS):
+            box.text, size = text, len(text.encode())
+            box.own_size += size
+            box.plain_size += size
+            box.size += size
+
+    def _only_link(self, item: Element) -> Element | None:
+        """Most of a frame is list items that hold one link each. Making no box for them saves much time."""
+        link = self._elements[item.index + 1] if item.after > item.index + 1 else item
+        return link if link.flags & flags.LINK and link.after == item.after and link.size == item.size else None
 
 
-def _holders(body: LexborNode) -> set[int]:
-    return {node.mem_id for node in with_ancestors([body, *body.css(_WORTH_A_LOOK)])}
+def is_named_as_notice(element: Element) -> bool:
+    return _named(*map(element.attributes.get, ("id", "class", "role")))[1]
 
 
-def label_of(node: LexborNode) -> str:
-    text = node.text(separator=" ", strip=True, skip_empty=True)
-    # A script or an icon's style sheet is not a part of the label. Looking for one in every link would be slow.
-    return text_of(node) if "{" in text or "(" in text or "=" in text else text
-
-
-def is_named_as_notice(node: LexborNode) -> bool:
-    attributes = node.attributes
-    return _named(attributes.get("id"), attributes.get("class"), attributes.get("role"))[1]
-
-
-def _add_link(block: Block, link: LexborNode) -> None:
-    label = label_of(link)
+def _add_link(box: Box, link: Element) -> None:
+    label = link.words
     size = len(label.encode())
-    block.links.append((link, label))
-    block.link_count += 1
-    block.size += size
+    box.links.append((link, label))
+    box.link_count += 1
+    box.size += size
     # A Chinese or Japanese character takes three bytes, and says about as much as three letters.
     length = size if size > 2 * len(label) else len(label)
     if length <= _MAX_ENTRY_LENGTH and label.count(" ") < _MAX_ENTRY_WORDS:
-        block.entry_size += size
+        box.entry_size += size
     else:
-        block.own_size += size
-        block.headline_count += 1
-
-
-def _only_link(item: LexborNode) -> LexborNode | None:
-    """Most of a frame is list items that hold one link each. Making no block for them saves much time."""
-    first, *others = list(item.iter(include_text=True, skip_empty=True)) or [item]
-    return first if not others and first.tag_id == _LINK and "href" in first.attrs else None
-
-
-def _weigh(block: Block) -> None:
-    """Only note how much text the block holds, since nothing in it can be frame."""
-    block.end, block.is_notice = block.start + 1, True
-    block.size = block.plain_size = block.own_size = len(block.node.text(strip=True).encode())
+        box.own_size += size
+        box.headline_count += 1
 
 
 @lru_cache(maxsize=16_384)
 def _named(element_id: str | None, classes: str | None, role: str | None) -> tuple[Area | None, bool]:
     """The area that an element is named after, and whether it is marked as a notice."""
+    if not _ANY_NAME.search(f"{element_id} {classes} {role}".lower()):
+        return None, False
     words = kebab_case(f"{element_id or ''} {classes or ''}"[:_MAX_NAME]).split()
     names = " ".join(word for word in words if not _NOT_AN_AREA.search(word))
     area = next((area for area, pattern in _AREA_BY_NAME.items() if pattern.search(names)), None)

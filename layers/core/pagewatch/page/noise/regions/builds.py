@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-from selectolax.lexbor import LexborNode
-
-from pagewatch.page.nodes import ancestors, in_content, is_large, names_of
+from pagewatch.page.html.model import Element
 from pagewatch.page.noise.regions.region_rule import RegionRule
 
 _BUILD = re.compile(
@@ -26,32 +24,23 @@ _SIGNS = [
 _PART = re.compile(r"card|modal|panel|post|entry|item|tile|product|download|release")
 
 
-def _regions(footer: LexborNode) -> list[LexborNode]:
-    if (
-        not _may_hold_one(footer.text().lower())
-        or _PART.search(names_of(footer))
-        or is_large(footer, _MAX_FOOTER_ELEMENTS)
-    ):
+def _regions(footer: Element) -> list[Element]:
+    if footer.count > _MAX_FOOTER_ELEMENTS or not _may_hold_one(footer.text.lower()) or _PART.search(footer.names):
         return []
-    if (in_content(footer) and "©" not in footer.text()) or any(box.tag == "li" for box in ancestors(footer)):
+    if (footer.in_content and "©" not in footer.text) or any(box.tag == "li" for box in footer.ancestors()):
         return []
-    return [
-        node
-        for node in footer.traverse()
-        if node.first_child is not None and node.first_child.is_text_node and _is_build(node)
-    ]
+    return list(filter(_is_build, footer.subtree))
 
 
 def _may_hold_one(text: str) -> bool:
     return any(sign.search(text) for sign in _SIGNS)
 
 
-def _is_build(node: LexborNode) -> bool:
-    own = node.text(deep=False).strip()
-    if not own or len(own) > _MAX_BUILD_LENGTH or node.tag == "a" or not _BUILD.fullmatch(node.text().strip()):
+def _is_build(element: Element) -> bool:
+    if element.tag == "a" or element.size > _MAX_BUILD_LENGTH or not _BUILD.fullmatch(element.text):
         return False
     # In "Latest release: <b>v1.2.3</b>" it does not stand alone.
-    return node.parent is None or not node.parent.text(deep=False).strip(" \n\t|·•-")
+    return bool(element.own_text) and (element.parent is None or not element.parent.own_text.strip(" |·•-"))
 
 
 RULE = RegionRule("build-number", _regions, names=r"footer(?:\s|$)|contentinfo", tags="footer")

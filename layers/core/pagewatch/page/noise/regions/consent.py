@@ -7,7 +7,8 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagewatch.page.nodes import ancestors, holds_content, in_content, is_large, names_of, text_of
+from pagewatch.page.html.model import Element
+from pagewatch.page.nodes import in_content
 from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.noise.regions.region_rule import RegionRule
 
@@ -66,45 +67,44 @@ BUTTONS = (
 )
 
 
-def _regions(node: LexborNode) -> list[LexborNode]:
-    names = names_of(node)
+def _regions(element: Element) -> list[Element]:
+    names = element.names
     if _REOPENER.search(names):
-        return [node] if len(text_of(node)) <= _MAX_LINK else []
-    if node.tag == "button":
-        return _around_answer(node)
-    if node.tag in ("a", "h1", "h2", "h3", "h4", "li", "table", "tr", "td"):
+        return [element] if len(element.words) <= _MAX_LINK else []
+    if element.tag == "button":
+        return _around_answer(element)
+    if element.tag in ("a", "h1", "h2", "h3", "h4", "li", "table", "tr", "td"):
         return []
     if _PLATFORM.search(names):
-        return [] if node.css_first("main") and "dialog" not in names else [node]
-    dialog = "dialog" in names or node.tag == "dialog"
-    if not (dialog or _NAMED.search(names)) or (not dialog and holds_content(node)):
+        return [] if element.find("main") and "dialog" not in names else [element]
+    dialog = "dialog" in names or element.tag == "dialog"
+    if not (dialog or _NAMED.search(names)) or (not dialog and element.holds_content):
         return []
-    text = text_of(node).lower()
+    text = element.words.lower()
     short, overlay = len(text) <= _MAX_BANNER, dialog or bool(_OVERLAY.search(names))
     if not is_about_cookies(text):
         # In a language that the patterns do not know, the evidence is the name and a button.
-        is_banner = short and "cookie" in names and overlay and node.css_first(BUTTONS)
-        return [node] if is_banner and not in_content(node) and not has_price(text) else []
-    if short and not in_content(node) and (overlay or _is_a_notice_beside_main(node, names)):
-        return [node]
+        is_banner = short and "cookie" in names and overlay and element.node.css_first(BUTTONS)
+        return [element] if is_banner and not element.in_content and not has_price(text) else []
+    if short and not element.in_content and (overlay or _is_a_notice_beside_main(element, names)):
+        return [element]
     # A dialog of terms mentions cookies once, while a dialog of preferences mentions them throughout.
     preferences = overlay and len(_TOPIC.findall(text)) * _TEXT_PER_MENTION >= len(text)
-    return [node] if (short or preferences) and any(map(is_answer, node.css(BUTTONS))) else []
+    return [element] if (short or preferences) and any(map(is_answer, element.node.css(BUTTONS))) else []
 
 
-def _is_a_notice_beside_main(node: LexborNode, names: str) -> bool:
-    has_main = node.parser.css_first("main") is not None
-    return has_main and bool(_NOTICE.search(names)) and node.css_first("table") is None
+def _is_a_notice_beside_main(element: Element, names: str) -> bool:
+    return bool(_NOTICE.search(names)) and element.model.main is not None and not element.find("table")
 
 
-def _around_answer(button: LexborNode) -> list[LexborNode]:
+def _around_answer(button: Element) -> list[Element]:
     """A banner with meaningless class names, found from its "Accept" button."""
-    if not is_answer(button) or in_content(button):
+    if not is_answer(button.node) or button.in_content:
         return []
-    for parent in islice(ancestors(button), _MAX_LEVELS_UP):
-        if is_large(parent, _MAX_BANNER_ELEMENTS) or holds_content(parent):
+    for parent in islice(button.ancestors(), _MAX_LEVELS_UP):
+        if parent.count > _MAX_BANNER_ELEMENTS or parent.holds_content:
             break
-        if len(text := text_of(parent).lower()) > _MAX_BANNER:
+        if len(text := parent.words.lower()) > _MAX_BANNER:
             break
         if len(text.encode()) > _MIN_BANNER_BYTES and is_about_cookies(text):
             return [parent]

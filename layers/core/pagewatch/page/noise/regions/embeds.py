@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import re
 
-from selectolax.lexbor import LexborNode
-
 from pagewatch.page.html.media import frame_address, frame_size, label
-from pagewatch.page.nodes import names_of
+from pagewatch.page.html.model import Element
 from pagewatch.page.noise.regions.region_rule import RegionRule
 
 # In pixels. Buttons and badges are lower than the first, and an untitled frame must be as high as the second.
@@ -32,11 +30,11 @@ _MACHINERY = re.compile(
 )
 
 
-def _regions(node: LexborNode) -> list[LexborNode]:
-    return [node] if node.tag == "iframe" and frame_address(node) and not _is_content(node) else []
+def _regions(element: Element) -> list[Element]:
+    return [element] if element.tag == "iframe" and frame_address(element) and not _is_content(element) else []
 
 
-def _is_content(frame: LexborNode) -> bool:
+def _is_content(frame: Element) -> bool:
     address = frame_address(frame)
     if _CONTENT_ADDRESS.match(address) or _OWN_PAGE.fullmatch(address):
         return True
@@ -44,7 +42,7 @@ def _is_content(frame: LexborNode) -> bool:
     width, height = frame_size(frame)
     if (height is not None and height < _MIN_HEIGHT) or (width, height) in _AD_SIZES:
         return False
-    if address.count("=") > _MAX_PARAMETERS or _MACHINERY.search(f"{names_of(frame)} {title} {address}"):
+    if address.count("=") > _MAX_PARAMETERS or _MACHINERY.search(f"{frame.names} {title} {address}"):
         return False
     return bool(title) or (height or 0) >= _ROOMY_HEIGHT
 

@@ -8,10 +8,8 @@ from __future__ import annotations
 
 import re
 
-from selectolax.lexbor import LexborNode
-
+from pagewatch.page.html.model import Element
 from pagewatch.page.html.states import HIDING_CLASS, HIDING_STYLE, is_hidden, is_hidden_outright
-from pagewatch.page.nodes import holds_content, is_large, names_of, previous_element, shown_text, text_of
 from pagewatch.page.noise.regions.region_rule import RegionRule
 
 # The most characters in a scrap. A class is weaker evidence than an attribute, so it gets the lower limit.
@@ -36,60 +34,60 @@ _ICON_NAME = re.compile(r"(?:fa|icon|glyphicon|mdi|bi)-[a-z0-9-]+(?: [a-z0-9]+-[
 _DIGIT = re.compile(r"\d")
 
 
-def _regions(node: LexborNode) -> list[LexborNode]:
-    return [node] if _is_scrap(node) else []
+def _regions(element: Element) -> list[Element]:
+    return [element] if _is_scrap(element) else []
 
 
-def _is_scrap(node: LexborNode) -> bool:
-    attributes, names = node.attributes, names_of(node)
+def _is_scrap(element: Element) -> bool:
+    attributes, names = element.attributes, element.names
     if _IS_TRAP.search(names):
-        return len(text_of(node)) <= _MAX_SCRAP
-    if "data-sr-only" in attributes and _ICON_NAME.fullmatch(_badge_text(node)):
+        return len(element.words) <= _MAX_SCRAP
+    if "data-sr-only" in attributes and _ICON_NAME.fullmatch(_badge_text(element)):
         return True
-    if not is_hidden(node.tag or "", attributes) or attributes.get("hidden") == "until-found" or _PANEL.search(names):
+    if not is_hidden(element.tag, attributes) or attributes.get("hidden") == "until-found" or _PANEL.search(names):
         return False
     if is_hidden_outright(attributes):
-        is_short = len(text_of(node)) <= _MAX_SCRAP
+        is_short = len(element.words) <= _MAX_SCRAP
     else:  # A figure is likely to be a price or a count that a script shows.
-        is_short = bool(text := _badge_text(node)) and not _DIGIT.search(text)
-    return is_short and not _can_be_opened(node) and not holds_content(node)
+        is_short = bool(text := _badge_text(element)) and not _DIGIT.search(text)
+    return is_short and not _can_be_opened(element) and not element.holds_content
 
 
-def _badge_text(node: LexborNode) -> str:
+def _badge_text(element: Element) -> str:
     """The element's text if it is as small as a badge, and otherwise nothing."""
-    text = "" if is_large(node, _MAX_BADGE_ELEMENTS) else shown_text(node).strip()
+    text = "" if element.count > _MAX_BADGE_ELEMENTS else element.text
     return text if len(text) <= _MAX_BADGE else ""
 
 
-def _can_be_opened(node: LexborNode) -> bool:
+def _can_be_opened(element: Element) -> bool:
     """Whether the element follows a question, a heading or a control that opens it, or is one of a set of tabs."""
-    if node.tag in ("dd", "tr", "td") or "aria-labelledby" in node.attrs:
+    if element.tag in ("dd", "tr", "td") or "aria-labelledby" in element.attributes:
         return True
-    before = previous_element(node)
-    if before is not None and node.tag == "li":
+    before = element.previous
+    if before is not None and element.tag == "li":
         return True  # It is the end of a list, behind "Show all".
-    if before is not None and (before.tag in ("h2", "h3", "h4") or "aria-expanded" in before.attrs):
+    if before is not None and (before.tag in ("h2", "h3", "h4") or "aria-expanded" in before.attributes):
         return True
-    if before is not None and not is_large(before, _MAX_CONTROL_BAR_ELEMENTS) and text_of(before).endswith("?"):
+    if before is not None and before.count <= _MAX_CONTROL_BAR_ELEMENTS and before.words.endswith("?"):
         return True
-    parent = node.parent
-    if parent is None or node.tag not in ("div", "section", "article", "p", "ul", "table"):
+    parent = element.parent
+    if parent is None or element.tag not in ("div", "section", "article", "p", "ul", "table"):
         return False
-    return bool(_PANEL.search(names_of(parent))) or _follows_control(node) or _follows_control(parent, reach=1)
+    return bool(_PANEL.search(parent.names)) or _follows_control(element) or _follows_control(parent, reach=1)
 
 
-def _follows_control(node: LexborNode, reach: int = _MAX_PANELS) -> bool:
+def _follows_control(element: Element, reach: int = _MAX_PANELS) -> bool:
     """Whether a control, or a bar of them, comes before this element and the other panels like it."""
-    before = previous_element(node)
+    before = element.previous
     for _ in range(reach):
         if before is None:
             break
-        is_hidden_too = before.tag == node.tag and is_hidden(before.tag or "", before.attributes)
-        if not is_hidden_too and not is_large(before, _MAX_CONTROL_BAR_ELEMENTS) and before.css_first(_CONTROL):
+        is_hidden_too = before.tag == element.tag and is_hidden(before.tag, before.attributes)
+        if not is_hidden_too and before.count <= _MAX_CONTROL_BAR_ELEMENTS and before.node.css_first(_CONTROL):
             return True
-        if before.tag != node.tag:
+        if before.tag != element.tag:
             break
-        before = previous_element(before)
+        before = before.previous
     return False
 
 

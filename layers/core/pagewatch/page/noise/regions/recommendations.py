@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
-
-from pagewatch.page.nodes import ancestors, holds_content, in_content, is_large, names_of, previous_element, text_of
+from pagewatch.page.html import flags
+from pagewatch.page.html.model import Element
 from pagewatch.page.noise.evidence import has_price, is_document
 from pagewatch.page.noise.regions.region_rule import RegionRule
 
@@ -50,64 +49,68 @@ _RANKING_TITLE = re.compile(
 )
 
 
-def _regions(node: LexborNode) -> list[LexborNode]:
-    if node.tag in _HEADINGS:
-        return _under_title(node)
-    if node.tag in ("a", "span", "img", "p", "li"):
+def _regions(element: Element) -> list[Element]:
+    if element.tag in _HEADINGS:
+        return _under_title(element)
+    if element.tag in ("a", "span", "img", "p", "li"):
         return []
-    if _TITLE.match(node.attrs.sget("aria-label").lower()):
-        return [node] if _is_teasers(node) else []
-    names = names_of(node)
+    if _TITLE.match(element.get("aria-label").lower()):
+        return [element] if _is_teasers(element) else []
+    names = element.names
     named = (
         _WIDGET.search(names)
-        or (_MAYBE_WIDGET.search(names) and len(node.css("a img")) >= 2 and _is_aside(node))
+        or (_MAYBE_WIDGET.search(names) and len(_linked_pictures(element)) >= 2 and _is_aside(element))
         # A ranking may be what the page is for, unless it stands beside the content.
-        or (_RANKING.search(names) and _is_aside(node))
+        or (_RANKING.search(names) and _is_aside(element))
     )
-    if not named or not _is_teasers(node):
+    if not named or not _is_teasers(element):
         return []
     # In the content, a list of plain links under such a name may be "Also recalled". A title is judged on its own.
-    return [node] if node.css_first("a img") or _is_aside(node) or _is_outside_main(node) else []
+    return [element] if _linked_pictures(element) or _is_aside(element) or _is_outside_main(element) else []
 
 
-def _under_title(heading: LexborNode) -> list[LexborNode]:
+def _under_title(heading: Element) -> list[Element]:
     """The smallest box that opens with a widget's title and has links."""
-    title = " ".join(heading.text().lower().split())
+    title = heading.text.lower()
     if len(title) > _MAX_TITLE or not (_TITLE.match(title) or (_RANKING_TITLE.match(title) and _is_aside(heading))):
         return []
-    for box in islice(ancestors(heading), _MAX_LEVELS_UP):
-        if is_large(box, _MAX_WIDGET_ELEMENTS) or not text_of(box).startswith(text_of(heading)):
+    for box in islice(heading.ancestors(), _MAX_LEVELS_UP):
+        if box.count > _MAX_WIDGET_ELEMENTS or not box.words.startswith(heading.words):
             break
-        if len(box.css("a[href]")) >= 2:
+        if len(box.links) >= 2:
             return [box] if _is_teasers(box) else []
     return []
 
 
-def _is_teasers(node: LexborNode) -> bool:
+def _is_teasers(element: Element) -> bool:
     """Whether the element is links with a few words each, and not prose, a table, documents or an offer."""
-    links = {link.attrs.sget("href") for link in node.css("a[href]")}
-    if not links or holds_content(node) or node.css_first("th") or any(map(is_document, links)):
+    links = {link.get("href") for link in element.links}
+    if not links or element.holds_content or element.find("th") or any(map(is_document, links)):
         return False
-    if has_price(text_of(node)) and len(node.css("img")) < 2:
+    if has_price(element.words) and len(element.find("img")) < 2:
         return False  # This is one offer, such as the plan that a price list recommends.
-    is_one_link = len(links) == 1 and not node.css_first("a img")
-    if is_one_link and len(text_of(node)) > 2 * len(text_of(node.css("a[href]")[0])):
+    is_one_link = len(links) == 1 and not _linked_pictures(element)
+    if is_one_link and len(element.words) > 2 * len(element.links[0].words):
         return False  # This is a piece of advice.
-    return len(text_of(node)) <= _MAX_TEASER * len(links) and not _follows_title(node)
+    return len(element.words) <= _MAX_TEASER * len(links) and not _follows_title(element)
 
 
-def _follows_title(node: LexborNode) -> bool:
+def _linked_pictures(box: Element) -> list[Element]:
+    return [picture for picture in box.find("img") if picture.within & flags.LINK]
+
+
+def _follows_title(element: Element) -> bool:
     """A list of picks straight under the page's own heading is the page's content."""
-    before = previous_element(node)
+    before = element.previous
     return before is not None and before.tag == "h1"
 
 
-def _is_outside_main(node: LexborNode) -> bool:
-    return node.parser.css_first("main") is not None and not in_content(node)
+def _is_outside_main(element: Element) -> bool:
+    return element.model.main is not None and not element.in_content
 
 
-def _is_aside(node: LexborNode) -> bool:
-    return any(box.tag == "aside" or "sidebar" in names_of(box).split() for box in (node, *ancestors(node)))
+def _is_aside(element: Element) -> bool:
+    return any(box.flags & flags.SIDE or "sidebar" in box.names.split() for box in (element, *element.ancestors()))
 
 
 RULE = RegionRule("recommendations", _regions, names=f"{_NAMES}|^(?:{_TITLE.pattern})", tags=" ".join(_HEADINGS))

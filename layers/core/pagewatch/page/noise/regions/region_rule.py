@@ -1,11 +1,11 @@
-"""What a region rule is. `page/nodes.py` has the questions that rules ask of an element."""
+"""What a region rule is."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from selectolax.lexbor import LexborNode
+from pagewatch.page.html.model import Element
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -16,7 +16,7 @@ class RegionRule:
     """
 
     name: str
-    regions: Callable[[LexborNode], Sequence[LexborNode]]
+    regions: Callable[[Element], Sequence[Element]]
     names: str
     """An RE2 pattern to look for, in any letter case, in the values of the naming attributes and of `style`."""
     tags: str = ""

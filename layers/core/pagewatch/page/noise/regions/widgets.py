@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import re
 
-from selectolax.lexbor import LexborNode
-
-from pagewatch.page.nodes import holds_content, names_of, text_of
+from pagewatch.page.html.model import Element
 from pagewatch.page.noise.regions.region_rule import RegionRule
 from pagewatch.page.noise.spans import counters
 
@@ -56,61 +54,58 @@ _SAMPLES = re.compile(
 )
 
 
-def _regions(node: LexborNode) -> list[LexborNode]:
-    if node.tag == "button" and (question := _sample_question(node)):
-        return question
-    if node.tag == "time":
-        return [node] if _is_bare_age(node) else []
-    names = names_of(node)
+def _regions(element: Element) -> list[Element]:
+    if element.tag == "button" and _is_sample_question(element):
+        return [element]
+    if element.tag == "time":
+        return [element] if _is_bare_age(element) else []
+    names = element.names
     if _NAMED_AS_AGE.search(names):
-        return [node] if _is_age_of_a_moment(node) else []
+        return [element] if _is_age_of_a_moment(element) else []
     if _WIDGET.search(names):
         # A privacy policy has sections named after these vendors, and a whole form may be named after its captcha.
-        is_content = holds_content(node) if "popup" in names or "modal" in names else node.css_first("h1, h2, h3, form")
-        return [] if is_content or node.tag in _TEXT_TAGS or len(text_of(node)) > _MAX_WIDGET else [node]
+        is_popup = "popup" in names or "modal" in names
+        is_content = element.holds_content if is_popup else element.find("h1", "h2", "h3", "form")
+        return [] if is_content or element.tag in _TEXT_TAGS or len(element.words) > _MAX_WIDGET else [element]
     if _SKIP_LINK.search(names):
-        return [node] if node.tag == "a" and node.attrs.sget("href").startswith("#") else []
+        return [element] if element.tag == "a" and element.get("href").startswith("#") else []
     if _COUNTER.search(names):
-        return [node] if _FIGURE.fullmatch(text_of(node)) and not _is_followed_by_noun(node) else []
+        return [element] if _FIGURE.fullmatch(element.words) and not _is_followed_by_noun(element) else []
     if _SPINNER.search(names):
-        return [node] if _LOADING.fullmatch(text_of(node)) else []
+        return [element] if _LOADING.fullmatch(element.words) else []
     if _CLOCK.search(names):
-        text = text_of(node)
+        text = element.words
         ticks = _TICKING.search(text) and not _DATED.search(text) if "countdown" in names else re.search(r"\d", text)
-        return [node] if ticks and len(text) <= _MAX_CLOCK and not _PRICE.search(text) else []
+        return [element] if ticks and len(text) <= _MAX_CLOCK and not _PRICE.search(text) else []
     return []
 
 
-def _is_followed_by_noun(figure: LexborNode) -> bool:
+def _is_followed_by_noun(figure: Element) -> bool:
     """If a noun follows, the `counter` rule masks both, since the noun changes with the number."""
-    following = figure.next
-    if following is not None and following.is_empty_text_node:
-        following = following.next
-    return following is not None and bool(_NOUN.match(following.text()))
+    return bool(_NOUN.match(figure.text_after))
 
 
-def _is_bare_age(time: LexborNode) -> bool:
+def _is_bare_age(time: Element) -> bool:
     """Feeds show a moment as `3h`. A recipe's `3h` is marked up as a duration."""
-    return bool(_MOMENT.match(time.attrs.sget("datetime")) and _AGE.fullmatch(time.text().strip()))
+    return bool(_MOMENT.match(time.get("datetime")) and _AGE.fullmatch(time.text))
 
 
-def _is_age_of_a_moment(node: LexborNode) -> bool:
+def _is_age_of_a_moment(element: Element) -> bool:
     """In any language, a timestamp in the tooltip tells the age of a post from that of a puppy."""
-    text = text_of(node)
+    text = element.words
     if not _AMOUNT_OF_TIME.fullmatch(text):
         return False
     if text.endswith(" ago"):  # The `relative-time` rule masks this, unless it runs into the words that follow it.
-        return node.next is not None and (node.next.text_content or "")[:1].isalpha()
-    return bool(_TIMESTAMP.search(node.attrs.sget("title")[:_MAX_CLOCK]))
+        return element.text_after[:1].isalpha()
+    return bool(_TIMESTAMP.search(element.get("title")[:_MAX_CLOCK]))
 
 
-def _sample_question(button: LexborNode) -> list[LexborNode]:
+def _is_sample_question(button: Element) -> bool:
     """A question to click, in a box that calls it an example. A question in an FAQ has `aria-expanded`."""
-    if not button.text().rstrip().endswith(("?", "？")) or "aria-expanded" in button.attrs or button.parent is None:
-        return []
-    first = next(button.parent.iter())
-    caption = names_of(button.parent) + (text_of(first)[:_MAX_CAPTION] if first.tag != "button" else "")
-    return [button] if _SAMPLES.search(caption) else []
+    if not button.text.endswith(("?", "？")) or "aria-expanded" in button.attributes or button.parent is None:
+        return False
+    first = button.model.elements[button.parent.index + 1]
+    return bool(_SAMPLES.search(button.parent.names + (first.words[:_MAX_CAPTION] if first.tag != "button" else "")))
 
 
 RULE = RegionRule(
