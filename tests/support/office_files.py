@@ -15,6 +15,11 @@ def zipped(parts, compression=zipfile.ZIP_DEFLATED):
     return file.getvalue()
 
 
+def unzipped(file):
+    with zipfile.ZipFile(io.BytesIO(file)) as archive:
+        return {name: archive.read(name).decode() for name in archive.namelist()}
+
+
 def relationships(kind, **targets):
     entries = "".join(f'<Relationship Id="{i}" Type="{_RELATIONS}/{kind}" Target="{t}"/>' for i, t in targets.items())
     return f"<Relationships>{entries}</Relationships>"

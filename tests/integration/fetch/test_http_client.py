@@ -160,10 +160,27 @@ def test_a_page_past_the_limit_is_refused(web, header, megabytes):
         web.fetch(PageRequest(f"http://site.test:{port}/"), 5)
 
 
-def test_a_gzipped_sitemap_is_opened_and_an_archive_is_not(web, site):
-    packed = gzip.compress(b"<urlset/>")
-    assert web.fetch(PageRequest(site.put("/sitemap.xml.gz", packed)), 5).body == b"<urlset/>"
-    assert web.fetch(PageRequest(site.put("/source.tar.gz", packed)), 5).body == packed
+@pytest.mark.parametrize("path", ["/sitemap.xml.gz", "/server.log.gz", "/download?id=3"])
+def test_gzipped_text_is_opened_and_an_archive_is_not(web, site, path):
+    def fetched(content):
+        site.put(
+            path.partition("?")[0], Reply(gzip.compress(content, mtime=0), 200, {"Content-Type": "application/gzip"})
+        )
+        return web.fetch(PageRequest(site.url + path), 5).body
+
+    assert fetched(b"<urlset/>") == b"<urlset/>"
+    assert fetched(tar := b"a.txt".ljust(512, b"\0")) == gzip.compress(tar, mtime=0)
+
+
+def test_a_gzipped_file_is_held_to_the_size_limit_which_a_sitemap_may_raise(web, site):
+    url = site.put("/a.gz", gzip.compress(b"a" * (17 << 20), 1))
+    with pytest.raises(TooLarge, match="16 MB"):
+        web.fetch(PageRequest(url), 5)
+    assert len(web.fetch(PageRequest(url, max_bytes=50 << 20), 5).body) == 17 << 20
+
+
+def test_a_gzipped_file_that_is_cut_short_is_an_error(web, site):
+    assert failure_of(web, site.put("/a.gz", gzip.compress(b"Fees " * 99)[:-5])).code == "incomplete_response"
 
 
 def test_one_connection_serves_pages_errors_redirects_and_posts(web, site, dialled):

@@ -83,3 +83,9 @@ SENTENCES = [
 def test_a_paragraph_reads_the_same_wherever_its_lines_and_pages_break(width, first_page):
     lines = [line.encode() for line in textwrap.wrap(" ".join(SENTENCES), width)]
     assert read(pdf(lines[:first_page], lines[first_page:])).splitlines() == SENTENCES
+
+
+def test_a_list_gives_the_labels_of_all_that_is_chosen():
+    field = b"<</Subtype/Widget/FT/Ch/Ff 2097152/T(days)/Opt[[(m)(Mon)][(t)(Tue)][(w)(Wed)]]/V[(m)(w)]>>"
+    body = pdf([b"Form"], annotations=field).replace(b"/Type/Catalog", b"/Type/Catalog/AcroForm<</Fields[]>>")
+    assert read(body) == "Form\nField days: Mon, Wed"

@@ -18,6 +18,7 @@ from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.engine import Engine, log
 from pagewatch.errors import ModelFailed, PagewatchError, Unreadable
+from pagewatch.fetch.http.packed_files import unpacked_file
 from pagewatch.llm.judge import judge
 from pagewatch.llm.provider import NO_MODEL
 from pagewatch.page.parsed import Page
@@ -124,6 +125,7 @@ def _read_again(
     engine: Engine, job: Job, seen: Observation, deadline: Deadline, document: Document
 ) -> PageSnapshot | None:
     try:
+        document = unpacked_file(document)  # Earlier releases stored most gzip files packed.
         return observe(
             document, job.but(baseline=None, plan=seen.plan), engine.model, deadline, engine.clock()
         ).snapshot

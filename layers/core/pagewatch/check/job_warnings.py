@@ -11,8 +11,13 @@ from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.diff.records import field_values
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.rows import Job
+from pagewatch.page.formats.binary import is_only_hashed
 
 _MAX_LENGTH = 600
+_ONLY_HASHED = (
+    "No text can be read from this file, so it is compared by its hash. "
+    "Any difference alerts, even saving it again, and the alert cannot say what changed."
+)
 
 
 def warning_for(job: Job, snapshot: PageSnapshot, doubt: str | None) -> str | None:
@@ -20,6 +25,8 @@ def warning_for(job: Job, snapshot: PageSnapshot, doubt: str | None) -> str | No
     warnings = [doubt, *_missing_values(job.settings, snapshot)]
     if job.settings.ignore and job.settings.ignore.patterns and not (doubt or snapshot.text.strip()):
         warnings.append("The patterns to ignore hide all that is read, so only text that they do not match can alert.")
+    if is_only_hashed(snapshot.text):
+        warnings.append(_ONLY_HASHED)
     if job.baseline is None:
         warnings += _already_so(job.settings, snapshot)
     return " ".join(dict.fromkeys(filter(None, warnings)))[:_MAX_LENGTH] or None

@@ -20,7 +20,7 @@ from pagewatch.page.site.addresses import normal_address
 from pagewatch.page.site.bounds import SiteBounds
 from pagewatch.page.site.page_links import is_asset
 from pagewatch.page.site.robots import MAX_ROBOTS_BYTES, Robots
-from pagewatch.page.site.sitemap import read_sitemap
+from pagewatch.page.site.sitemap import MAX_SITEMAP_BYTES, read_sitemap
 
 OpenFetch = Callable[[], AbstractContextManager[FetchPage]]
 """Waits for a turn at the host, and gives the means to fetch one page."""
@@ -72,7 +72,7 @@ class SiteAccess:
         self, address: str, open_fetch: OpenFetch, timeout: float = FETCH_SECONDS
     ) -> tuple[list[str], list[str]]:
         """The pages in it that may be visited, and the further sitemaps that it names."""
-        found = read_sitemap(fetch_file(self.settings, address, open_fetch, timeout))
+        found = read_sitemap(fetch_file(self.settings, address, open_fetch, timeout, MAX_SITEMAP_BYTES))
         pages = [page for page in found.pages if not is_asset(page) and self.may_visit(page)]
         return pages, found.sitemaps
 
@@ -113,7 +113,11 @@ def require_allowed(access: SiteAccess) -> None:
         )
 
 
-def fetch_file(settings: JobSettings, address: str, open_fetch: OpenFetch, timeout: float) -> Document:
+def fetch_file(
+    settings: JobSettings, address: str, open_fetch: OpenFetch, timeout: float, max_bytes: int | None = None
+) -> Document:
     own = settings_for(settings, address)
     with open_fetch() as fetch:
-        return fetch(PageRequest(own.url, own.request_headers(), proxy=own.proxy, as_sent=True), timeout)
+        return fetch(
+            PageRequest(own.url, own.request_headers(), proxy=own.proxy, as_sent=True, max_bytes=max_bytes), timeout
+        )

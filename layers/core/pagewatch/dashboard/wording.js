@@ -35,6 +35,7 @@ const RULES = {
   "expired-items": "old items that drop off the end",
   "calendar-metadata": "the calendar’s own details",
   "json-comments": "comments in JSON",
+  "file-details": "a file’s formatting, drawings and attachments",
 };
 /** These stand where a rule's name does, but are not noise rules. */
 const OTHER_REASONS = {

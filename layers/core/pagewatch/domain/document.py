@@ -23,6 +23,8 @@ class PageRequest:
     """The `site_cookies` of this job's last response."""
     as_sent: bool = False
     """Return the response itself, even if it refreshes to another page or has its content in frames."""
+    max_bytes: int | None = None
+    """For a kind of file that may be larger than a page."""
     browser: BrowserOptions | None = None
     """With these, the page is rendered in a browser."""
     sources: str | None = field(default=None, repr=False)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from pagewatch.domain.document import Document
 from pagewatch.errors import TooLarge, Unreadable
 from pagewatch.page.formats import office_archive
-from tests.support.office_files import docx, open_document, relationships, zipped
+from tests.support.office_files import docx, open_document, relationships, unzipped, zipped
 from tests.support.pages import watched
 
 
@@ -51,6 +51,11 @@ def test_word_headings_links_tables_notes_and_footers():
     ]
 
 
+def control(kind, content=""):
+    return f"<w:sdt><w:sdtPr>{kind}</w:sdtPr><w:sdtContent>{content}</w:sdtContent></w:sdt>"
+
+
+ENTRIES = '<w:listEntry w:val="Open"/><w:listEntry w:val="Closed"/>'
 BOX = f"<w:txbxContent>{paragraph('Closed')}</w:txbxContent>"
 
 
@@ -63,10 +68,55 @@ BOX = f"<w:txbxContent>{paragraph('Closed')}</w:txbxContent>"
         (["Pier", f"<mc:Choice><wp:x>7</wp:x>{BOX}</mc:Choice><mc:Fallback>{BOX}</mc:Fallback>"], ["Pier", "Closed"]),
         (['<w:instrText> HYPERLINK "https://a.test/b" </w:instrText>', "Map"], ["Map", "Link: https://a.test/b"]),
         (['<w:checkBox><w:default w:val="0"/><w:checked/></w:checkBox>', " Agreed"], ["☒ Agreed"]),
+        (
+            ['<w:r><w:sym w:font="Wingdings" w:char="F0FE"/><w:sym w:font="Webdings" w:char="21"/></w:r>'],
+            ["☑(Webdings 21)"],
+        ),
+        ([run("£R", '<w:rFonts w:ascii="Wingdings 2"/>'), " R"], ["☐☑ R"]),
+        (['<a:r><a:rPr><a:sym typeface="Wingdings"/></a:rPr><a:t>\uf0fc Größe ü</a:t></a:r>'], ["✓ Größe ü"]),
+        ([f"<w:ddList>{ENTRIES}</w:ddList>"], ["Open"]),
+        ([f'<w:ddList><w:default w:val="1"/>{ENTRIES}</w:ddList>'], ["Closed"]),
+        ([f'<w:ddList><w:result w:val="0"/><w:default w:val="1"/>{ENTRIES}</w:ddList>'], ["Open"]),
+        ([control('<w14:checkbox><w14:checked w14:val="1"/></w14:checkbox>', run("☐"))], ["☒"]),
+        ([control('<w:comboBox><w:listItem w:value="Open"/></w:comboBox>', run("Closed"))], ["Closed"]),
+        (
+            [
+                control(
+                    '<w:dropDownList w:lastValue="c"><w:listItem w:value="c" w:displayText="Shut"/></w:dropDownList>'
+                )
+            ],
+            ["Shut"],
+        ),
+        (
+            [
+                "<m:oMath><m:f><m:num><m:t>1</m:t></m:num><m:den><m:t>x</m:t><m:sup><m:t>2</m:t></m:sup></m:den></m:f></m:oMath>"
+            ],
+            ["1/(x^2)"],
+        ),
+        (['<w:pict><v:textpath string="DRAFT"/></w:pict>'], ["DRAFT"]),
     ],
 )
 def test_a_paragraph_reads_as_word_shows_it(content, lines):
     assert read(docx(paragraph(*content))) == lines
+
+
+def test_a_part_that_refers_to_itself_ends_and_a_damaged_chart_is_its_checksum():
+    chart = '<c:chart r:id="c"/>'
+    parts = {"word/_rels/document.xml.rels": relationships("chart", c="c.xml"), "word/c.xml": "<c:chartSpace"}
+    assert read(docx(paragraph("Fees", chart), parts))[1].startswith("Unreadable part of 13 bytes")
+    assert set(
+        read(docx(paragraph("Fees", chart), {"word/_rels/document.xml.rels": relationships("chart", c="document.xml")}))
+    ) == {"Fees"}
+
+
+def test_opendocument_forms_and_embedded_objects():
+    body = (
+        '<office:forms><form:checkbox form:label="Agreed" form:current-state="checked"/><form:listbox form:name="Pier">'
+        '<form:option form:label="North"/><form:option form:label="South" form:current-selected="true"/></form:listbox>'
+        '</office:forms><text:p>Area<draw:object xlink:href="./Object 1"/></text:p>'
+    )
+    parts = unzipped(open_document("text", body)) | {"Object 1/content.xml": "<math><mi>x</mi><mn>2</mn></math>"}
+    assert read(zipped(parts)) == ["Field Agreed: ☒", "Field Pier: South", "Area", "x 2"]
 
 
 def test_opendocument_text():

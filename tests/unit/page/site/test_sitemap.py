@@ -1,9 +1,8 @@
-import gzip
-
 import pytest
 
 from pagewatch.domain.document import Document
 from pagewatch.errors import TooLarge, Unreadable
+from pagewatch.page.formats import xml_tree
 from pagewatch.page.site import sitemap
 from pagewatch.page.site.sitemap import Sitemap, read_sitemap
 
@@ -18,10 +17,9 @@ def read(body):
     return read_sitemap(Document("https://a.test/sitemap", body, "text/html"))
 
 
-@pytest.mark.parametrize("pack", [bytes, gzip.compress])
 @pytest.mark.parametrize("body", [XML, XML + b"<script></script>", TEXT.encode(), FEED.encode()])
-def test_every_form_gives_the_same_pages(body, pack):
-    assert read(pack(body)) == Sitemap(PAGES, [])
+def test_every_form_gives_the_same_pages(body):
+    assert read(body) == Sitemap(PAGES, [])
 
 
 def test_an_index_and_an_empty_sitemap():
@@ -38,7 +36,6 @@ def test_an_index_and_an_empty_sitemap():
         b'<?xml version="1.0"?><Error>AccessDenied</Error>',
         b"<urlset><url/></urlset>",
         XML[:-9],
-        gzip.compress(XML)[:-5],
     ],
 )
 def test_a_broken_sitemap_is_an_error_and_never_an_empty_site(body):
@@ -46,8 +43,20 @@ def test_a_broken_sitemap_is_an_error_and_never_an_empty_site(body):
         read(body)
 
 
-@pytest.mark.parametrize("limit", ["MAX_SITEMAP_BYTES", "MAX_SITEMAP_ENTRIES"])
-def test_too_much_is_refused(monkeypatch, limit):
-    monkeypatch.setattr(sitemap, limit, 2)
+def test_too_much_is_refused(monkeypatch):
+    monkeypatch.setattr(sitemap, "MAX_SITEMAP_ENTRIES", 1)
     with pytest.raises(TooLarge):
-        read(gzip.compress(XML))
+        read(XML)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [
+        '<xhtml:link rel="alternate" hreflang="de" href="https://a.test/de"/>',
+        '<link xmlns="http://www.w3.org/1999/xhtml" hreflang="de" href="https://a.test/de"></link>',
+        "<image:image><image:loc><![CDATA[/a.png]]></image:loc></image:image>",
+    ],
+)
+def test_translations_and_pictures_do_not_count_towards_the_limit_on_elements(monkeypatch, extra):
+    monkeypatch.setattr(xml_tree, "MAX_ELEMENTS", 10)
+    assert read(f"<urlset><url>{extra * 20}<loc>/d</loc></url></urlset>".encode()).pages == PAGES[1:]

@@ -12,13 +12,13 @@ from pagewatch.errors import PagewatchError, SiteFailed
 from pagewatch.fetch.fetcher import ReserveMemory
 from pagewatch.fetch.http.frames import with_frames
 from pagewatch.fetch.http.messages import HttpResponse
+from pagewatch.fetch.http.packed_files import unpacked_file
 from pagewatch.fetch.http.refresh import Onward, onward_from
 from pagewatch.fetch.http.request_chain import Hop, RequestChain, next_hop
 from pagewatch.fetch.http.status_errors import status_error
 from pagewatch.fetch.http.transport import Transport
-from pagewatch.fetch.http.unpack import GZIP_MAGIC, check_size, gather, unpack
+from pagewatch.fetch.http.unpack import MAX_PAGE_BYTES, check_size, gather, unpack
 
-_PACKED_TEXT = (".xml.gz", ".json.gz", ".csv.gz", ".tsv.gz", ".txt.gz")
 _REDIRECTS = (301, 302, 303, 307, 308)
 # Servers answer these to a session that has ended, and to cookies that are damaged or too large.
 _COOKIES_REFUSED = (400, 401, 431)
@@ -40,6 +40,7 @@ class PageFetch:
         self._chain = chain
         self._request = request
         self._reserve_total = reserve
+        self._limit = request.max_bytes or MAX_PAGE_BYTES
         self._bytes_held = 0
 
     def run(self) -> Document:
@@ -129,20 +130,20 @@ class PageFetch:
     def _read(self, hop: Hop, response: HttpResponse) -> Document:
         headers = response.headers
         self._reserve(response.length or 0)
-        body = unpack(gather(response.pieces(), self._reserve), response.encoding, self._reserve)
-        if body.startswith(GZIP_MAGIC) and hop.url.path.lower().endswith(_PACKED_TEXT):
-            body = unpack(body, "gzip", self._reserve)
+        packed = gather(response.pieces(), self._reserve, self._limit)
+        body = unpack(packed, response.encoding, self._reserve, self._limit)
         redirected = hop.redirects > 0
         can_revalidate = not redirected and hop.method == "GET"
         etag, modified = (headers.get("etag"), headers.get("last-modified")) if can_revalidate else (None, None)
         if modified == headers.get("date"):  # The page could change again within this second, and keep the date.
             modified = None
         content_type = headers.get("content-type", "")
-        return Document(str(hop.url), body, content_type, response.status, etag, modified, redirected)
+        document = Document(str(hop.url), body, content_type, response.status, etag, modified, redirected)
+        return unpacked_file(document, self._reserve, self._limit)
 
     def _reserve(self, size: int) -> None:
         """A page and its frames count together toward the limits on size and memory."""
-        check_size(self._bytes_held + size, self._reserve_total)
+        check_size(self._bytes_held + size, self._reserve_total, self._limit)
 
 
 def _end_of_ring(last: _Answer, earlier: _Answer, onward: Onward) -> _Answer:

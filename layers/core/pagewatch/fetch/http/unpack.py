@@ -32,29 +32,31 @@ class _Decompressor(Protocol):
     def decompress(self, data: memoryview, /) -> bytes: ...
 
 
-def gather(chunks: Iterable[bytes], reserve: ReserveMemory) -> bytes:
+def gather(chunks: Iterable[bytes], reserve: ReserveMemory, limit: int = MAX_PAGE_BYTES) -> bytes:
     """Join the chunks, or stop at the one that passes the limit."""
     kept, size = [], 0
     for chunk in chunks:
         size += len(chunk)
-        check_size(size, reserve)
+        check_size(size, reserve, limit)
         kept.append(chunk)
     return b"".join(kept)
 
 
-def check_size(size: int, reserve: ReserveMemory) -> None:
-    if size > MAX_PAGE_BYTES:
+def check_size(size: int, reserve: ReserveMemory, limit: int = MAX_PAGE_BYTES) -> None:
+    if size > limit:
         raise TooLarge(
-            f"The page is larger than the limit of {MAX_PAGE_BYTES >> 20} MB, unpacked. Watch a smaller page or file.",
+            f"The page is larger than the limit of {limit >> 20} MB, unpacked. Watch a smaller page or file.",
             code="page_too_large",
         )
     reserve(size)
 
 
-def unpack(body: bytes, content_encoding: str, reserve: ReserveMemory = no_memory_limit) -> bytes:
+def unpack(
+    body: bytes, content_encoding: str, reserve: ReserveMemory = no_memory_limit, limit: int = MAX_PAGE_BYTES
+) -> bytes:
     """As in browsers, a name that is no compression, such as "identity" or "utf-8", is passed over."""
     for decoder in _decoders(content_encoding):
-        body = body and gather(decoder(body), reserve)
+        body = body and gather(decoder(body), reserve, limit)
     return body
 
 

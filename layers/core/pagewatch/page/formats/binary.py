@@ -3,10 +3,18 @@
 from __future__ import annotations
 
 import hashlib
+import re
 
 from pagewatch.domain.reading import TextSettings
 from pagewatch.page.formats.shared import refuse_selectors
 from pagewatch.page.parsed import Page
+
+_LINE = re.compile(r"File of [\d,]+ bytes, SHA-256 ")
+
+
+def is_only_hashed(text: str) -> bool:
+    """Whether this text was read from a file whose own text could not be."""
+    return bool(_LINE.match(text))
 
 
 def lines(page: Page, settings: TextSettings) -> list[str]:

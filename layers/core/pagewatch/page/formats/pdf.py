@@ -9,28 +9,30 @@ from pagewatch.page.formats import binary
 from pagewatch.page.formats.pdf_layout import PrintedLine, unwrapped
 from pagewatch.page.formats.pdf_worker import MAX_PDF_PAGES
 from pagewatch.page.formats.run_worker import run_worker
-from pagewatch.page.formats.shared import refuse_selectors, squeeze
+from pagewatch.page.formats.shared import LeftOut, beside_the_text, refuse_selectors, squeeze
 from pagewatch.page.parsed import Page
 
 
-def lines(page: Page, settings: TextSettings) -> list[str]:
+def lines(page: Page, settings: TextSettings) -> list[str | LeftOut]:
     """A scan, or a PDF that needs a password, is compared by its hash."""
     refuse_selectors(settings, "a PDF")
-    text, annotations = page.parsed_by(_read)
-    return (text or binary.lines(page, settings)) + annotations
+    text, annotations, details = page.parsed_by(_read)
+    if not text:
+        return [*binary.lines(page, settings), *annotations]
+    return [*text, *annotations, *beside_the_text(details, settings)]
 
 
-def _read(document: Document) -> tuple[list[str], list[str]]:
+def _read(document: Document) -> tuple[list[str], list[str], list[str]]:
     pages = run_worker(
         "pdf_worker",
         document.body,
         damaged=Unreadable("The PDF is damaged or cut short.", code="invalid_pdf"),
         too_much=f"The PDF has more than {MAX_PDF_PAGES:,} pages",
     )
-    printed = [[PrintedLine(squeeze(text), *place) for text, *place in page_lines] for page_lines, _ in pages]
+    printed = [[PrintedLine(squeeze(text), *place) for text, *place in page_lines] for page_lines, *_ in pages]
     annotations: list[str] = []
-    for annotation in (squeeze(text) for _, texts in pages for text in texts):
+    for annotation in (squeeze(text) for _, texts, _ in pages for text in texts):
         # A link that wraps is one annotation for each of its lines, and a radio group has one for each button.
         if annotation not in annotations[-1:]:
             annotations.append(annotation)
-    return unwrapped(printed), annotations
+    return unwrapped(printed), annotations, [squeeze(detail) for *_, details in pages for detail in details]

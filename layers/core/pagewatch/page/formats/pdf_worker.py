@@ -1,7 +1,7 @@
-"""The worker that reads a PDF with PDFium. For each page it answers `[lines, annotations]`.
+"""The worker that reads a PDF with PDFium. For each page it answers `[lines, annotations, details]`.
 
 A line is `[text, left, right, baseline, font size]`, in points.
-An annotation is a form value, a note or a link, as text.
+An annotation is a form value, a note or a link, as text. A detail describes a picture, a drawing or a mark.
 """
 
 import ctypes
@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from pagewatch.page.formats import worker
+from pagewatch.page.formats.pdf_graphics import Graphics, attachment_lines
 
 MAX_PDF_PAGES = 1000
 
@@ -29,9 +30,12 @@ def _read(file: bytes) -> list[Any]:
         if len(pdf) > MAX_PDF_PAGES:
             sys.exit(worker.TOO_LARGE)
         pdf.init_forms()
-        pages = []
-        for page in pdf:
-            pages.append([list(_lines(pypdfium2.raw, page)), list(_annotations(pypdfium2.raw, pdf, page))])
+        api, pages = pypdfium2.raw, []
+        graphics = Graphics(api)
+        for number, page in enumerate(pdf, 1):
+            details = [*graphics.lines(page, number), *_marks(api, page, number)]
+            details += attachment_lines(api, pdf) if number == 1 else ()
+            pages.append([list(_lines(api, page)), list(_annotations(api, pdf, page)), details])
             page.close()
     except pypdfium2.PdfiumError as error:
         if error.err_code in (pypdfium2.raw.FPDF_ERR_PASSWORD, pypdfium2.raw.FPDF_ERR_SECURITY):
@@ -84,10 +88,32 @@ def _annotations(api: Any, pdf: Any, page: Any) -> Iterator[str]:
         elif subtype == api.FPDF_ANNOT_WIDGET:
             form = pdf.formenv.raw if pdf.formenv else None
             name = _wide(api.FPDFAnnot_GetFormFieldName, form, annotation) or _entry(api, annotation, b"T")
-            if value := _wide(api.FPDFAnnot_GetFormFieldValue, form, annotation) or _entry(api, annotation, b"V"):
+            if value := _field_value(api, form, annotation):
                 yield f"Field {name}: {value}"
         elif subtype != api.FPDF_ANNOT_POPUP and (note := _entry(api, annotation, b"Contents")):
             yield f"Note: {note}"
+        api.FPDFPage_CloseAnnot(annotation)
+
+
+def _field_value(api: Any, form: object, widget: object) -> str:
+    """A list gives the labels of all that is chosen in it, since its value may be a code, and names only one."""
+    options = range(api.FPDFAnnot_GetOptionCount(form, widget))
+    chosen = [option for option in options if api.FPDFAnnot_IsOptionSelected(form, widget, option)]
+    labels = ", ".join(_wide(api.FPDFAnnot_GetOptionLabel, form, widget, option) for option in chosen)
+    value = labels or _wide(api.FPDFAnnot_GetFormFieldValue, form, widget)
+    if api.FPDFAnnot_GetFormFieldType(form, widget) == api.FPDF_FORMFIELD_CHECKBOX and value == "Off":
+        value = ""  # A program may have set the box's value and not its look.
+    return value or _entry(api, widget, b"V") or _entry(api, widget, b"AS")
+
+
+def _marks(api: Any, page: Any, number: int) -> Iterator[str]:
+    """Highlights, stamps, ink and the like, which need not say anything."""
+    for index in range(api.FPDFPage_GetAnnotCount(page.raw)):
+        annotation, edges = api.FPDFPage_GetAnnot(page.raw, index), api.FS_RECTF()
+        kind = _entry(api, annotation, b"Subtype")
+        if kind not in ("Link", "Widget", "Popup", "Text") and api.FPDFAnnot_GetRect(annotation, edges):
+            name = _entry(api, annotation, b"Name")
+            yield f"{kind} {name} on page {number} at {edges.left:.0f}, {edges.top:.0f}"
         api.FPDFPage_CloseAnnot(annotation)
 
 

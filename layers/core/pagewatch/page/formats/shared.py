@@ -11,6 +11,7 @@ from w3lib.encoding import html_encoding, to_unicode
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import TooLarge, Unreadable
+from pagewatch.page.formats.rule_names import FILE_DETAILS
 
 MAX_NESTING = 200
 
@@ -28,6 +29,11 @@ class LeftOut(NamedTuple):
 
     rule: str
     text: str
+
+
+def beside_the_text(lines: Iterable[str], settings: TextSettings) -> Iterator[str | LeftOut]:
+    """For lines that describe what a file holds beside its text. A change in them alone is a quiet one."""
+    return (LeftOut(FILE_DETAILS, line) if settings.applies(FILE_DETAILS) else line for line in lines)
 
 
 def decode(document: Document) -> str:

@@ -22,7 +22,7 @@ _ROOT = re.compile(r"<(?:[\w.-]+:)?([^\W\d][\w.-]*)[\s/>]")
 _HTML_TAG = re.compile(r"head|body|title|meta|link|script|style|div|span|p|a|b|br|h[1-6]|table|ul|main|center|font")
 _CSV_TYPE = re.compile(r"csv|comma-separated|tab-separated|tsv|ms-excel")
 _CSV_NAME = re.compile(r"[^?#]*\.[ct]sv(?:\.gz)?(?:[?#]|$)", re.IGNORECASE)
-_BINARY_TYPE = re.compile(r"image/|audio/|video/|font/|.*(?:zip|protobuf|wasm)$")
+_BINARY_TYPE = re.compile(r"image/|audio/|video/|font/|.*(?:(?<!g)zip|protobuf|wasm)$")
 
 
 def kind_of(document: Document) -> str:
@@ -39,6 +39,8 @@ def kind_of(document: Document) -> str:
         return kind_of_archive(document.body)
     if start.startswith(_OLD_OFFICE):
         return "spreadsheet" if _is_old_workbook(document.body) else "binary"
+    if start.startswith(b"\x1f\x8b"):  # The fetch has unpacked any gzip file that can be read.
+        return "binary"
     head = decode(Document(document.url, start, document.content_type)).lstrip()
     if head.startswith("<") and (kind := _kind_of_markup(head, declared)):
         return kind
@@ -50,7 +52,20 @@ def kind_of(document: Document) -> str:
         return "json"
     if _CSV_TYPE.search(declared) or _CSV_NAME.match(document.url):
         return "csv"
-    return "html" if "html" in declared else "text"
+    if "html" in declared:
+        return "html"
+    return "xml" if head.startswith("<") and _is_xml(document) else "text"
+
+
+def _is_xml(document: Document) -> bool:
+    """Whether a text that nothing declares to be XML is one element from start to end, and not a piece of HTML."""
+    from pagewatch.page.formats.xml_tree import parse_xml
+
+    try:
+        root = parse_xml(decode(document))
+    except (Unreadable, TooLarge):
+        return False
+    return not _HTML_TAG.fullmatch(root.tag)
 
 
 def _is_old_workbook(file: bytes) -> bool:

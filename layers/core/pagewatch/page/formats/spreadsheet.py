@@ -10,10 +10,9 @@ from pagewatch.domain.reading import TextSettings
 from pagewatch.page.formats import binary
 from pagewatch.page.formats.office_archive import ZIP_SIGNATURE, OfficeArchive, damaged_file
 from pagewatch.page.formats.run_worker import run_worker
-from pagewatch.page.formats.shared import refuse_selectors, squeeze, table_lines
+from pagewatch.page.formats.shared import LeftOut, beside_the_text, refuse_selectors, squeeze, table_lines
+from pagewatch.page.formats.workbook_parts import as_usually_packed, formatting_lines, text_beside_the_cells
 from pagewatch.page.parsed import Page
-
-_COMMENT_PARTS = r"xl/(?:comments/)?comments?\d*\.xml"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,14 +28,17 @@ def sheets(document: Document) -> list[Sheet]:
 
     Raises Unreadable if the file is damaged, and TooLarge past a limit.
     """
-    if document.body.startswith(ZIP_SIGNATURE):
-        OfficeArchive(document.body)  # This refuses a file that unpacks to too much, before a worker starts.
+    file = document.body
+    if file.startswith(ZIP_SIGNATURE):
+        archive = OfficeArchive(file)
+        archive.refuse_too_large()
+        file = as_usually_packed(archive) or file
     too_much = "The spreadsheet has too many cells"
-    found = run_worker("spreadsheet_worker", document.body, damaged=damaged_file(), too_much=too_much)
+    found = run_worker("spreadsheet_worker", file, damaged=damaged_file(), too_much=too_much)
     return [Sheet(*sheet) for sheet in found]
 
 
-def lines(page: Page, settings: TextSettings) -> Iterator[str]:
+def lines(page: Page, settings: TextSettings) -> Iterator[str | LeftOut]:
     """A workbook with no values, or one that needs a password, is compared by its hash."""
     refuse_selectors(settings, "a spreadsheet")
     filled = [sheet for sheet in page.parsed_by(sheets) if sheet.rows]
@@ -49,10 +51,9 @@ def lines(page: Page, settings: TextSettings) -> Iterator[str]:
         yield ""
     if page.document.body.startswith(ZIP_SIGNATURE):
         archive = OfficeArchive(page.document.body)
-        for part in archive.names(_COMMENT_PARTS):
-            for note in archive.xml(part).iter("text"):
-                yield f"Note: {squeeze(''.join(note.itertext()))}"
+        yield from text_beside_the_cells(archive)
         yield from archive.picture_lines()
+        yield from beside_the_text([*formatting_lines(archive), *archive.other_content_lines()], settings)
 
 
 def tables(page: Page, settings: TextSettings) -> list[list[list[str]]]:

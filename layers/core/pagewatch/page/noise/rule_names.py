@@ -21,4 +21,5 @@ RULE_NAMES = (
     "expired-items",
     "calendar-metadata",
     "json-comments",
+    "file-details",
 )

@@ -1,12 +1,10 @@
-"""The addresses in a sitemap: XML, an index of sitemaps, a feed, or plain text, each perhaps packed with gzip."""
+"""The addresses in a sitemap: XML, an index of sitemaps, a feed, or plain text."""
 
 from __future__ import annotations
 
-import gzip
-import io
-import zlib
+import re
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 from pagewatch.domain.document import Document
@@ -20,6 +18,12 @@ MAX_SITEMAP_BYTES = 50 * 2**20
 MAX_SITEMAP_ENTRIES = 100_000
 """The protocol allows half as many, and some sites go past it."""
 
+# An address may have dozens of these. They would pass the limit on elements, and take most of the time to parse.
+_TRANSLATIONS_AND_MEDIA = re.compile(
+    r"<(?:[\w.-]++:)?link\s[^<>]*+(?:(?<=/)>|>\s*+</(?:[\w.-]++:)?link>)"
+    r"|<([\w.-]++):(image|video|news)>(?:[^<]++|<!\[CDATA\[[^<>]*+>|</?\1:(?!\2>))*+</\1:\2>"
+)
+
 
 @dataclass(frozen=True, slots=True)
 class Sitemap:
@@ -31,15 +35,13 @@ class Sitemap:
 
 def read_sitemap(document: Document) -> Sitemap:
     """Raises Unreadable for a response that is no sitemap or only part of one, and TooLarge past a limit."""
-    if document.body.startswith(b"\x1f\x8b"):
-        document = replace(document, body=_unpacked(document.body), content_type="")
     kind, text = kind_of(document), decode(document)
     if kind not in ("xml", "feed"):
         references = [line for line in map(str.strip, text.splitlines()) if line and not line.startswith("#")]
         if not references or not all(line.lower().startswith(("http://", "https://")) for line in references):
             raise _invalid("it is neither XML nor a list of addresses")
         return Sitemap(_addresses(references, document.url), [])
-    root = parse_xml(text)
+    root = parse_xml(text if kind == "feed" else _TRANSLATIONS_AND_MEDIA.sub("", text))
     if kind == "feed":
         items = (element for element in root.iter() if local_name(element) in ("item", "entry"))
         return Sitemap(_addresses(map(_item_link, items), document.url), [])
@@ -66,16 +68,6 @@ def _addresses(references: Iterable[str], base: str) -> list[str]:
     if len(given) > MAX_SITEMAP_ENTRIES:
         raise TooLarge(f"The sitemap has more than {MAX_SITEMAP_ENTRIES:,} entries.")
     return list(dict.fromkeys(filter(None, (normal_address(reference, base) for reference in given))))
-
-
-def _unpacked(body: bytes) -> bytes:
-    try:
-        unpacked = gzip.GzipFile(fileobj=io.BytesIO(body)).read(MAX_SITEMAP_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
-        raise _invalid("its compression is damaged or cut short") from None
-    if len(unpacked) > MAX_SITEMAP_BYTES:
-        raise TooLarge(f"The sitemap unpacks to more than {MAX_SITEMAP_BYTES >> 20} MB.")
-    return unpacked
 
 
 def _invalid(fault: str) -> Unreadable:
