@@ -21,7 +21,7 @@ import psutil
 
 from pagewatch.aws.dispatch import RENDERS_PER_MESSAGE
 from pagewatch.fetch.browser.chromium import FLAGS, installed_browser
-from pagewatch.fetch.browser.tab import NETWORK_QUIET_SECONDS
+from pagewatch.fetch.browser.visit import NETWORK_QUIET_SECONDS
 from tests.benchmarks.aws_cost import dollars
 from tests.benchmarks.check_cpu import PEER
 from tests.browser.namespace import loopback_only

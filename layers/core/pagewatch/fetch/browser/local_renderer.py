@@ -6,16 +6,14 @@ import socket
 import threading
 import time
 from collections.abc import Callable
-from urllib.parse import quote, quote_plus
 
 from pagewatch.domain.browser import BrowserBusy
-from pagewatch.domain.request import MASK
 from pagewatch.errors import SiteTimedOut, TooLarge
 from pagewatch.fetch.browser.chromium import BrowserProgram, Chromium
 from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfTime
 from pagewatch.fetch.browser.gate import MAX_TRANSFER_BYTES, Gate
+from pagewatch.fetch.browser.reading import read_page
 from pagewatch.fetch.browser.rendering import RenderFailed, Rendering, RenderRequest
-from pagewatch.fetch.browser.steps import run_steps
 from pagewatch.fetch.browser.tab import NotAWebPage, Tab, crashed
 
 MAX_MEMORY_BYTES = 1280 * 2**20
@@ -81,7 +79,7 @@ class LocalRenderer:
             browser.devtools.watchdog = lambda: _enforce_limits(browser, gate)
             tab = Tab(browser.devtools, gate, request)
             try:
-                rendering = _read_page(tab, browser.user_agent)
+                rendering = read_page(tab, browser.user_agent)
             except NotAWebPage:
                 rendering = Rendering(url=request.url, html=None)
             try:
@@ -117,34 +115,6 @@ class LocalRenderer:
             was_idle = self._idle.pop(browser, None)
         if was_idle:
             browser.kill()
-
-
-def _read_page(tab: Tab, user_agent: str) -> Rendering:
-    request = tab.request
-    tab.open(user_agent)
-    if request.wait_ms:
-        tab.wait_after_loading(request.wait_ms / 1000)
-    html = tab.settle()
-    redirected = tab.url != request.url.partition("#")[0] and not request.steps
-    html = run_steps(tab, html)
-    tab.refuse_unfinished(html)
-    loads = tab.loads(html)
-    typed = [step.value for step in request.steps if step.value is not None]
-    url = tab.url
-    for value in filter(None, typed):  # A form may put what was typed into the address.
-        url = url.replace(f"={quote_plus(value)}", f"={MASK}").replace(f"={quote(value)}", f"={MASK}")
-    # The requests of a page that was typed into hold the secret, or a session that will end.
-    sources = None if typed else tab.traffic.sources()
-    return Rendering(
-        url=url,
-        html=html,
-        redirected=redirected,
-        cookies=tab.cookies(),
-        sources=sources,
-        loads=loads,
-        original=tab.originals.latest,
-        screenshot=tab.screenshot(),
-    )
 
 
 def _enforce_limits(browser: Chromium, gate: Gate) -> None:

@@ -1,61 +1,17 @@
-"""The JavaScript that runs in a rendered page."""
+"""The JavaScript that runs in a rendered page. The longer scripts are files in scripts/."""
 
-WATCH_ACTIVITY = """
-(() => {
-  const QUIET_MS = 250, SOON_MS = 3000, LATER_MS = 15000, LONGEST_CHAIN = 4;
-  const now = performance.now.bind(performance), timers = new Map();
-  let changedAt = now(), chain = 0;
+from importlib.resources import files
 
-  const isBusy = () => now() - changedAt < QUIET_MS || [...timers.values()].some(ms => ms <= SOON_MS);
-  const answer = event => (event.type === "pagewatch-busy" ? isBusy() : timers.size > 0) && event.preventDefault();
-  const listen = () => ["pagewatch-busy", "pagewatch-later"].forEach(question => addEventListener(question, answer));
 
-  // Listening again does nothing, unless document.open() has removed the listeners.
-  const observer = new MutationObserver(() => { changedAt = now(); listen(); });
-  const observe = root => observer.observe(root, {subtree: true, childList: true, characterData: true});
-  observe(document);
-  const attachShadow = Element.prototype.attachShadow;
-  Element.prototype.attachShadow = function (options) {
-    const root = attachShadow.call(this, options);
-    observe(root);
-    return root;
-  };
+def _script(name: str) -> str:
+    return files(__package__).joinpath("scripts", f"{name}.js").read_text(encoding="utf-8")
 
-  // A timer that keeps setting itself again is a clock or a poll, and is not waited for.
-  for (const name of ["setTimeout", "setInterval"]) {
-    const set = window[name];
-    window[name] = function (callback, delay, ...rest) {
-      if (typeof callback !== "function") return set.call(window, callback, delay, ...rest);
-      const place = chain + 1, ms = Number(delay) || 0;
-      const id = set.call(window, function (...given) {
-        if (timers.get(id) <= SOON_MS && name === "setInterval") timers.set(id, LATER_MS);
-        else if (name === "setTimeout") timers.delete(id);
-        chain = place;
-        try { return callback.apply(this, given); } finally { chain = 0; }
-      }, delay, ...rest);
-      if (ms <= LATER_MS) timers.set(id, place <= LONGEST_CHAIN ? ms : LATER_MS);
-      return id;
-    };
-  }
-  for (const name of ["clearTimeout", "clearInterval"]) {
-    const clear = window[name];
-    window[name] = id => { timers.delete(id); clear.call(window, id); };
-  }
 
-  listen();
-})()
-"""
-"""Runs before the page's own scripts, and notes its timers and its last change. The other scripts run in a world of
-their own, which the page cannot alter, and ask this one by events."""
+AGENT = _script("agent")
+ASK_AGENT = "(name, ...given) => window[Symbol.for('pagewatch')][name](...given)"
 
-ACTIVITY = """
-() => {
-  const ask = question => !dispatchEvent(new Event(question, {cancelable: true}));
-  if (document.readyState === "loading") return "loading";
-  if (window[Symbol.for("scrolling")]) return "busy";
-  return ask("pagewatch-busy") ? "busy" : ask("pagewatch-later") ? "later" : "idle";
-}
-"""
+SCROLLER = _script("scroller")
+ASK_SCROLLER = "name => window[Symbol.for('scroller')]?.[name]()"
 
 _ELEMENTS = """
   const elements = function* (root, css) {
@@ -127,19 +83,6 @@ function (wanted) {
   for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true, composed: true}));
   return true;
 }
-"""
-
-SCROLL_TO_END = f"""
-() => {{
-  {_ELEMENTS}
-  const scrolls = box => box.scrollHeight > box.clientHeight && /auto|scroll/.test(getComputedStyle(box).overflowY);
-  for (const box of [document.scrollingElement, ...[...elements(document, "*")].filter(scrolls)]) {{
-    box?.scrollTo({{top: box.scrollHeight, behavior: "instant"}});
-  }}
-  // The page learns of the scrolling only when it is next drawn, which takes a while on a busy machine.
-  window[Symbol.for("scrolling")] = true;
-  requestAnimationFrame(() => requestAnimationFrame(() => window[Symbol.for("scrolling")] = false));
-}}
 """
 
 PREPARE_TO_READ = """

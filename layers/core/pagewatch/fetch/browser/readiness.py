@@ -10,6 +10,8 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pagewatch.page.wall_words import PAGE_NOT_FOUND, search
+
 _LONG_PAGE_BYTES = 1500
 """A page with more text than this has its content, even if a comment box or a widget on it still waits."""
 
@@ -23,6 +25,8 @@ _LOADING = re.compile(
     re.IGNORECASE,
 )
 _LONGEST_PLACEHOLDER = 60
+_FIRST_LINES = 5
+_NOT_FOUND = re.compile(r"^\W*(?:\w+ )?404\b|not found|no such|(?:not|n't) exist|nothing here")
 _LETTER = re.compile(r"[^\W_]")
 
 
@@ -37,6 +41,7 @@ class Readiness:
         content = [line for line in lines if len(line) > _LONGEST_PLACEHOLDER or not _LOADING.fullmatch(line)]
         is_short = sum(len(line.encode()) for line in content) <= _LONG_PAGE_BYTES
 
+        self.content = content
         self.says_it_is_loading = is_short and len(content) < len(lines)
         self.shows_nothing = is_blank or (self.says_it_is_loading and not content)
         """It is blank, or has only a word about loading between its menus."""
@@ -45,6 +50,21 @@ class Readiness:
             or (not content and not tree.css_first(_SHOWN_WITHOUT_TEXT))
             or (is_short and tree.css_first(_BUSY) is not None)
         )
+
+
+def shows_a_route(sent: bytes, html: str) -> bool:
+    """Whether scripts have drawn most of a page that came with the status 404, and it does not say "not found"."""
+    page, plain = Readiness(html), set(Readiness(sent.decode(errors="replace")).content)
+    drawn = sum(len(line) for line in page.content if line not in plain)
+    if page.shows_nothing or drawn * 2 <= sum(map(len, page.content)):
+        return False
+    headings = [node.text().lower() for node in LexborHTMLParser(html).css("h1, h2")[:2]]
+    lines = [line.lower().strip(" .!") for line in page.content[:_FIRST_LINES]]
+    is_short = len(page.content) <= _FIRST_LINES
+    return not (
+        any(_NOT_FOUND.search(text) for text in headings + (lines if is_short else []))
+        or any(search(PAGE_NOT_FOUND.statements, line) for line in lines)
+    )
 
 
 def _lines(tree: LexborHTMLParser) -> list[str]:

@@ -12,13 +12,15 @@ from pagewatch.errors import Unreadable
 from pagewatch.fetch.browser import page_scripts
 from pagewatch.fetch.browser.devtools import CommandRefused, OutOfTime
 from pagewatch.fetch.browser.origins import trusted_origins, web_origin
-from pagewatch.fetch.browser.tab import POLL_SECONDS, READING_SECONDS, NotAWebPage, Tab
+from pagewatch.fetch.browser.tab import NotAWebPage, Tab
+from pagewatch.fetch.browser.visit import POLL_SECONDS, READING_SECONDS, StillGrowing, Visit
 from pagewatch.fetch.urls import parse_url
 
 DEFAULT_CLICKS = 10
 OPTIONAL_SECONDS = 1
 """How long an optional element is looked for, once the page has settled."""
 
+_STILL_GROWING = "the page was still growing when the time ran out, so lower the number of times"
 _KEY_CODES = {
     "Backspace": 8, "Tab": 9, "Enter": 13, "Escape": 27, "Space": 32, "PageUp": 33, "PageDown": 34, "End": 35,
     "Home": 36, "ArrowLeft": 37, "ArrowUp": 38, "ArrowRight": 39, "ArrowDown": 40,
@@ -30,18 +32,25 @@ class _Failure(Exception):
     """Why a step could not be done."""
 
 
-def run_steps(tab: Tab, html: str) -> str:
-    """`html` is the settled page before the first step. Returns the settled page after the last."""
-    steps = tab.request.steps
+def run_steps(visit: Visit) -> None:
+    """The page settles before each step. After the last one, that is left to the caller."""
+    steps = visit.tab.request.steps
+    if steps:
+        visit.settle()
+        visit.await_content()
     for number, step in enumerate(steps, 1):
         try:
-            if step.scroll or step.click_more:
-                html = _repeat(tab, step, html)
-                continue
-            _act(tab, step)
+            if step.scroll:
+                visit.look_through(step.scroll)
+            elif step.click_more:
+                _click_more(visit, step)
+            else:
+                _act(visit.tab, step)
             # A step that is followed by one that waits for its own element need not wait itself.
-            if number == len(steps) or not (step.fill and steps[number].selector):
-                html = tab.settle()
+            if number < len(steps) and not (step.fill and steps[number].selector):
+                visit.settle()
+        except StillGrowing:
+            raise _step_failed(number, step, _STILL_GROWING) from None
         except _Failure as failure:
             raise _step_failed(number, step, str(failure)) from None
         except OutOfTime:
@@ -50,7 +59,6 @@ def run_steps(tab: Tab, html: str) -> str:
             raise _step_failed(number, step, "the page replaced the element while it was being used") from None
         except NotAWebPage:
             raise _step_failed(number, step, "it leads to a file, and not to a web page") from None
-    return html
 
 
 def _step_failed(number: int, step: Step, reason: str) -> Unreadable:
@@ -75,21 +83,20 @@ def _act(tab: Tab, step: Step) -> None:
         raise _Failure(f"it is not a drop-down list with the option {step.option!r}")
 
 
-def _repeat(tab: Tab, step: Step, html: str) -> str:
+def _click_more(visit: Visit, step: Step) -> None:
     """Running out of time is a failure, since a list that is cut at a different place each time would alert."""
-    for _ in range(step.scroll or step.times or DEFAULT_CLICKS):
-        if tab.devtools.deadline - time.monotonic() < READING_SECONDS:
-            raise _Failure("the page was still growing when the time ran out, so lower the number of times")
-        if step.scroll:
-            tab.evaluate(next(tab.frames()), page_scripts.SCROLL_TO_END)
-        elif element := _find(tab, step):
-            _point_at(tab, element, click=True)
-        else:
+    tab = visit.tab
+    html = tab.html()
+    for _ in range(step.times or DEFAULT_CLICKS):
+        if visit.is_out_of_time:
+            raise _Failure(_STILL_GROWING)
+        if not (element := _find(tab, step)):
             break
-        before, html = html, tab.settle()
+        _point_at(tab, element, click=True)
+        visit.settle()
+        before, html = html, tab.html()
         if html == before:
             break
-    return html
 
 
 def _await_element(tab: Tab, step: Step) -> str | None:

@@ -1,9 +1,8 @@
-"""One page in a browser context of its own: opening it, reacting to what it does, and waiting until it has settled."""
+"""One page in a browser context of its own: opening it, reacting to what it does, and reading it."""
 
 from __future__ import annotations
 
 import contextlib
-import time
 from base64 import b64decode
 from collections.abc import Iterator
 
@@ -16,7 +15,7 @@ from pagewatch.fetch.browser.devtools import CommandRefused, DevTools, OutOfTime
 from pagewatch.fetch.browser.flatten import STYLES, flatten
 from pagewatch.fetch.browser.gate import Gate
 from pagewatch.fetch.browser.origins import endpoint
-from pagewatch.fetch.browser.readiness import Readiness
+from pagewatch.fetch.browser.readiness import Readiness, shows_a_route
 from pagewatch.fetch.browser.rendering import RenderFailed, RenderRequest
 from pagewatch.fetch.browser.traffic import Exchange, Traffic
 from pagewatch.fetch.http.cookie_jar import Cookie
@@ -32,17 +31,6 @@ MAX_FRAMES = 20
 MAX_DIALOGS = 20
 MAX_POP_UPS = 10
 MAX_NAVIGATIONS = 20
-
-POLL_SECONDS = 0.1
-NETWORK_QUIET_SECONDS = 0.25
-WORKER_QUIET_SECONDS = 1
-"""What a worker computes shows neither as a timer nor as a request, so a page that has one must be quiet for longer."""
-RESTLESS_SECONDS = 5
-"""After this long, timers, animations and other sites' requests no longer keep a page from being read."""
-PATIENT_SECONDS = 12
-"""After this long, neither does a request that the site leaves open, unless the page says that it is loading."""
-READING_SECONDS = 2.5
-"""The time that is kept back for reading the page."""
 
 _WORLD = "pagewatch"
 _PAGE_TYPES = {"text/html", "application/xhtml+xml"}
@@ -61,28 +49,35 @@ class Tab:
         self.originals = originals.Originals(devtools)
         self.url = request.url
         self.session: str | None = None
-        self._main_frame = ""
+        self.main_frame = ""
         self._subframes: list[str] = []
         self._worlds: dict[str, str] = {}
+        self._own_worlds: dict[str, str] = {}
+        self._missing_url = ""
         self._credentials = JobCredentials(request)
-        self._has_worker = self._tried_download = False
-        self._dialogs = self._pop_ups = self._navigations = 0
+        self.has_worker = self._tried_download = False
+        self._dialogs = self._pop_ups = self.navigations = 0
         self._destination = request.url
         # Chromium goes round its proxy for loopback and link-local addresses, unless it is told not to.
         made = devtools.call("Target.createBrowserContext", proxyServer=gate.url, proxyBypassList="<-loopback>")
         self._context: str = made["browserContextId"]
 
+    @property
+    def not_found(self) -> bool:
+        """Whether a page on the way here was sent with the status 404."""
+        return bool(self._missing_url)
+
     def open(self, user_agent: str) -> None:
         call, send, headers = self.devtools.call, self.devtools.send, self.request.headers
         call("Browser.setDownloadBehavior", behavior="deny", browserContextId=self._context)
-        self._main_frame = call("Target.createTarget", url="about:blank", browserContextId=self._context)["targetId"]
-        self.session = session = call("Target.attachToTarget", targetId=self._main_frame, flatten=True)["sessionId"]
+        self.main_frame = call("Target.createTarget", url="about:blank", browserContextId=self._context)["targetId"]
+        self.session = session = call("Target.attachToTarget", targetId=self.main_frame, flatten=True)["sessionId"]
         self.devtools.on_event = self._on_event
         send("Target.setDiscoverTargets", discover=True)
         send("Target.setAutoAttach", session, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
         send("Inspector.enable", session)
         send("Page.enable", session)
-        send("Page.addScriptToEvaluateOnNewDocument", session, source=page_scripts.WATCH_ACTIVITY)
+        send("Page.addScriptToEvaluateOnNewDocument", session, source=f"({page_scripts.AGENT})(0)")
         # An empty script is how the protocol asks for a separate world in every frame.
         send("Page.addScriptToEvaluateOnNewDocument", session, source="", worldName=_WORLD)
         send("Runtime.enable", session)
@@ -121,39 +116,11 @@ class Tab:
         if "errorText" in result:
             raise self._load_error(self._destination, result["errorText"])
 
-    def wait_after_loading(self, seconds: float) -> None:
-        while self._activity() == "loading":
-            self.devtools.pause(POLL_SECONDS)
-        self.devtools.pause(seconds)
-
-    def settle(self) -> str:
-        """Wait until the content has stopped changing, and return it as HTML."""
-        started, self._navigations = time.monotonic(), 0
-        last_moment = self.devtools.deadline - READING_SECONDS
-        while True:
-            self.devtools.pause(POLL_SECONDS)
-            now = time.monotonic()
-            waited = now - started if now < last_moment else float("inf")
-            activity = self._activity()
-            if activity == "loading":
-                continue
-            if not self._is_quiet(activity, waited, now - started):
-                continue
-            html = self.html()
-            awaits_site = self.traffic.unfinished(for_own_code=waited >= PATIENT_SECONDS)
-            more_may_come = activity != "idle" or self.traffic.has_stream or self._has_worker
-            expects_more = awaits_site or (more_may_come and waited < PATIENT_SECONDS)
-            # A blank page may be at work on something that cannot be seen from here, such as its database.
-            page = Readiness(html)
-            if not (page.may_be_loading if expects_more else waited < RESTLESS_SECONDS and page.shows_nothing):
-                return html
-            if now >= last_moment:
-                raise SiteTimedOut("The page was still loading its content when the time allowed ran out.")
-            self.devtools.pause(4 * POLL_SECONDS)
-
     def refuse_unfinished(self, html: str) -> None:
         """A page that never showed its content must fail, or it would be watched as it is, or alert as emptied."""
         page = Readiness(html)
+        if self.not_found and not self._shows_route(html):
+            raise http_error(404, {})
         if failed := self.traffic.failed_source():
             # Healthy pages are refused things too, such as who is signed in, so a refusal takes surer signs.
             is_refusal = failed.status in (401, 403, 404)
@@ -166,6 +133,15 @@ class Tab:
                 "In the browser, the page never got past a blank screen or its word about loading. "
                 "Its scripts may have failed, or it may need steps."
             )
+
+    def _shows_route(self, html: str) -> bool:
+        """Whether a page that was sent as "not found" shows what was asked for after all."""
+        asked = self._missing_url.partition("#")[0].partition("?")[0].rstrip("/").rpartition("/")[2]
+        failed, sent = self.traffic.failed_source(), self.originals.latest
+        if sent is None or (failed and failed.status == 404 and not self.traffic.shown_values()):
+            return False
+        # Some of these pages hand the route to another one, and others just send the visitor to the home page.
+        return asked in self.url and shows_a_route(sent.body, html)
 
     def loads(self, html: str) -> PageLoads:
         """`html` is the page as it was read."""
@@ -189,27 +165,8 @@ class Tab:
         message = f"The page could not load its content from {endpoint(url)[0]}. {error.message}"
         return SiteFailed(message, code=error.code, retry_after=getattr(error, "retry_after", None))
 
-    def _is_quiet(self, activity: str, waited: float, since_start: float) -> bool:
-        if waited >= RESTLESS_SECONDS:
-            return waited >= PATIENT_SECONDS or not self.traffic.unfinished(for_own_code=True)
-        silence = min(since_start, time.monotonic() - self.traffic.last_activity)
-        long_enough = WORKER_QUIET_SECONDS if self._has_worker else NETWORK_QUIET_SECONDS
-        return activity != "busy" and silence >= long_enough and not self.traffic.unfinished()
-
-    def _activity(self) -> str:
-        """What the busiest frame is doing. Only the main frame counts as loading."""
-        found = set()
-        for frame in self.frames():
-            try:
-                found.add(self.evaluate(frame, page_scripts.ACTIVITY)["value"])
-            except CommandRefused:
-                found.add("loading")
-            if "loading" in found:
-                return "loading" if frame == self._main_frame else "busy"
-        return next(activity for activity in ("busy", "later", "idle") if activity in found)
-
     def frames(self) -> Iterator[str]:
-        yield self._main_frame
+        yield self.main_frame
         yield from [frame for frame in self._subframes if frame in self._worlds][:MAX_FRAMES]
 
     def evaluate(self, frame: str, function: str, *arguments: Json) -> Json:
@@ -218,18 +175,36 @@ class Tab:
             raise CommandRefused("The frame has no document.")
         return self.call_function(function, arguments, uniqueContextId=self._worlds[frame])
 
+    def ask_agent(self, frame: str, name: str, *arguments: Json) -> Json:
+        """Call a method of scripts/agent.js. None if the frame has no document just now, or may run no scripts."""
+        with contextlib.suppress(CommandRefused):
+            return self.in_page(frame, page_scripts.ASK_AGENT, name, *arguments, returnByValue=True).get("value")
+        return None
+
+    def ask_scroller(self, frame: str, name: str) -> Json:
+        return self.evaluate(frame, page_scripts.ASK_SCROLLER, name).get("value")
+
+    def in_page(self, frame: str, function: str, *arguments: Json, **options: Json) -> Json:
+        """As `evaluate`, but among the page's own scripts."""
+        if frame not in self._own_worlds:
+            raise CommandRefused("The frame has no document.")
+        return self.call_function(function, arguments, uniqueContextId=self._own_worlds[frame], **options)
+
     def call_function(self, function: str, arguments: tuple[Json, ...], **where: Json) -> Json:
         values = [{"value": value} for value in arguments]
-        answer = self.devtools.call(
-            "Runtime.callFunctionOn", self.session, functionDeclaration=function, arguments=values, **where
-        )
+        call = {"functionDeclaration": function, "arguments": values, "awaitPromise": True}
+        answer = self.devtools.call("Runtime.callFunctionOn", self.session, **call, **where)
         if "exceptionDetails" in answer:
             raise CommandRefused(answer["result"].get("description", ""))
         return answer["result"]
 
-    def html(self) -> str:
+    def html(self, *, whole: bool = False) -> str:
+        """With `whole`, the rows of virtual lists are put back first, after which the page can no longer be used."""
         with contextlib.suppress(CommandRefused):
-            if self.evaluate(self._main_frame, page_scripts.PREPARE_TO_READ)["value"] > MAX_ELEMENTS:
+            for frame in self.frames() if whole else ():
+                self.ask_scroller(frame, "restoreRows")
+        with contextlib.suppress(CommandRefused):
+            if self.evaluate(self.main_frame, page_scripts.PREPARE_TO_READ)["value"] > MAX_ELEMENTS:
                 raise page_too_large()
         snapshot = self.devtools.call("DOMSnapshot.captureSnapshot", self.session, computedStyles=STYLES)
         html = flatten(snapshot, HEIGHT, {step.value for step in self.request.steps if step.value})
@@ -265,17 +240,19 @@ class Tab:
             self._follow_main_document(event, details)
         elif domain == "Page":
             self._on_page_event(event, details)
-        elif event == "Runtime.executionContextCreated" and details["context"]["name"] == _WORLD:
-            self._worlds[details["context"]["auxData"]["frameId"]] = details["context"]["uniqueId"]
+        elif event == "Runtime.executionContextCreated":
+            context = details["context"]
+            worlds = self._worlds if context["name"] == _WORLD else self._own_worlds
+            worlds[context["auxData"]["frameId"]] = context["uniqueId"]
         elif event == "Fetch.requestPaused" and details.keys() & {"responseStatusCode", "responseErrorReason"}:
-            self.originals.on_response(details, session, self._main_frame)
+            self.originals.on_response(details, session, self.main_frame)
         elif event == "Fetch.requestPaused":
             changes = self._credentials.changes_to(details["request"])
             self.devtools.send("Fetch.continueRequest", session, requestId=details["requestId"], **changes)
         elif event == "Inspector.targetCrashed" and session == self.session:
             raise crashed()
         elif event == "Target.attachedToTarget" and session:
-            self._has_worker = True
+            self.has_worker = True
             self._record_requests(details["sessionId"])
             self.devtools.send("Runtime.runIfWaitingForDebugger", details["sessionId"])
         elif event == "Target.targetCreated":
@@ -298,7 +275,7 @@ class Tab:
         elif event == "Page.frameNavigated":
             frame = details["frame"]
             self.traffic.abandon(frame["id"], but=frame["loaderId"])
-            if frame["id"] == self._main_frame and frame["url"].startswith("http"):
+            if frame["id"] == self.main_frame and frame["url"].startswith("http"):
                 self._arrive(frame)
 
     def _arrive(self, frame: Json) -> None:
@@ -307,24 +284,29 @@ class Tab:
         self.traffic.move_on(frame["url"], frame["loaderId"])
         self._subframes.clear()
         self.url = frame["url"]
-        self._navigations += 1
-        if self._navigations > MAX_NAVIGATIONS:
+        self.navigations += 1
+        if self.navigations > MAX_NAVIGATIONS:
             raise SiteFailed("The page keeps reloading or redirecting itself.", code="too_many_redirects")
 
     def _follow_main_document(self, event: str, details: Json) -> None:
         exchange = self.traffic.exchanges.get(details.get("requestId"))
-        if not exchange or exchange.kind != "Document" or exchange.frame != self._main_frame:
+        if not exchange or exchange.kind != "Document" or exchange.frame != self.main_frame:
             return
         if event == "Network.requestWillBeSent":
             self._destination = details["request"]["url"]
         elif event == "Network.responseReceived" and exchange.status and exchange.status >= 400:
-            raise http_error(exchange.status, exchange.headers)
+            # A static host answers each route of an application with its 404 page, which is the application.
+            if exchange.status != 404 or details["response"]["mimeType"] not in _PAGE_TYPES:
+                raise http_error(exchange.status, exchange.headers)
+            self._missing_url = details["response"]["url"]
         elif event == "Network.loadingFailed" and exchange.error != "net::ERR_ABORTED":
             raise self._load_error(self._destination, details["errorText"])
 
     def _load_error(self, url: str, reason: str) -> PagewatchError:
         host, port = endpoint(url)
         reason = reason.removeprefix("net::")
+        if self.not_found and reason == "ERR_HTTP_RESPONSE_CODE_FAILURE":
+            return http_error(404, {})
         if "SOCKS" in reason and (failure := self._gate.failures.get((host, port))):
             return failure
         if reason.startswith(("ERR_CERT", "ERR_SSL")):
@@ -343,7 +325,7 @@ class Tab:
         if (
             target["type"] == "page"
             and target.get("browserContextId") == self._context
-            and target["targetId"] != self._main_frame
+            and target["targetId"] != self.main_frame
         ):
             self._pop_ups += 1
             if self._pop_ups > MAX_POP_UPS:

@@ -20,6 +20,9 @@ from pagewatch.fetch.browser.rendering import PageSource, RenderFailed, text_dig
 
 MAX_REQUESTS = 5000
 MAX_SOURCES = 30
+OWN_SECONDS = 12
+"""How long one of the site's own requests is waited for, unless the page says that it is loading."""
+OTHERS_SECONDS = 5
 LASTING_SECONDS = 86_400
 """A script that browsers may keep this long is code and not data, as a returning visitor would not see it change."""
 
@@ -66,6 +69,9 @@ class Exchange:
     finished: bool = False
     error: str | None = None
     of_earlier_page: bool = False
+    is_repeat: bool = False
+    """The same request has been answered before, so this is a poll."""
+    started_at: float = field(default_factory=time.monotonic)
     active_at: float = field(default_factory=time.monotonic)
     text: str | None = None
     """The answer, once the page has been read."""
@@ -79,6 +85,10 @@ class Exchange:
         parts = urlsplit(self.request["url"])
         segments = ["" if any(map(str.isdigit, each)) else each for each in parts.path.split("/")]
         return fingerprint([parts.hostname, [] if self.kind == "Script" else segments, as_html])[:6]
+
+    @property
+    def asked(self) -> tuple[str, str | None]:
+        return self.request["url"], self.request.get("postData")
 
     @property
     def got_html(self) -> bool:
@@ -130,8 +140,25 @@ class Traffic:
     def __init__(self, page_url: str) -> None:
         self._page_url = page_url
         self.exchanges: dict[str, Exchange] = {}
-        self.last_activity = time.monotonic()
-        self._count = 0
+        self.last_activity = self._last_own_activity = time.monotonic()
+        self.own_requests = self._count = 0
+        self._answered: set[tuple[str, str | None]] = set()
+
+    @property
+    def silence(self) -> float:
+        return time.monotonic() - self.last_activity
+
+    @property
+    def own_silence(self) -> float:
+        return time.monotonic() - self._last_own_activity
+
+    @property
+    def is_polling(self) -> bool:
+        return any(each.is_own and each.is_repeat and each.kind in _DATA for each in self.exchanges.values())
+
+    @property
+    def has_own_stream(self) -> bool:
+        return any(each.kind == _STREAM and each.is_own and not each.error for each in self.exchanges.values())
 
     @property
     def has_stream(self) -> bool:
@@ -143,7 +170,8 @@ class Traffic:
         elif event == "Network.webSocketCreated":
             self._note_request(details | {"type": _STREAM, "request": {"url": details["url"]}}, session)
         elif exchange := self.exchanges.get(details.get("requestId")):
-            self.last_activity = exchange.active_at = time.monotonic()
+            exchange.active_at = time.monotonic()
+            self._note_activity(exchange)
             exchange.session = session  # A worker's script is asked for by the page, and arrives in the worker.
             if event == "Network.responseReceived":
                 exchange.status = details["response"]["status"]
@@ -154,6 +182,13 @@ class Traffic:
                 if not exchange.finished:
                     exchange.error = details.get("errorText") or details.get("errorMessage")
                 exchange.finished = True
+                if exchange.succeeded:
+                    self._answered.add(exchange.asked)
+
+    def _note_activity(self, exchange: Exchange) -> None:
+        self.last_activity = time.monotonic()
+        if exchange.is_own and not exchange.is_repeat and exchange.kind != _STREAM:
+            self._last_own_activity = self.last_activity
 
     def _note_request(self, details: Json, session: str | None) -> None:
         self._count += 1
@@ -166,11 +201,10 @@ class Traffic:
         is_own = any(
             are_related(url, self._page_url) for url in [request["url"], *(each["url"] for each in callers[:1])]
         )
-        self.last_activity = time.monotonic()
-        self.exchanges.setdefault(
-            details["requestId"],
-            Exchange(session, kind, details.get("frameId"), request, details.get("loaderId"), is_own),
-        )
+        exchange = Exchange(session, kind, details.get("frameId"), request, details.get("loaderId"), is_own)
+        exchange.is_repeat = kind in _DATA and exchange.asked in self._answered
+        self.own_requests += is_own and not exchange.is_repeat
+        self._note_activity(self.exchanges.setdefault(details["requestId"], exchange))
 
     def abandon(self, frame: str, *, but: str | None = None) -> None:
         """The browser does not always report the end of the requests of a document that has gone."""
@@ -181,6 +215,7 @@ class Traffic:
     def move_on(self, url: str, document: str) -> None:
         """The tab now shows another page. `document` is the id of the request for it."""
         self._page_url = url
+        self._answered.clear()
         for number, exchange in self.exchanges.items():
             if number == document:
                 exchange.is_own = True
@@ -188,9 +223,34 @@ class Traffic:
                 exchange.of_earlier_page = True
                 _give_up(exchange)
 
-    def unfinished(self, *, for_own_code: bool = False) -> bool:
-        waiting = [each for each in self.exchanges.values() if not each.finished and not each.is_ignored_by_page()]
-        return any(not for_own_code or (each.is_own and each.kind != _STREAM) for each in waiting)
+    def is_waiting(self, *, for_own: bool = False) -> bool:
+        """Whether a request is open that is still worth waiting for."""
+        now = time.monotonic()
+        return any(
+            now - each.started_at < OWN_SECONDS
+            if each.is_own and each.kind != _STREAM and not each.is_repeat
+            else now - each.started_at < OTHERS_SECONDS and not for_own
+            for each in self._open()
+        )
+
+    def is_unanswered(self) -> bool:
+        """Whether one of the page's own requests is open, for however long."""
+        return any(each.is_own and each.kind != _STREAM for each in self._open())
+
+    def _open(self) -> list[Exchange]:
+        return [each for each in self.exchanges.values() if not each.finished and not each.is_ignored_by_page()]
+
+    def is_content(self, origin: str) -> bool:
+        """Whether scripts from this origin may draw the page. An empty one is unknown."""
+        return not origin or are_related(origin, self._page_url)
+
+    def own_data(self, devtools: DevTools) -> list[str]:
+        """The page's own documents and data, as far as they have come."""
+        wanted = [(number, each) for number, each in self.exchanges.items() if each.is_own and each.succeeded]
+        for number, exchange in wanted:
+            if exchange.text is None and exchange.kind in (*_DATA, "Document"):
+                exchange.text = _response_text(devtools, number, exchange)
+        return [each.text for _, each in wanted if each.text and not each.of_earlier_page]
 
     def failed_source(self) -> Exchange | None:
         """One of the page's own requests for data or code that failed, and did not succeed on a later try."""
@@ -215,12 +275,8 @@ class Traffic:
 
     def failures(self) -> dict[str, Exchange]:
         """By name: the requests that failed and did not succeed on another try, or got a page in the place of data."""
-
-        def asked(each: Exchange) -> tuple[str, str | None]:
-            return each.request["url"], each.request.get("postData")
-
-        answered = {asked(each) for each in self._of_this_page() if each.succeeded}
-        failed = [each for each in self._of_this_page() if each.failed and asked(each) not in answered]
+        answered = {each.asked for each in self._of_this_page() if each.succeeded}
+        failed = [each for each in self._of_this_page() if each.failed and each.asked not in answered]
         got_pages = {
             each.name(as_html=False): each for each in self._of_this_page() if each.kind in _DATA and each.got_html
         }
