@@ -6,9 +6,9 @@ import operator
 import re
 import unicodedata
 
-from pagewatch.diff.marks import without_hidden
+from pagewatch.diff.marks import TARGET, without_hidden
 
-_MARKUP = re.compile(r"\]\([^)\s]*\)|[\\\[\]*`~]")
+_MARKUP = re.compile(rf"{TARGET.pattern}|[\\\[\]*`~]")
 _PUNCTUATION = str.maketrans(
     dict.fromkeys("‘’‚‛′´ʼ", "'") | dict.fromkeys("“”„‟″«»", '"') | dict.fromkeys("‐‑‒–—−", "-")
 )

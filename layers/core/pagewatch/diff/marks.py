@@ -48,11 +48,7 @@ def plain(line: str, *, pictures: bool = True, states: bool = True) -> str:
 
 
 def _inline(text: str, pictures: bool, states: bool) -> str:
-    for _ in range(2):  # The second pass reads a picture that was in a link.
-        if "](" in text:
-            text = _LINK.sub(lambda link: link[2] if pictures or not link[1] else "", text)
-    if "](" in text:  # The brackets of this link's text are not balanced.
-        text = without_targets(text)
+    text = unlinked(text, pictures=pictures)
     if HIDDEN_OPENER in text:
         text = _HIDDEN.sub(lambda part: _in_state(part[1], "hidden" if states else ""), text)
     if "~~" in text:
@@ -75,9 +71,17 @@ def links(text: str) -> list[Link]:
     return found
 
 
-def without_links(line: str) -> str:
-    """What is left of a line when its links and pictures are taken out, with their words."""
-    return _LINK.sub("", line)
+def unlinked(text: str, *, pictures: bool = True) -> str:
+    """The text with each link as its words, and with its other marks as they are."""
+    for _ in range(2):  # The second pass reads a picture that was in a link.
+        if "](" in text:
+            text = _LINK.sub(lambda link: link[2] if pictures or not link[1] else "", text)
+    return without_targets(text) if "](" in text else text  # The brackets of such a link's text are not balanced.
+
+
+def without_links(line: str) -> tuple[str, int]:
+    """What is left of a line when its links and pictures are taken out with their words, and how many there were."""
+    return _LINK.subn("", line)
 
 
 def without_targets(text: str, replacement: str = "") -> str:

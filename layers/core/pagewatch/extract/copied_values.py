@@ -6,6 +6,7 @@ import re
 import unicodedata
 from typing import Any
 
+from pagewatch.diff.marks import TARGET, without_targets
 from pagewatch.domain.base import Json
 from pagewatch.errors import TooLarge, Unreadable
 from pagewatch.extract.coerce import coerce
@@ -29,7 +30,6 @@ Use null for what the page does not show."""
 
 # A whole number, a whole word, or one letter of a script that has no spaces: "49" is not in "149" or "49.99".
 _TOKEN = re.compile(rf"(?:(?<!\w)[-−])?(?:{NUMBER})|[^\W\d_\u0e00-\U0010ffff]+|[^\W_]|[$¢-¥\u20a0-\u20c0%✓✔✅✗✘❌]")
-_LINK_TARGET = re.compile(r"\]\([^\s()]*\)")
 
 
 class Wording:
@@ -38,7 +38,7 @@ class Wording:
     def __init__(self, text: str) -> None:
         self._text = text
         # A phrase may run across a link, and a link may itself be the value.
-        self._tokens = _spaced(_LINK_TARGET.sub("]", text)) + "|" + _spaced(" ".join(_LINK_TARGET.findall(text)))
+        self._tokens = _spaced(without_targets(text, "]")) + "|" + _spaced(" ".join(TARGET.findall(text)))
         self._numbers: set[float] | None = None
 
     def has(self, value: str | float) -> bool:

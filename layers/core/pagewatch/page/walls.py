@@ -13,6 +13,7 @@ from urllib.parse import urlsplit
 
 from selectolax.lexbor import LexborHTMLParser
 
+from pagewatch.diff.marks import unlinked, without_links
 from pagewatch.domain.document import Document
 from pagewatch.errors import NeedsBrowser, Unreadable
 from pagewatch.page import consent_requests as consent
@@ -49,7 +50,6 @@ _SHORTEST_STATEMENT = 20  # Under another heading, "Back soon" is a label on a p
 _NO, _POSSIBLE, _CERTAIN = range(3)
 _WALL_BY_STATUS = {401: LOGIN_WALL, 404: PAGE_NOT_FOUND, 410: PAGE_NOT_FOUND}
 
-_LINK = re.compile(r"!?\[([^\[\]]*+)\]\([^()]*+\)")
 _LETTER = re.compile(r"[^\W_]")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])")
 _TITLE_PARTS = re.compile(r" [-–—·•:»«‹›/]+ |[|｜]|: ")
@@ -176,10 +176,10 @@ def _short_page(document: Document, tree: LexborHTMLParser, text: str, selected:
     headings: list[tuple[int, str]] = []
     links = size = 0
     for line in _fold(text).split("\n"):
-        bare, count = _LINK.subn("", _LINK.sub(r"\1", line) if "[![" in line else line)
+        bare, count = without_links(line)
         links += count
         if _LETTER.search(bare):
-            prose = _LINK.sub(r"\1", line)
+            prose = unlinked(line)
             if (size := size + len(prose)) > MAX_WALL_PROSE:
                 return None
             sentences += _sentences(prose)

@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Iterable
 from datetime import UTC, datetime, timedelta
 
+from pagewatch.diff.marks import TARGET
 from pagewatch.domain.reading import TextSettings
 from pagewatch.page.formats import rule_names
 
@@ -99,8 +100,8 @@ def _entries(lines: list[str]) -> list[str]:
 
 def _name(entry: str) -> str:
     """An item's title and link, an event's title, or a sitemap's address."""
-    link_end = entry.find(")", entry.find("](")) if entry.startswith("- [") else 0  # A title may have " · " in it.
-    end = entry.find(" · ", max(link_end, 0))
+    link = TARGET.search(entry) if entry.startswith("- [") else None  # A title may have " · " in it.
+    end = entry.find(" · ", link.end() if link else 0)
     return entry if end < 0 else entry[:end]
 
 

@@ -9,17 +9,17 @@ from itertools import accumulate, islice
 
 from selectolax.lexbor import LexborNode
 
+from pagewatch.diff.marks import without_targets
 from pagewatch.page.nodes import ancestors
 from pagewatch.page.picker.visible_parts import VisibleParts, own_text
 
 _MOST_OCCURRENCES = 50
 _NOT_FROM_THE_PAGE = re.compile(r"‹[^›]*›|\{hidden: |\(disabled\)|^[\s>]*\d+\. ")
-_LINK_TARGET = re.compile(r"\]\(\S*\)")
 
 
 def element_of_line(parts: VisibleParts, line: str) -> LexborNode | None:
     """The smallest element that holds the line's words. Of several, it is the one with the least other text."""
-    wanted = max(map(_letters, _NOT_FROM_THE_PAGE.split(_LINK_TARGET.sub("", line))), key=len)
+    wanted = max(map(_letters, _NOT_FROM_THE_PAGE.split(without_targets(line))), key=len)
     if not wanted:
         return None
     texts = [_letters(own_text(node)) for node in parts.nodes]
