@@ -4,26 +4,28 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser import pages
-from tests.browser.driver import call, press, visit
-
-
-@pytest.mark.parametrize(
-    ("was", "now", "changes"),
-    [
-        ("Pro is $39 a month", "Pro is $49 a month", [("$39", "$49")]),
-        ("Sent by post today", "Sent on paper today", [("by post", "on paper")]),
-        ("We may share it", "We may not share it", [("", "not ")]),
-        ("价格是三十元", "价格是四十元", [("三", "四")]),
-    ],
-)
-def test_only_the_changed_words_are_marked(modules, was, now, changes):
-    pieces = call(modules, "align", "wordDiff", was, now)
-    assert [(piece["was"], piece["now"]) for piece in pieces if "was" in piece] == changes
+from tests.browser.driver import press, visit
 
 
 def show(page, server, site, *bodies):
     visit(page, f"/jobs/{pages.watched(server, site, *(pages.html('Notices', body) for body in bodies))}")
     return page.locator(".diff")
+
+
+def test_only_the_changed_words_are_marked(page, server, site):
+    old = "<p>🚢🚢 Sent by post today</p><p>Kept</p><p>本店的价格是三十元整</p>"
+    diff = show(page, server, site, old, old.replace("by post", "on paper").replace("三", "四"))
+    expect(diff.locator("del")).to_have_text(["by post", "三"])
+    expect(diff.locator("ins")).to_have_text(["on paper", "四"])
+
+
+def test_an_inserted_clause_is_all_that_is_marked(page, server, site):
+    def terms(*clauses):
+        return "".join(f"<p>2.{number} {clause}</p>" for number, clause in enumerate(clauses, 1))
+
+    rest = "Fees are due in May", "Nobody swims here", "Fuel is sold until six"
+    diff = show(page, server, site, terms("No dogs", *rest), terms("No dogs", "We may move your boat", *rest))
+    expect(diff.locator("ins, del")).to_have_text(["2.2 We may move your boat"])
 
 
 def test_two_edits_far_apart_are_two_words_with_the_text_between_them_folded(page, server, site):

@@ -96,10 +96,10 @@ function dataView(json) {
 }
 
 function textView(markdown) {
-  const blocks = withTables(unchangedRows(markdown.split("\n")), (row) => row.same);
+  const blocks = withTables(unchangedRows(markdown.split("\n")), (row) => row.now);
   if (!blocks.length) return notice("warn", "There is no text here.");
   const text = h("div.text");
-  return [text, inParts(text, blocks, (block) => (block.table ? textTable(block.table) : paragraph(block.same)))];
+  return [text, inParts(text, blocks, (block) => (block.table ? textTable(block.table) : paragraph(block.now)))];
 }
 
 function paragraph(markdown) {
@@ -109,6 +109,6 @@ function paragraph(markdown) {
 
 function textTable(rows) {
   const cell = (content) => h("td", { dir: "auto" }, content);
-  const drawn = rows.map(({ same }) => h("tr", drawCells(same).map(cell)));
+  const drawn = rows.map(({ now }) => h("tr", drawCells(now).map(cell)));
   return h("div.scroll", { tabindex: 0 }, h("table", h("tbody", drawn)));
 }

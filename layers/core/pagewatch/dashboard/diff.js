@@ -1,7 +1,6 @@
 // Draws a change of text as the page reads: with its tables and links, the changed words marked and the rest folded.
 
-import { diffRows, wordDiff } from "./align.js";
-import { cellsOf, drawCells, MarkdownLine, unchangedRows, withTables } from "./markdown.js";
+import { cellsOf, MarkdownLine, unchangedRows, withTables } from "./markdown.js";
 import { button, h, inParts, outsideLink } from "./ui.js";
 import { address, count } from "./wording.js";
 
@@ -11,11 +10,12 @@ const KEPT_CHARACTERS = 120;
 const CHANGES_WITHOUT_JUMPS = 2;
 
 /**
- * `ignore`, if given, takes a changed line's `{was, now, ofPage}`, and returns the work of "Ignore this" or null.
+ * The rows come from the server, which has paired the lines and found the changed words.
+ * `ignore`, if given, takes a changed row, with `ofPage` in a site's diff, and returns the work of "Ignore this" or null.
  * `wholeText`, if given, fetches the new text, from which the lines between the changes are shown on request.
  */
-export function textDiff(unified, { ignore, wholeText } = {}) {
-  const rows = diffRows(unified);
+export function textDiff(given, { ignore, wholeText } = {}) {
+  const rows = given.map((row) => ({ ...row }));
   rows.forEach((row, index) => {
     const previous = rows[index - 1] ?? {};
     row.startsChange = isChange(row) && !isChange(previous);
@@ -27,17 +27,16 @@ export function textDiff(unified, { ignore, wholeText } = {}) {
   return h("div", changes > CHANGES_WITHOUT_JUMPS && jumps(view, more, changes), view, more);
 }
 
-const isChange = (row) => Boolean(row.was ?? row.now);
-const kindOf = ({ same, was, now }) => (same ? "same" : !was ? "added" : !now ? "removed" : "edited");
-const lineOf = (row) => row.same ?? row.now ?? row.was;
-const rowAttributes = (row) => ({ class: kindOf(row), tabindex: row.startsChange && -1 });
+const isChange = ({ kind }) => ["added", "removed", "edited", "moved"].includes(kind);
+const lineOf = (row) => row.now ?? row.was;
+const rowAttributes = (row) => ({ class: row.kind, tabindex: row.startsChange && -1 });
 
 function drawRows(parent, rows, options) {
   return inParts(parent, withTables(rows, lineOf), (row) => {
     if (row.page) return h("div.page.clip", outsideLink(row.page, address(row.page)));
     if (row.gap) return drawGap(row.gap, options);
     const ignoreButton = (line) => {
-      const work = isChange(line) && options.ignore?.(line);
+      const work = isChange(line) && line.kind !== "moved" && options.ignore?.(line);
       return work && button("Ignore this", work, "quiet");
     };
     return row.table ? drawTable(row.table, ignoreButton) : drawLine(row, ignoreButton);
@@ -46,12 +45,7 @@ function drawRows(parent, rows, options) {
 
 function drawLine(row, ignoreButton) {
   const line = new MarkdownLine(lineOf(row));
-  const content = {
-    same: () => folded(line, 0, line.text.length),
-    added: () => h("ins", line.draw()),
-    removed: () => h("del", line.draw()),
-    edited: () => edited(new MarkdownLine(row.was), line),
-  }[kindOf(row)]();
+  const content = drawText(row, line, row.spans && new MarkdownLine(row.was), row.spans);
   return h("div.line", rowAttributes(row), h("p", { dir: "auto", class: line.style }, content), ignoreButton(row));
 }
 
@@ -66,36 +60,39 @@ function drawTable(rows, ignoreButton) {
 }
 
 function cellContents(row) {
-  if (row.same) return drawCells(row.same);
-  if (!row.was || !row.now)
-    return drawCells(lineOf(row)).map((cell) => cell.length && h(row.was ? "del" : "ins", cell));
-  const [old, fresh] = [row.was, row.now].map((line) =>
-    cellsOf(line).map((cell) => new MarkdownLine(cell, { isCell: true })),
-  );
-  return fresh.map((cell, column) => edited(old[column], cell));
+  const old = row.spans && cellsOf(row.was);
+  return cellsOf(lineOf(row)).map((cell, column, cells) => {
+    const spans = row.spans?.filter(([, , start]) => start > (cells[column - 1]?.border ?? 0) && start <= cell.border);
+    return drawText(row, cell, old?.[column], spans);
+  });
 }
 
-function edited(old, fresh) {
-  let [oldAt, freshAt] = [0, 0];
-  const marked = (tag, content) => content.length > 0 && h(tag, content);
-  const pieces = wordDiff(old.text, fresh.text).map(({ same, was = same, now = same }) => {
-    const [oldRange, freshRange] = [
-      [oldAt, (oldAt += was.length)],
-      [freshAt, (freshAt += now.length)],
-    ];
-    if (same) return { nodes: folded(fresh, ...freshRange) };
-    const removed = was && marked("del", old.draw(...oldRange, { targets: true }));
-    const added = now && marked("ins", fresh.draw(...freshRange, { targets: true }));
-    return { nodes: [removed, added], shows: Boolean(removed || added), raw: plainEdit({ was, now }) };
-  });
+const marked = (tag, content) => content.length > 0 && h(tag, content);
+
+/** Draws a line or a cell of a row. */
+function drawText({ kind }, line, old, spans) {
+  if (kind === "added" || kind === "removed") return marked(kind === "added" ? "ins" : "del", line.draw());
+  const edits = (spans ?? []).map(([oldStart, oldEnd, start, end]) => [
+    oldStart < oldEnd && marked("del", old.draw(oldStart, oldEnd, { targets: true })),
+    start < end && marked("ins", line.draw(start, end, { targets: true })),
+  ]);
   // A change of markup alone would leave nothing to see, so then the markup itself is shown.
-  const shows = pieces.some((piece) => piece.shows);
-  return pieces.map(({ nodes, raw }) => (raw && !shows ? raw : nodes));
+  const shows = edits.flat().some(Boolean);
+  let at = 0;
+  const drawn = (spans ?? []).map(([oldStart, oldEnd, start, end], index) => {
+    const same = folded(line, at, start);
+    at = end;
+    const markup = { was: old.text.slice(oldStart, oldEnd), now: line.text.slice(start, end) };
+    return [same, shows ? edits[index] : plainEdit(markup)];
+  });
+  return [drawn, folded(line, at, line.text.length)];
 }
 
 export const plainEdit = ({ was, now }) => [was && h("del", was), now && h("ins", now)];
 
-function folded(line, from, to) {
+function folded(line, first, last) {
+  const [from, to] = [Math.max(first, line.start), Math.min(last, line.end)];
+  if (from >= to) return [];
   if (to - from <= FOLDED_CHARACTERS) return line.draw(from, to);
   const atSpace = (offset) => offset + Math.max(line.text.slice(offset, offset + 30).indexOf(" "), 0);
   const [start, end] = [atSpace(from + KEPT_CHARACTERS), atSpace(to - KEPT_CHARACTERS)];
@@ -108,7 +105,7 @@ function folded(line, from, to) {
   return [line.draw(from, start), fold, line.draw(end, to)];
 }
 
-function drawGap({ from, to, next }, { wholeText }) {
+function drawGap({ start: from, end: to, next }, { wholeText }) {
   if (!wholeText) return from ? h("hr") : "";
   const unfold = async () => {
     const lines = (await wholeText()).split("\n");
@@ -124,7 +121,7 @@ function drawGap({ from, to, next }, { wholeText }) {
 function jumps(view, more, total) {
   let at = -1;
   const place = h("span.hint", { role: "status" }, count(total, "change"));
-  const stops = () => view.querySelectorAll(":is(.added, .removed, .edited)[tabindex]");
+  const stops = () => view.querySelectorAll(":is(.added, .removed, .edited, .moved)[tabindex]");
   const jump = (step) => {
     at = at < 0 && step < 0 ? total - 1 : (at + step + total) % total;
     while (stops().length <= at && !more.hidden) more.click();

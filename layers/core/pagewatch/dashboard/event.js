@@ -1,6 +1,6 @@
 // One event, as the inbox and a job's timeline show it: a line that opens to the change and its deliveries.
 
-import { watch } from "./api.js";
+import { assist, watch } from "./api.js";
 import { fieldChanges, ignoredView } from "./content.js";
 import { textDiff } from "./diff.js";
 import { plainWords } from "./messages.js";
@@ -45,15 +45,15 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer }
   const node = h("details.event", { open }, summary);
   const details = h("div.stack");
   const draw = (whole) => fill(details, body(whole, job, named ? redrawAndRefresh : refresh, footer));
-  const redrawAndRefresh = (changed) => {
-    if (changed) draw(changed);
+  const redrawAndRefresh = async (changed) => {
+    if (changed) draw(lacksRows(changed) ? await reloaded(changed) : changed);
     return refresh();
   };
   const complete = () => {
     if (!node.open || node.children.length > 1) return;
     node.append(details);
-    // The inbox lists its events without their deliveries, and with long diffs cut short.
-    if (named)
+    // The inbox lists its events without their deliveries, and a timeline leaves out the rows of a long diff.
+    if (named || lacksRows(event))
       act(
         summary,
         () => reloaded(event).then(draw),
@@ -69,14 +69,15 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer }
   return node;
 }
 
+const lacksRows = ({ diff, changes, rows }) => diff && !changes?.length && !rows;
 const hasFailed = ({ status, attempts, tries }) =>
   status === "pending" ? tries > 0 && attempts.at(-1)?.error : status === "exhausted" || status === "disabled";
 
-/** Draws the `changes` or the `diff` of an event or a comparison. `after` names the newer version. */
+/** Draws the `changes` or the `rows` of an event or a comparison. `after` names the newer version. */
 export function changeView(change, { jobId, after, ignore, ignoreField }) {
   if (change.changes?.length) return fieldChanges(change, ignoreField);
   const wholeText = async () => (await watch("version", { job_id: jobId, version: after })).version.markdown;
-  return textDiff(change.diff.text, { ignore, wholeText: after && wholeText });
+  return change.rows && textDiff(change.rows, { ignore, wholeText: after && wholeText });
 }
 
 function body(event, job, refresh, footer) {
@@ -188,7 +189,7 @@ export async function outcomeOf(answer) {
 async function reloaded(event) {
   // History is read from just before a cursor, and an event's id starts with its number.
   const cursor = `evt_${String(Number(event.id.slice(4, 14)) + 1).padStart(10, "0")}`;
-  const [found] = (await watch("history", { job_id: event.job_id, cursor, limit: 1 })).events;
+  const [found] = (await assist("history", { job_id: event.job_id, cursor, limit: 1 })).events;
   return found?.id === event.id ? found : event;
 }
 

@@ -1,6 +1,5 @@
 // The entries of a job's `ignore` setting: how a changed line becomes patterns, and how a pattern reads in words.
 
-import { words } from "./align.js";
 import { watch } from "./api.js";
 
 const CONTEXT_WORDS = 4;
@@ -148,4 +147,17 @@ export function patternWords(pattern) {
     .replace(/\\(\W)/g, "$1")
     .replace(/(?<=[\p{L}\p{N})])(?=‹a few)|(?<=few words›)(?=[\p{L}\p{N}])/gu, " ")
     .trim();
+}
+
+function words(text) {
+  return text.match(/\s+|\{hidden: |‹[a-z ]{1,20}›|[^\s[\]()|{}\u0e00-\u0eff\u3001-\u9fff]+|./gsu) ?? [];
+}
+
+/** An edited row as pieces of `{same}` and `{was, now}`, in turn. */
+export function piecesOf({ was, now, spans }) {
+  const pieces = spans.flatMap(([oldStart, oldEnd, start, end], index) => [
+    { same: now.slice(spans[index - 1]?.[3] ?? 0, start) },
+    { was: was.slice(oldStart, oldEnd), now: now.slice(start, end) },
+  ]);
+  return [...pieces, { same: now.slice(spans.at(-1)[3]) }].filter(({ same }) => same !== "");
 }

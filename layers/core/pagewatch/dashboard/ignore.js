@@ -1,9 +1,8 @@
 // "Ignore this": offers to ignore a value, its line or its part of the page, and says what else each would hide.
 
-import { wordDiff } from "./align.js";
 import { assist } from "./api.js";
 import { plainEdit } from "./diff.js";
-import { linePatterns, patternWords, setIgnored, valuePatterns } from "./ignore-rules.js";
+import { linePatterns, patternWords, piecesOf, setIgnored, valuePatterns } from "./ignore-rules.js";
 import { MarkdownLine } from "./markdown.js";
 import { plainWords } from "./messages.js";
 import { dialog, fill, h, markStale, notice, toast } from "./ui.js";
@@ -17,7 +16,7 @@ const WHOLE_SITE = "This applies to every page of the site, though it was tried 
 
 /** `event` is `{job_id, before, after, isSite}`, and `line` a row of its diff. `refresh` is called after a change. */
 export async function offerToIgnore(event, line, refresh) {
-  const pieces = line.was && line.now && wordDiff(line.was, line.now);
+  const pieces = line.spans && piecesOf(line);
   const changes = pieces ? pieces.filter((piece) => piece.same === undefined) : [];
   const boxes = changes.map((_, index) => h("input", { type: "checkbox", checked: index === 0, onchange: retry }));
   const ticked = () => changes.filter((_, index) => boxes[index].checked);

@@ -1,6 +1,6 @@
 // One job: its state and actions, and tabs for its timeline, a comparison and its content.
 
-import { watch } from "./api.js";
+import { assist, watch } from "./api.js";
 import { factsView } from "./facts.js";
 import { plainWords } from "./messages.js";
 import { backLink } from "./places.js";
@@ -12,6 +12,8 @@ import { address, healthOf, titleOf, troublesOf } from "./wording.js";
 const PAGE = 50;
 const TYPES = ["changed", "suppressed", "error", "failing", "recovered", "undelivered", "test"];
 const HISTORY = { limit: PAGE, types: TYPES.map((type) => `watch.${type}`) };
+/** The dashboard has its own form of these actions, which gives each diff as rows. */
+const WITH_ROWS = ["history", "compare"];
 const FOLLOW_MS = [500, 1000, 2000, 4000, 8000];
 const WATCHER = "A Watcher added this page. Only that program checks it or changes its settings.";
 const TABS = {
@@ -63,7 +65,8 @@ class JobPage {
 
   constructor(id, signal) {
     this.signal = signal;
-    this.ask = (action, fields) => watch(action, { job_id: id, ...fields }, signal);
+    this.ask = (action, fields) =>
+      (WITH_ROWS.includes(action) ? assist : watch)(action, { job_id: id, ...fields }, signal);
   }
 
   /** Calls the listener now, and again whenever the job or its history has been loaded. */

@@ -19,30 +19,33 @@ const INLINE = new RegExp(
   ].join("|"),
   "dg",
 );
-const CELL_BORDER = /(?<!\\)\|/;
+const CELL = /(?<=\|)(?:\\.|[^|\\])*(?=\|)/g;
 const LONGEST_TARGET = 160;
 
-export const isTableRow = (line) => /^\s*\|.*\|\s*$/.test(line);
+const isTableRow = (line) => /^\s*\|.*\|\s*$/.test(line);
 
 /** A table's rule and a code block's fence are markup, and say nothing. */
-export const isDecoration = (line) => /^\s*(\|[\s|:]*---[-\s|:]*|```\w*|~~~~\w*)$/.test(line);
+const isDecoration = (line) => /^\s*(\|[\s|:]*---[-\s|:]*|```\w*|~~~~\w*)$/.test(line);
 
-export function cellsOf(line) {
-  const cells = line.trim().split(CELL_BORDER).slice(1, -1);
-  return cells.map((cell) => cell.trim());
-}
+/** The cells of a table's row. Their offsets are those of the whole row. */
+export const cellsOf = (row) =>
+  [...row.matchAll(CELL)].map(({ 0: cell, index }) => {
+    const start = index + cell.length - cell.trimStart().length;
+    return new MarkdownLine(row, [start, start + cell.trim().length], index + cell.length);
+  });
 
-/** One line of markdown, or one cell of a table. */
+/** One line of markdown, or with `cell` the stretch of it that is one cell of a table, which ends at `border`. */
 export class MarkdownLine {
   #spans = [];
 
-  constructor(text, { isCell = false } = {}) {
-    const { 0: mark, groups } = (isCell ? "" : text).match(BLOCK_MARK);
+  constructor(text, cell = null, border = Infinity) {
+    const { 0: mark, groups } = (cell ? "" : text).match(BLOCK_MARK);
     const depth = Math.min(groups.indent.length >> 1, 6);
     const styles = [groups.heading && "heading", groups.bullet && "item", groups.quote && "quote"];
-    this.text = text;
+    const [start, end] = cell ?? [mark.length, text.length];
+    Object.assign(this, { text, start, end, border });
     this.style = [...styles, depth && `depth-${depth}`].filter(Boolean).join(" ") || null;
-    this.#read(mark.length, text.length, {});
+    this.#read(start, end, {});
   }
 
   /** Draws what shows between two offsets. With `targets`, the address of a link or picture there is written out. */
@@ -95,16 +98,16 @@ export function withTables(rows, lineOf, longest = 100) {
   for (const row of rows) {
     const table = blocks.at(-1)?.table;
     if (!isTableRow(lineOf(row) ?? "")) blocks.push(row);
-    else if (table && table.length < longest && !row.afterBlank) table.push(row);
+    else if (table && table.length < longest && !row.after_blank) table.push(row);
     else blocks.push({ table: [row] });
   }
   return blocks;
 }
 
-/** Returns the lines that say something, as `{same, afterBlank}`. */
+/** Returns the lines that say something, as the rows of a diff in which nothing changed. */
 export function unchangedRows(lines) {
-  const rows = lines.map((same, index) => ({ same, afterBlank: !lines[index - 1]?.trim() }));
-  return rows.filter(({ same }) => same.trim() && !isDecoration(same));
+  const rows = lines.map((now, index) => ({ kind: "same", now, after_blank: !lines[index - 1]?.trim() }));
+  return rows.filter(({ now }) => now.trim() && !isDecoration(now));
 }
 
-export const drawCells = (line) => cellsOf(line).map((cell) => new MarkdownLine(cell, { isCell: true }).draw());
+export const drawCells = (line) => cellsOf(line).map((cell) => cell.draw());

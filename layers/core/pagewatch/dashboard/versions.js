@@ -8,6 +8,7 @@ import { button, empty, fill, h, notice, reconcile } from "./ui.js";
 import { moment, shortened, timeOf } from "./wording.js";
 
 const GONE = "That version is no longer kept. To keep versions for longer, raise the days of history in the settings.";
+const TOO_LONG = "The rest of this change is too long to show. Compare two versions that are closer together.";
 
 export function compareTab(page, { query }) {
   const latest = page.events.find((event) => event.before && !event.rules);
@@ -16,9 +17,10 @@ export function compareTab(page, { query }) {
     return empty(h("h2", "Only one version so far"), "After a change, any two versions can be compared here.");
   }
   const { id: jobId } = page.job;
-  const draw = ({ comparison }) => [
+  const draw = (comparison) => [
     comparison.changed && h("p", { dir: "auto" }, comparison.diff_summary),
     comparison.changed ? changeView(comparison, { jobId, ...chosen }) : h("p.empty", "These versions are the same."),
+    comparison.truncated && notice("warn", TOO_LONG),
     page.job.fetched_by === "browser" && screenshotsView(jobId, chosen.before, chosen.after),
   ];
   return versionTab(page, "compare", chosen, { before: "From", after: "To" }, draw);

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from pydantic import Field
 
 from pagewatch.domain.base import Struct
 from pagewatch.domain.reading import Expression
 from pagewatch.domain.request import PageUrl
-from pagewatch.domain.watch_api import MAX_BATCH, JobId, Preview, VersionId
+from pagewatch.domain.watch_api import MAX_BATCH, Comparison, HistoryEvent, JobId, Preview, VersionId
 
 
 class PagePart(NamedTuple):
@@ -71,6 +71,42 @@ class IgnoreEffect(Struct):
 class IgnoreEffects(Struct):
     patterns: list[IgnoreEffect]
     parts: list[IgnoreEffect] = Field(description="The parts of the page around the line, smallest first.")
+
+
+class Gap(Struct):
+    """The lines of the new text that a diff leaves out."""
+
+    start: int
+    end: int
+    next: str = Field(description="The line that follows them.")
+
+
+class DiffRow(Struct):
+    kind: Literal["same", "added", "removed", "moved", "renumbered", "edited", "gap", "page"]
+    old: int | None = Field(None, description="The line's number in the old text, from 0.")
+    new: int | None = None
+    was: str | None = Field(None, description="The old line, if it was removed or edited.")
+    now: str | None = None
+    spans: list[tuple[int, int, int, int]] | None = Field(
+        None, description="Where each changed run of words starts and ends in `was`, then in `now`, in UTF-16 units."
+    )
+    after_blank: bool | None = None
+    gap: Gap | None = None
+    page: str | None = Field(None, description="In a site's diff, the page that the next rows are of.")
+
+
+class DrawnEvent(HistoryEvent):
+    rows: list[DiffRow] | None = None
+
+
+class DrawnHistory(Struct):
+    events: list[DrawnEvent]
+    next_cursor: str | None = None
+
+
+class DrawnComparison(Comparison):
+    rows: list[DiffRow] | None = None
+    truncated: bool | None = None
 
 
 class SeriesOfJob(Struct):

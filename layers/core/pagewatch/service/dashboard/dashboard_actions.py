@@ -7,9 +7,10 @@ from typing import Any
 
 from pagewatch.domain.base import Struct
 from pagewatch.domain.dashboard_api import FindWatched, PickPart, ReadLimits, ReadRows, SeriesOfJob, TryIgnoring
-from pagewatch.domain.watch_api import ListJobs, Preview
+from pagewatch.domain.watch_api import Compare, History, ListJobs, Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
+from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
 from pagewatch.service.dashboard.form_input import read_limits, read_rows, whole_page
 from pagewatch.service.dashboard.ignore_trial import try_ignoring
 from pagewatch.service.dashboard.picking import clickable, pick
@@ -23,6 +24,8 @@ _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "read_rows": (ReadRows, lambda _, request: read_rows(request)),
     "pick": (PickPart, lambda _, request: pick(request)),
     "try_ignoring": (TryIgnoring, try_ignoring),
+    "history": (History, drawn_history),
+    "compare": (Compare, drawn_comparison),
     "series": (SeriesOfJob, series),
     "find_watched": (FindWatched, find_watched),
     "list_by_last_change": (ListJobs, list_by_last_change),
