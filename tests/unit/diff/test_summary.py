@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -89,6 +91,150 @@ def test_a_difference_deep_in_a_very_long_line_is_shown():
     start = "word " * MAX_WORDS
     before, after = summarise(f"{start}was 39", f"{start}was 49").split(" → ")
     assert "was 39" in before and "was 49" in after
+
+
+def page(*blocks):
+    return "\n\n".join(blocks)
+
+
+def table(*rows):
+    lines = [f"| {row.replace(',', ' | ')} |" for row in rows]
+    return "\n".join([lines[0], "|" + " --- |" * (rows[0].count(",") + 1), *lines[1:]])
+
+
+def cards(name="{}", price="{}", pro="$39/mo", seats=5, plans=("Free", "Pro", "Team")):
+    offers = {"Free": ("$0/mo", 1), "Pro": (pro, seats), "Team": ("$99/mo", 20)}
+    blocks = [
+        (
+            name.format(plan),
+            f"Made for {plan.lower()} sailors",
+            price.format(offers[plan][0]),
+            f"- {offers[plan][1]} seats",
+            "Buy",
+        )
+        for plan in plans
+    ]
+    return page("# Pricing", *(block for card in blocks for block in card))
+
+
+@pytest.mark.parametrize("price", ["{}", "### {}"])
+@pytest.mark.parametrize("name", ["{}", "## {}", "### {}", "[{}](/plan)"])
+def test_a_card_is_named_by_its_plan(name, price):
+    old = cards(name, price)
+    assert summarise(old, cards(name, price, pro="$49/mo")) == "Pro › $39/mo → $49/mo"
+    assert summarise(old, cards(name, price, seats=8)) == "Pro › 5 → 8 seats"
+
+
+@pytest.mark.parametrize("price", ["{}", "### {}"])
+@pytest.mark.parametrize("name", ["{}", "### {}"])
+@pytest.mark.parametrize("plans", [("Free", "Pro"), ("Free", "Team")])
+def test_a_removed_plan_comes_before_a_typo(name, price, plans):
+    old = page("You recieve a berth with each of our plans.", cards(name, price))
+    first, second = summarise(
+        old, page("You receive a berth with each of our plans.", cards(name, price, plans=plans))
+    ).split("; ")
+    assert first.startswith(f"Pricing › Removed: {'Team' if 'Pro' in plans else 'Pro'}") and "/mo" in first
+    assert "recieve → receive" in second
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "summary"),
+    [
+        (
+            table("Hour,Swell,Wind", "9:00,1 m,4 kn"),
+            table("Hour,Swell,Wind", "10:00,2 m,6 kn", "9:00,1 m,4 kn"),
+            "Added: 10:00 (Swell: 2 m, Wind: 6 kn)",
+        ),
+        (table("No,Port,Boats", "1,Oban,4"), table("No,Port,Boats", "1,Oban,6"), "Oban › Boats: 4 → 6"),
+        (
+            table(",Free,Team,Pro", "Fee,$0,$9,$5", "Seats,1,8,3"),
+            table(",Free,Pro", "Fee,$0,$5", "Seats,1,3"),
+            "Removed column: Team",
+        ),
+        (table("Port,Boats", "Oban,4"), table("Port,Boats,Fuel", "Oban,4,Yes"), "Added column: Fuel"),
+        (
+            "## Jobs\n- Cook\n- Pilot\n## Shop\n- Rope",
+            "## Jobs\n## Shop\n- Rope",
+            "Jobs › The list is now empty. Removed: Cook, Pilot",
+        ),
+        (
+            page("# Jobs", "## Cook", "Oban", "## Pilot", "Wick"),
+            "# Jobs",
+            "Jobs › The list is now empty. Removed: Cook, Pilot",
+        ),
+        (table("Job,Port", "Cook,Oban"), table("Job,Port"), "The list is now empty. Removed: Cook, Oban"),
+        ("# Jobs\n- Cook\n- Pilot\n- Diver", "# Jobs\n- Diver", "Jobs › Removed: Cook; Removed: Pilot"),
+        (page("# Terms", "## Dogs", "On a lead"), "# Terms", "Terms › Removed: Dogs"),
+        (
+            page("# Releases", "## 2.3.0", "### Fixed", "- A leak"),
+            page(
+                "# Releases",
+                "## 2.4.0",
+                "4 May",
+                "### Added",
+                "- `--dry-run`",
+                "### Fixed",
+                "- A crash",
+                "## 2.3.0",
+                "### Fixed",
+                "- A leak",
+            ),
+            "Releases › Added: 2.4.0 (--dry-run, A crash)",
+        ),
+        (
+            page("## Today", "51", "Arrivals", "7", "Departures"),
+            page("## Today", "51", "Arrivals", "9", "Departures"),
+            "Today › Departures: 7 → 9",
+        ),
+        (
+            page("2.1 No dogs on the pier.", "2.2 We will not sell your name or your address."),
+            page(
+                "2.1 No dogs on the pier.",
+                "2.2 We may move your boat at any time.",
+                "2.3 We will sell your name or your address.",
+            ),
+            "Added: 2.2 We may move your boat at any time; We will (removed: “not”) sell your name or your…",
+        ),
+        (
+            "## Open\n- [Pier](/p)\n## Shut\n- [Dock](/d)",
+            "## Open\n## Shut\n- [Dock](/d)\n- [Pier](/p)",
+            "Shut › Moved from Open: Pier",
+        ),
+    ],
+)
+def test_a_summary_says_what_happened_to_the_page(old, new, summary):
+    assert summarise(old, new) == summary
+
+
+def test_a_list_of_records_that_is_now_empty():
+    old = [{"name": "Cook"}, {"name": "Pilot"}]
+    assert summarise_changes(record_changes(old, [], None), old, []) == "The list is now empty. Removed: Cook, Pilot"
+
+
+inlines = st.recursive(
+    st.sampled_from(["pier", "$5", "the old crane " * 9, "![Quay](/q.png)", "![](/r.png)", "`code`"]),
+    lambda inner: (
+        st.builds(
+            str.format,
+            st.sampled_from(["~~{}~~ {}", "{{hidden: {}}} {}", "{} {}", "[a [b] c](/d_(e)) {} {}"]),
+            inner,
+            inner,
+        )
+        | st.sampled_from(["[pier](/p)", "[pier](/q)", "[![Quay](/q.png)](/p)", "[](/p)"])
+    ),
+    max_leaves=4,
+)
+blocks = st.builds(
+    str.format,
+    st.sampled_from(["{}", "## {}", "- {}", "> - {}", "| {} | b |", "| {} | b |\n| --- | --- |", "```\n{}\n```"]),
+    inlines,
+)
+
+
+@settings(max_examples=300)
+@given(*[st.lists(blocks, max_size=3)] * 3)
+def test_no_summary_shows_markdown(start, old, new):
+    assert not re.search(r"\]\(|!\[|~~|`|\||[{}]|##|---", summarise(page(*start, *old), page(*start, *new)))
 
 
 @settings(max_examples=400)

@@ -22,9 +22,9 @@ class Importance(IntEnum):
     ORDER = 0
     """Lines only moved."""
     LINK = 1
-    """A link's target, a picture, or text that is not in view."""
+    """A link's target, a picture, a typo, or text that is not in view."""
     DETAIL = 2
-    """A date, a tally, a typo, an edit to an entry of a feed, or a few words that were added or removed."""
+    """A date, a tally, an edit to an entry of a feed, or a few words that were added or removed."""
     REMOVAL = 3
     """A sentence or an item that was removed."""
     WORDING = 4
@@ -65,7 +65,7 @@ _FIGURE = re.compile(r"(?<![A-Za-z\d.,_-])-?\d+(?:[.,]\d+)*+")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*+")
 _LETTER = re.compile(r"[^\W\d_]")
 _WORD = re.compile(r"[^\W\d_]+")
-_SIGN = re.compile("[✓✔✅✗✘❌%<>≤≥]")
+_SIGN = re.compile(r"[^\w\s.,;:!?'\"“”„‘’«»()–—-]|\d+")
 _PRICE_FIELD = re.compile("price|cost|amount|fee|availab|stock", re.IGNORECASE)
 
 # A line with this many bytes of words is a sentence. Bytes give scripts that need fewer characters their due.
@@ -130,7 +130,8 @@ def _of_passage(passage: Passage) -> Importance:
     if not shown:
         return Importance.LINK
     is_item = passage.title or len(shown) > 1 or cells(shown[0].text)
-    has_price = is_item and any(len(line.words) <= 3 * _MIN_SENTENCE and PRICE.search(line.words) for line in shown[:5])
+    details = [line.words for line in shown[:5] if not line.target and len(line.words) <= 3 * _MIN_SENTENCE]
+    has_price = is_item and any(map(PRICE.search, details))
     if passage.empties_list or has_price:
         return Importance.FIGURE
     if not is_item and _is_slight(shown[0].words):
@@ -162,7 +163,9 @@ def _of_edit(old: str, new: str) -> Importance:
         return Importance.DETAIL
     if _FIGURE.findall(before) != _FIGURE.findall(after) and _keeps_most_words(before, after):
         return Importance.FIGURE
-    return Importance.DETAIL if _is_respelt(before, after) else Importance.WORDING
+    if _DIGITS.sub("", before) == _DIGITS.sub("", after):
+        return Importance.DETAIL
+    return Importance.LINK if _is_respelt(before, after) else Importance.WORDING
 
 
 def _is_respelt(old: str, new: str) -> bool:

@@ -109,7 +109,7 @@ def _target(text: str, words: str, level: int) -> str | None:
     if entry := entry_name(text):
         return found[0].target if (found := links(entry)) else entry
     link = max((link for link in links(text) if not link.is_picture), key=lambda link: len(link.text), default=None)
-    if link is None or text.startswith("|"):
+    if link is None or text.startswith("|") or link.target.startswith(("mailto:", "tel:")):
         return None
     title = plain(link.text, pictures=False, states=False)
     is_title = len(title.encode()) >= _MIN_TITLE and (words.startswith(title) or 2 * len(title) > len(words))

@@ -44,7 +44,9 @@ def passages(pairing: Pairing) -> tuple[list[Passage], int]:
             lines = [(row, line) for row in rows if (line := pairing.compared(row))]
             unread += len(rows) - len(lines)
             text = pairing.new if kind == "added" else pairing.old
-            replacements = [row.new_line for _, following in runs[number + 1 : number + 2] for row in following]
+            replacements = [
+                row.new_line for _, following in runs[number + 1 : number + 2] for row in following if row.new_line
+            ]
             for adjoining in _adjoining(_grouped(lines, text), text):
                 emptied = _emptied_list(adjoining, text, replacements) if kind == "removed" else None
                 found += [emptied] if emptied else adjoining
@@ -95,14 +97,14 @@ def _emptied_list(removed: list[Passage], old: list[str], replacements: list[str
     kind = _kind_of_item(heads[0].text)
     if not kind or any(_kind_of_item(head.text) != kind for head in heads) or kind in map(_kind_of_item, replacements):
         return None
-    if heads[0].level and len(heads) == 1 and not heads[0].target and not replacements:
-        return None  # This is a section of a document.
     start, end = removed[0].lines[0].at, removed[-1].lines[-1].at + 1
     # The next item may be as many lines away as an item has.
     reach = len(old) if heads[0].level else 2 * max(len(passage.lines) for passage in removed) + 1
     above = [line for line in old[max(start - reach, 0) : start][::-1] if line]
     if kind == "|" and above and is_decoration(above[0]):
         above = []  # Only the table's header is left.
+    elif len(heads) == 1 and not _was_only_item(heads[0], above, replacements):
+        return None
     for side in (above, filter(None, old[end : end + reach])):
         for line in side:
             if _kind_of_item(line) == kind:
@@ -110,6 +112,12 @@ def _emptied_list(removed: list[Passage], old: list[str], replacements: list[str
             if line.startswith("#") and not (heads[0].level and line.startswith(kind)):
                 break
     return Passage([row for passage in removed for row in passage.rows], heads, empties_list=True)
+
+
+def _was_only_item(head: Line, above: list[str], replacements: list[str]) -> bool:
+    """One line is taken for a list if a notice took its place, or if it is an item right under a heading."""
+    is_item = head.target or not head.text.startswith(("#", "["))
+    return len(replacements) == 1 or bool(is_item and above and above[0].startswith("#") and not replacements)
 
 
 def _kind_of_item(line: str) -> str:

@@ -20,8 +20,6 @@ _GAP = 12
 _SPANS = 3
 # A line this short is shown whole on both sides of the arrow, unless only its figures changed.
 _WHOLE_LINE = 32
-# Words that were only added or only removed are quoted by themselves if they are this many bytes long.
-_LONG_RUN = 24
 
 _WORD_CHARACTER = re.compile(r"\w")
 _LABEL = re.compile(r".*(?:: |：)")
@@ -78,11 +76,11 @@ def edit_phrase(old: str, new: str, columns: list[str]) -> str:
     names = columns or [""] * len(after)
     edits = ", ".join(_named(names[n], _text_edit(before[n], after[n])) for n in edited[:_SPANS])
     row = "" if name in edited[:_SPANS] else clip(plain(after[name]), _LEAD)
-    return f"{row}{' ›' if names[edited[0]] else ':'} {edits}" if row else edits
+    return f"{row}{' ›' if 0 < len(names[edited[0]]) <= _LEAD else ':'} {edits}" if row else edits
 
 
 def _named(column: str, value: str) -> str:
-    return f"{clip(column.removesuffix(':'), _LEAD)}: {value}" if column else value
+    return f"{column.removesuffix(':')}: {value}" if 0 < len(column) <= _LEAD else value
 
 
 def arrow(old: str, new: str) -> str:
@@ -123,7 +121,7 @@ def _text_edit(old: str, new: str) -> str:
     """Describe the words if they changed, and otherwise the links."""
     for pictures in (False, True):
         before, after = plain(old, pictures=pictures), plain(new, pictures=pictures)
-        if before != after:
+        if before != after and (pictures or (before and after)):
             return _word_edit(before, after)
     old_links, new_links = links(old), links(new)
     old_targets, new_targets = {link.target for link in old_links}, {link.target for link in new_links}
@@ -168,24 +166,20 @@ def _word_edit(old: str, new: str) -> str:
             parts.append(span.lead)
         else:
             parts += clip(span.lead, _TAIL), " ", _clip_start(span.lead, _TAIL).removeprefix("…")
-        if span.old.startswith(" ") or span.new.startswith(" "):
-            parts.append(" ")
+        if span.old.startswith(" ") or span.new.startswith(" ") or not (span.old and span.new):
+            parts.append("" if parts[-1].endswith(" ") or not parts[-1] else " ")
         parts.append(_span_phrase(span, is_alone=not (span.lead or tail or spans[1:])))
     return "".join(parts) + (clip(tail, _TAIL) if len(spans) <= _SPANS else " …")
 
 
 def _span_phrase(span: _Span, *, is_alone: bool) -> str:
     old, new = span.old.strip(), span.new.strip()
-    if _is_long_run(span):
+    if not (old and new):
         return f"({'added' if new else 'removed'}: “{clip(new or old, _LINE)}”)"
     before, after = _sides(old, new)
     # Where a side has several words, quotation marks show how far the change reaches.
     quoted = count_words(before) + count_words(after) > 2 and " " in before + after and not is_alone
     return f"“{before}” → “{after}”" if quoted else f"{before} → {after}"
-
-
-def _is_long_run(span: _Span) -> bool:
-    return not (span.old.strip() and span.new.strip()) and len((span.old + span.new).encode()) >= _LONG_RUN
 
 
 def _spans(old: str, new: str) -> tuple[list[_Span], str]:
@@ -204,9 +198,7 @@ def _spans(old: str, new: str) -> tuple[list[_Span], str]:
     old_at = new_at = 0
     for old_start, old_end, new_start, new_end, _ in worded or changed:
         span = _Span(new[new_at:new_start], old[old_start:old_end], new[new_start:new_end])
-        # `_anchor` needs more room beside words that were only added or only removed.
-        gap = _GAP if spans and all((span.old, span.new, spans[-1].old, spans[-1].new)) else _TAIL
-        if spans and len(span.lead.encode()) <= gap:
+        if spans and len(span.lead.encode()) <= _GAP:
             spans[-1].old += old[old_at:old_end]
             spans[-1].new += new[new_at:new_end]
         else:
@@ -214,8 +206,7 @@ def _spans(old: str, new: str) -> tuple[list[_Span], str]:
         old_at, new_at = old_end, new_end
     end = _Span(new[new_at:])
     for span, following in pairwise([*spans, end][: _SPANS + 1]):
-        if not _is_long_run(span):
-            _anchor(span, following)
+        if span.old.strip() and span.new.strip():
             _complete(span, following)
     return spans, end.lead
 
@@ -225,14 +216,3 @@ def _complete(span: _Span, following: _Span) -> None:
     if _SHORT_LAST_WORD.search(span.old) or _SHORT_LAST_WORD.search(span.new):
         word = found[0] if (found := _NEXT_WORD.match(following.lead)) else ""
         span.old, span.new, following.lead = span.old + word, span.new + word, following.lead.removeprefix(word)
-
-
-def _anchor(span: _Span, following: _Span) -> None:
-    """Words that were only added or only removed take in their neighbours, so that the arrow has two ends."""
-    if span.old.strip() and span.new.strip():
-        return
-    left = _clip_start(span.lead, _TAIL).removeprefix("…").lstrip()
-    right = clip(" ".join(following.lead.split(" ", 2)[:2]), _TAIL).removesuffix("…").rstrip()
-    span.lead = span.lead.removesuffix(left)
-    span.old, span.new = left + span.old + right, left + span.new + right
-    following.lead = following.lead.removeprefix(right)

@@ -91,7 +91,7 @@ def _joined(described: Iterable[tuple[str, str]], total: int) -> str:
 def _describe(passage: Passage, old: Places, new: Places) -> tuple[str, str]:
     """The passage's place in the page, and what happened there."""
     if passage.kind == "edited":
-        return _describe_edit(passage.rows[0], new)
+        return _describe_edit(passage.rows[0], old, new)
     verb, places = ("Added", new) if passage.kind == "added" else ("Removed", old)
     first, texts = passage.lines[0], [line.text for line in passage.lines]
     if passage.empties_list:
@@ -110,11 +110,14 @@ def _describe(passage: Passage, old: Places, new: Places) -> tuple[str, str]:
     return places.heading(first.at), f"{verb}: a table of {len(texts)} rows ({line_phrase(first.text)})"
 
 
-def _describe_edit(row: Row, places: Places) -> tuple[str, str]:
+def _describe_edit(row: Row, old: Places, places: Places) -> tuple[str, str]:
     at = row.new or 0
     before, after = cells(row.old_line), cells(row.new_line)
-    if before and after and len(before) != len(after) and (phrase := _column_phrase(before, after, places.columns(at))):
-        return places.heading(at), phrase
+    if before and after and len(before) != len(after):
+        if len(after) > len(before) and (names := _extra_columns(after, before, places.columns(at))):
+            return places.heading(at), f"Added column: {names}"
+        if names := _extra_columns(before, after, old.columns(row.old or 0)):
+            return places.heading(at), f"Removed column: {names}"
     phrase = edit_phrase(*row.lines_without_numbers, places.columns(at) if after else [])
     if not _LETTER.search(phrase) and not PRICE.search(phrase):
         label = places.label(at)
@@ -125,20 +128,19 @@ def _describe_edit(row: Row, places: Places) -> tuple[str, str]:
     return card or places.heading(at), phrase
 
 
-def _column_phrase(before: list[str], after: list[str], columns: list[str]) -> str:
-    """For a row that only gained or lost cells. The header and the other rows of a new column read alike."""
-    shorter, longer = sorted((before, after), key=len)
-    kept = list(shorter)
-    extra = [n for n, cell in enumerate(longer) if not (kept and kept[0] == cell and kept.pop(0) is not None)]
-    if kept:
-        return ""
-    if longer is after:
-        return f"Added column: {lines_phrase([(columns or after)[n] for n in extra])}"
-    return "Removed a column" if columns else f"Removed column: {lines_phrase([before[n] for n in extra])}"
+def _extra_columns(wider: list[str], narrower: list[str], columns: list[str]) -> str:
+    """The names of the cells that one row has more, if all others are the same. So each row of a table reads alike."""
+    kept, extra = 0, []
+    for cell, name in zip(wider, columns or wider, strict=True):
+        if narrower[kept : kept + 1] == [cell]:
+            kept += 1
+        else:
+            extra.append(name)
+    return lines_phrase(extra) if kept == len(narrower) else ""
 
 
 def _item_phrase(title: Line, details: list[Line]) -> str:
-    """An item's title, with its price, or the points that it lists, or, if the title is short, its first sentence."""
+    """An item's title, with its price, its points or its first sentence. A linked headline speaks for itself."""
     entry = entry_name(title.text)
     name = line_phrase(entry or title.text)
     is_short = len(name.encode()) < _TELLING_TITLE
@@ -148,10 +150,14 @@ def _item_phrase(title: Line, details: list[Line]) -> str:
     if entry and entry.startswith("["):
         prose = title.text.partition(entry)[2].split(" · ")[1:2]
     if prices and prices[0] not in points:
-        contents = prices[:1]
+        contents = lines_phrase(prices[:1])
+    elif points:
+        contents = lines_phrase(points, _CONTENTS)
+    elif is_short or not title.target or _VERSION.search(name):
+        contents = lines_phrase(prose[:1] or [line.text for line in details if line.level])
     else:
-        contents = points or (prose[:1] if is_short or _VERSION.search(name) else [])
-    return f"{name} ({lines_phrase(contents, _CONTENTS).removesuffix('.')})" if contents else name
+        contents = ""
+    return f"{name} ({contents.removesuffix('.')})" if contents else name
 
 
 def _rearrangement(pairing: Pairing, old: Places, new: Places) -> tuple[str, str]:

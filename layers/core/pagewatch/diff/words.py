@@ -27,7 +27,7 @@ _UNSPACED_WORD = (
 _LETTER = rf"[^\s\[\](){{}}|.,;:!?\"“”„«»‹~`{_UNSPACED}]"
 # A number with spaces between its thousands is one word, and so is a date in Chinese or Japanese.
 _NUMBER = r"\d{1,3}(?:[ \xa0\u202f]\d{3})++(?:[.,]\d+)?(?!\w)|(?:\d{4}年)?\d\d?月\d\d?日"
-_MARK = rf"{TARGET.pattern}|{re.escape(HIDDEN_OPENER)}|‹[a-z ]{{1,20}}›|~~"
+_MARK = rf"{TARGET.pattern}|{re.escape(HIDDEN_OPENER)}|‹[a-z ]{{1,20}}›|~~[^~]{{1,40}}~~|~~"
 # Punctuation belongs to a word only inside it, as in 1,200.50 or a URL. Each word takes the space before it.
 _WORD = re.compile(
     rf"\s*+(?:{_NUMBER}|{_LETTER}++(?:(?:[.,;:!?]++|(?<=\d)[，．](?=\d)){_LETTER}++)*+|{_MARK}|{_UNSPACED_WORD}|\S)|\s+"
