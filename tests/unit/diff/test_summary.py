@@ -163,6 +163,13 @@ def test_a_removed_plan_comes_before_a_typo(name, price, plans):
             "Jobs › The list is now empty. Removed: Cook, Pilot",
         ),
         (table("Job,Port", "Cook,Oban"), table("Job,Port"), "The list is now empty. Removed: Cook, Oban"),
+        (
+            page("# Jobs", table("Job,Port", "Cook,Oban", "Pilot,Wick")),
+            "# Jobs",
+            "Jobs › The list is now empty. Removed: Cook, Oban, Pilot, Wick",
+        ),
+        (page("# Talks", "[Slides](/s)", "Bring a pen"), page("# Talks", "Bring a pen"), "Talks › Removed: Slides"),
+        (table("Plan,Fee", "[Pro](/1),$5"), table("Plan,Fee", "[Pro](/2),$6"), "Pro › Fee: $5 → $6"),
         ("# Jobs\n- Cook\n- Pilot\n- Diver", "# Jobs\n- Diver", "Jobs › Removed: Cook; Removed: Pilot"),
         (page("# Terms", "## Dogs", "On a lead"), "# Terms", "Terms › Removed: Dogs"),
         (
@@ -216,7 +223,7 @@ inlines = st.recursive(
     lambda inner: (
         st.builds(
             str.format,
-            st.sampled_from(["~~{}~~ {}", "{{hidden: {}}} {}", "{} {}", "[a [b] c](/d_(e)) {} {}"]),
+            st.sampled_from(["~~{}~~ {}", "{} {}", "[a [b] c](/d_(e)) {} {}"]),
             inner,
             inner,
         )
@@ -226,7 +233,9 @@ inlines = st.recursive(
 )
 blocks = st.builds(
     str.format,
-    st.sampled_from(["{}", "## {}", "- {}", "> - {}", "| {} | b |", "| {} | b |\n| --- | --- |", "```\n{}\n```"]),
+    st.sampled_from(
+        ["{}", "## {}", "- {}", "> - {}", "- {{hidden: {}}}", "| {} | b |", "| {} | b |\n| --- | --- |", "```\n{}\n```"]
+    ),
     inlines,
 )
 

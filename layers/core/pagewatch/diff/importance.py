@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Postfix, Prefix
 
 from pagewatch.diff.identity import is_link
 from pagewatch.diff.marks import cells, entry_name, plain, without_hidden
@@ -75,9 +75,9 @@ _MIN_MISSPELT = 4
 _FIRST_SYLLABLE = "\u0900"
 # A list may show its tally both above and below it.
 _MAX_TALLIES = 2
-# Only this many characters of a line are looked at, from a little before the place where its two versions part.
+# Only this many characters of an edit are looked at, with a few on either side.
 _READ = 1_000
-_BEFORE_PARTING = 200
+_AROUND = 40
 
 
 def importance(diff_text: str, changes: Sequence[Change] | None = None) -> int:
@@ -151,7 +151,7 @@ def _is_slight(words: str) -> bool:
 
 
 def _of_edit(old: str, new: str) -> Importance:
-    before, after = _from_parting(plain(old, pictures=False), plain(new, pictures=False))
+    before, after = _around_edit(plain(old, pictures=False), plain(new, pictures=False))
     if before == after:
         return Importance.LINK
     if not _has_visible_words(old) and not _has_visible_words(new):
@@ -195,11 +195,11 @@ def _is_cross_reference(old: str, new: str, new_numbers: set[tuple[str, str]]) -
     return all(was == now or (was, now) in new_numbers for was, now in figures)
 
 
-def _from_parting(old: str, new: str) -> tuple[str, str]:
-    start = 0
-    while start + _READ < len(old) and old[start : start + _READ] == new[start : start + _READ]:
-        start += _READ - _BEFORE_PARTING
-    return old[start : start + _READ], new[start : start + _READ]
+def _around_edit(old: str, new: str) -> tuple[str, str]:
+    start = max(Prefix.similarity(old, new) - _AROUND, 0)
+    old, new = old[start:], new[start:]
+    same = max(Postfix.similarity(old, new) - _AROUND, 0)
+    return old[: min(len(old) - same, _READ)], new[: min(len(new) - same, _READ)]
 
 
 def _keeps_most_words(old: str, new: str) -> bool:

@@ -7,9 +7,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from rapidfuzz import process
-from rapidfuzz.distance import Indel
+from rapidfuzz.distance import Indel, Postfix, Prefix
 
-from pagewatch.diff.marks import HEADING, cells, entry_name, links, plain
+from pagewatch.diff.marks import HEADING, cells, entry_name, links, plain, unlinked
+from pagewatch.values.money import amounts
 
 SHORT_LINE = 40
 """A line this short may be replaced outright, as "In stock" is by "Sold out"."""
@@ -26,6 +27,7 @@ _EDITED_LIKENESS = 0.55
 _RETITLED_LIKENESS = 0.85
 # A link with less text than this, in bytes, is a button or a tag and not a title.
 _MIN_TITLE = 16
+_BEFORE_PRICE = len("from ")
 
 _DIGITS = re.compile(r"\d+")
 _NO_NAME = re.compile(r"#?\d{0,3}\.?")
@@ -64,13 +66,31 @@ class Matches(NamedTuple):
 def read_line(lines: list[str], index: int) -> Line:
     text = lines[index][: 10 * _COMPARED]
     words = plain(text, pictures=False, states=False)[:_COMPARED]
-    level = heading.end() - 1 if (heading := HEADING.match(text)) else 0
-    return Line(index, text, words, _DIGITS.sub("0", words), level, _target(text, words, level))
+    level = heading.end() - 1 if (heading := HEADING.match(text)) and not is_price(words) else 0
+    target = _target(text, words, level) if "](" in text or "://" in text else None
+    return Line(index, text, words, _DIGITS.sub("0", words), level, target)
+
+
+def is_price(words: str) -> bool:
+    """Whether a line is a price, with at most a few words such as "from" before it and "a month" after it."""
+    if len(words) > SHORT_LINE or not _DIGITS.search(words, 0, 2 * _BEFORE_PRICE):
+        return False
+    return any(amount.start <= _BEFORE_PRICE and ":" not in words[: amount.start] for amount in amounts(words))
+
+
+def is_plainly_edited(old: str, new: str) -> bool:
+    """A quick test that settles most edits: two lines that differ only in a small part, and in no link."""
+    start, end = Prefix.similarity(old, new), Postfix.similarity(old, new)
+    return (
+        start + end > _RETITLED_LIKENESS * max(len(old), len(new)) and "](" not in old[start:] and not entry_name(old)
+    )
 
 
 def naming_cell(row: list[str]) -> int:
     """The index of the cell that says what a table's row is about: the first that is not empty or a serial number."""
-    names = (index for index, cell in enumerate(row[:-1]) if not _NO_NAME.fullmatch(plain(cell)))
+    if row[0][:1].isalpha():
+        return 0
+    names = (index for index, cell in enumerate(row[:-1]) if not _NO_NAME.fullmatch(unlinked(cell).strip()))
     index = next(names, 0)
     return index if index == 0 or any(map(str.isalpha, row[index][:2])) else 0
 

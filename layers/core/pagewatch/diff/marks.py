@@ -42,20 +42,23 @@ def plain(line: str, *, pictures: bool = True, states: bool = True) -> str:
     A picture is read as its description, or left out. With `states`, "(hidden)" or "(struck out)" follows such words.
     """
     if row := cells(line):
-        return ", ".join(filter(None, (_inline(cell, pictures, states) for cell in row)))
+        if "![" in line:  # A cell that has only a picture may turn out to be empty.
+            row = [unlinked(cell, pictures=pictures).strip() for cell in row]
+        return _inline(", ".join(filter(None, row)), pictures, states)
     marks = _BLOCK_MARKS.match(line)
     return _inline(line[marks.end() :] if marks else line, pictures, states)
 
 
 def _inline(text: str, pictures: bool, states: bool) -> str:
-    text = unlinked(text, pictures=pictures)
+    if "](" in text:
+        text = unlinked(text, pictures=pictures)
     if HIDDEN_OPENER in text:
         text = _HIDDEN.sub(lambda part: _in_state(part[1], "hidden" if states else ""), text)
     if "~~" in text:
         text = _STRUCK.sub(lambda part: _in_state(part[1], "struck out" if states else ""), text)
     if "\\" in text or "**" in text or "`" in text or "~~" in text or HIDDEN_OPENER in text:
         text = _INLINE_MARKS.sub(r"\1", text)
-    return " ".join(text.split())
+    return " ".join(text.split()) if "  " in text or not text.isprintable() else text.strip()
 
 
 def _in_state(words: str, state: str) -> str:
@@ -101,7 +104,7 @@ def revealed(text: str) -> str:
 
 def is_decoration(line: str) -> bool:
     """Whether this is a blank line, the rule under a table's header or the fence of a code block."""
-    return not line or bool(_DECORATION.fullmatch(line))
+    return not line or (line[-1] in "|`~" and bool(_DECORATION.fullmatch(line)))
 
 
 def entry_name(line: str) -> str | None:
@@ -112,7 +115,9 @@ def entry_name(line: str) -> str | None:
 
 def cells(line: str) -> list[str]:
     """The cells of a table row. Any other line has none."""
-    return [cell.strip() for cell in _CELL_BORDER.split(line)[1:-1]] if _is_row(line) else []
+    if not _is_row(line):
+        return []
+    return list(map(str.strip, (_CELL_BORDER.split(line) if "\\" in line else line.split("|"))[1:-1]))
 
 
 def cell_bounds(line: str) -> list[tuple[int, int]]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from pagewatch.diff.edit_script import Edit, edit_script
 from pagewatch.diff.labels import Counting, Label, label_of
@@ -28,6 +28,7 @@ class Numbering:
 
     def __init__(self, old: list[str], new: list[str]) -> None:
         self._old, self._new = old, new
+        self.label_of = cache(label_of)
 
     def align(self, exact: list[Edit]) -> tuple[list[Edit], dict[int, int]]:
         """The edits without the lines that were only renumbered, and the old index of each of those by its new one."""
@@ -47,7 +48,7 @@ class Numbering:
 
     def follows_position(self, i: int, j: int) -> bool:
         """Whether an old line and a new one have different numbers just because they have different positions."""
-        old, new = label_of(self._old[i]), label_of(self._new[j])
+        old, new = self.label_of(self._old[i]), self.label_of(self._new[j])
         if not old or not new or old.form != new.form or old.number == new.number:
             return False
         return self._rising[0].explains(i, self._rising[1], j) or self._falling[0].explains(i, self._falling[1], j)
@@ -59,7 +60,7 @@ class Numbering:
     @cached_property
     def _labels(self) -> list[dict[int, Label]]:
         return [
-            {index: label for index, line in enumerate(lines) if line and (label := label_of(line))}
+            {index: label for index, line in enumerate(lines) if line and (label := self.label_of(line))}
             for lines in (self._old, self._new)
         ]
 
@@ -77,8 +78,8 @@ class Numbering:
 
     def _may_have_shifted(self, exact: list[Edit]) -> bool:
         """Whether the same words went under one number and came under another, or a number stands alone."""
-        went = [label for i1, i2, _, _ in exact for label in map(label_of, self._old[i1:i2]) if label]
-        came = [label for _, _, j1, j2 in exact for label in map(label_of, self._new[j1:j2]) if label]
+        went = [label for i1, i2, _, _ in exact for label in map(self.label_of, self._old[i1:i2]) if label]
+        came = [label for _, _, j1, j2 in exact for label in map(self.label_of, self._new[j1:j2]) if label]
         if {(label.form, label.words) for label in went} & {(label.form, label.words) for label in came if label.words}:
             return True
         return sorted(label.form for label in went if not label.words) != sorted(

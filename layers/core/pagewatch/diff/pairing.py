@@ -4,16 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter, deque
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import groupby
+from itertools import groupby, pairwise
 from operator import ne
 from typing import Literal
 
 from pagewatch.diff.edit_script import Edit, edit_script
 from pagewatch.diff.labels import label_of
-from pagewatch.diff.likeness import SHORT_LINE, Line, match, naming_cell, read_line
+from pagewatch.diff.likeness import SHORT_LINE, Line, is_plainly_edited, match, naming_cell, read_line
 from pagewatch.diff.marks import cells, entry_name, is_decoration
 from pagewatch.diff.numbering import Numbering
 from pagewatch.diff.text import MAX_LINES, split_lines
@@ -112,7 +112,7 @@ class Pairing:
         self._compared: tuple[dict[int, Line], dict[int, Line]] = {}, {}
         self._numbering = Numbering(old, new)
         edits, shifted = self._numbering.align(exact)
-        self._stretches = _stretches(edits, old)
+        self._stretches = _stretches(_slid(edits, old, new), old)
         # The lines that have no partner yet, each with the number of its stretch.
         self._went = _changed_lines(old, [stretch[:2] for stretch in self._stretches])
         self._came = _changed_lines(new, [stretch[2:] for stretch in self._stretches])
@@ -166,7 +166,7 @@ class Pairing:
     def _pair_reordered(self) -> None:
         """Where an item overtook others, its list is a ranking, and each new number in it is an edit."""
         rankings = set()
-        for i, j in self._with_same(lambda line, _: _words_of_item(line)):
+        for i, j in self._with_same(lambda line, _: (label := self._numbering.label_of(line)) and label[1:]):
             if self._numbering.follows_position(i, j):
                 self._pair("edited", i, j).renumbered = True
                 rankings.add(self._numbering.list_of(j))
@@ -205,20 +205,26 @@ class Pairing:
         for stretch in sorted(went.keys() | came.keys()):
             if room <= 0:
                 return
-            old = [read_line(self.old, i) for i in went.get(stretch, [])[:room]]
-            new = [read_line(self.new, j) for j in came.get(stretch, [])[:room]]
-            room -= max(len(old), len(new))
-            origins, *items = match(old, new)
-            # Where the limit cuts a stretch, a line with no partner may have one beyond the cut.
-            is_cut = old and new and len(old) + len(new) < len(went[stretch]) + len(came[stretch])
-            for side, lines in enumerate((old, new)):
-                self._compared[side].update((line.at, line) for line in (lines[: len(lines) // 2] if is_cut else lines))
-                self._items[side].update(items[side])
-            for j, i in origins.items():
+            gone, fresh = went.get(stretch, []), came.get(stretch, [])
+            for j, i in self._origins(gone, fresh, room).items():
                 row = self._pair("moved" if self.old[i] == self.new[j] else "edited", i, j)
                 row.renumbered = self._numbering.follows_position(i, j)
                 if row.renumbered and not row.is_news:
                     row.kind = "renumbered"
+            room -= max(len(gone), len(fresh))
+
+    def _origins(self, gone: list[int], fresh: list[int], room: int) -> dict[int, int]:
+        """For each edited line of one stretch, the index of its old line."""
+        if len(gone) == len(fresh) == 1 and is_plainly_edited(self.old[gone[0]], self.new[fresh[0]]):
+            return {fresh[0]: gone[0]}
+        old, new = [read_line(self.old, i) for i in gone[:room]], [read_line(self.new, j) for j in fresh[:room]]
+        origins, *items = match(old, new)
+        # Where the limit cuts a stretch, a line with no partner may have one beyond the cut.
+        is_cut = old and new and max(len(gone), len(fresh)) > room
+        for side, lines in enumerate((old, new)):
+            self._compared[side].update((line.at, line) for line in (lines[: len(lines) // 2] if is_cut else lines))
+            self._items[side].update(items[side])
+        return origins
 
     def _rows(self, *, with_same: bool) -> Iterator[Row]:
         old, new, paired = self.old, self.new, self._paired
@@ -251,7 +257,21 @@ class Pairing:
         yield from (*removed, *waiting)
 
 
-def _stretches(edits: list[Edit], old: list[str]) -> list[Edit]:
+def _slid(edits: list[Edit], old: list[str], new: list[str]) -> Iterator[Edit]:
+    """Each insertion and removal as far down as it can be, so that it starts with an item's title.
+
+    Where every card ends in "Buy", the diff may as well have begun a new card with the "Buy" of the one above.
+    """
+    for (i1, i2, j1, j2), (limit, *_) in pairwise([*edits, (len(old), 0, 0, 0)]):
+        step = 0
+        if i1 == i2 or j1 == j2:
+            lines, start = (new, j1) if i1 == i2 else (old, i1)
+            while i2 + step < limit and lines[start + step] == old[i2 + step] == new[j2 + step]:
+                step += 1
+        yield i1 + step, i2 + step, j1 + step, j2 + step
+
+
+def _stretches(edits: Iterable[Edit], old: list[str]) -> list[Edit]:
     """The edits, with those joined that have no words between them."""
     joined: list[Edit] = []
     for i1, i2, j1, j2 in edits:
@@ -269,11 +289,6 @@ def _changed_lines(lines: list[str], stretches: list[tuple[int, int]]) -> dict[i
         for index in range(start, end)
         if not is_decoration(lines[index])
     }
-
-
-def _words_of_item(line: str) -> str | None:
-    label = label_of(line)
-    return label.form + label.words if label else None
 
 
 def _title_beside(lines: list[str], index: int, step: int) -> str:

@@ -5,12 +5,15 @@ from __future__ import annotations
 from dataclasses import dataclass
 from itertools import groupby
 
-from pagewatch.diff.likeness import MAX_DETAILS, Line
+from pagewatch.diff.likeness import MAX_DETAILS, Line, is_price
 from pagewatch.diff.marks import is_decoration
 from pagewatch.diff.pairing import Pairing, Row
 
 MAX_READ = 400
 """How many changed lines are looked at closely. The rest are only counted."""
+_MAX_CARD = 30
+# New items this near, in runs of changed rows, have taken the place of those that were removed.
+_NEARBY_RUNS = 4
 
 
 @dataclass(slots=True)
@@ -44,11 +47,10 @@ def passages(pairing: Pairing) -> tuple[list[Passage], int]:
             lines = [(row, line) for row in rows if (line := pairing.compared(row))]
             unread += len(rows) - len(lines)
             text = pairing.new if kind == "added" else pairing.old
-            replacements = [
-                row.new_line for _, following in runs[number + 1 : number + 2] for row in following if row.new_line
-            ]
+            nearby = runs[max(number - _NEARBY_RUNS, 0) : number + _NEARBY_RUNS + 1]
+            fresh = [row.new_line for _, run in nearby for row in run[:MAX_READ] if row.kind == "added"]
             for adjoining in _adjoining(_grouped(lines, text), text):
-                emptied = _emptied_list(adjoining, text, replacements) if kind == "removed" else None
+                emptied = _emptied_list(adjoining, text, fresh) if kind == "removed" else None
                 found += [emptied] if emptied else adjoining
     return found, unread
 
@@ -73,7 +75,13 @@ def _goes_on(passage: Passage, row: Row, line: Line, text: list[str]) -> bool:
     if line.text.startswith("|"):
         return _is_header(first, text) and line.at <= last.at + 2 and text[line.at - 1] != ""
     is_card = first.is_detail and not first.words.endswith((".", "。"))
-    return is_card and line.at == last.at + 2 and not text[last.at + 1] and len(passage.lines) <= MAX_DETAILS
+    if not is_card or any(text[last.at + 1 : line.at]):
+        return False
+    # After its price, a card has a list of features and a button.
+    is_feature = (line.text.startswith("- ") or last.text.startswith("- ")) and len(passage.lines) <= _MAX_CARD
+    if is_feature and not first.text.startswith("- ") and any(is_price(each.words) for each in passage.lines):
+        return line.text.startswith("- ") or line.is_detail
+    return line.at == last.at + 2 and len(passage.lines) <= MAX_DETAILS
 
 
 def _is_header(line: Line, text: list[str]) -> bool:
@@ -91,11 +99,13 @@ def _adjoining(found: list[Passage], text: list[str]) -> list[list[Passage]]:
     return groups
 
 
-def _emptied_list(removed: list[Passage], old: list[str], replacements: list[str]) -> Passage | None:
-    """One passage for these, if they are items of one kind and no other such item is left beside them."""
+def _emptied_list(removed: list[Passage], old: list[str], fresh: list[str]) -> Passage | None:
+    """One passage for these, if they are items of one kind and no other such item is left or has come beside them."""
     heads = [passage.title or passage.lines[0] for passage in removed]
+    if _is_header(heads[0], old):
+        heads = removed[0].lines[1:] or heads
     kind = _kind_of_item(heads[0].text)
-    if not kind or any(_kind_of_item(head.text) != kind for head in heads) or kind in map(_kind_of_item, replacements):
+    if not kind or any(_kind_of_item(head.text) != kind for head in heads) or kind in map(_kind_of_item, fresh):
         return None
     start, end = removed[0].lines[0].at, removed[-1].lines[-1].at + 1
     # The next item may be as many lines away as an item has.
@@ -103,7 +113,7 @@ def _emptied_list(removed: list[Passage], old: list[str], replacements: list[str
     above = [line for line in old[max(start - reach, 0) : start][::-1] if line]
     if kind == "|" and above and is_decoration(above[0]):
         above = []  # Only the table's header is left.
-    elif len(heads) == 1 and not _was_only_item(heads[0], above, replacements):
+    elif len(heads) == 1 and not _was_only_item(heads[0], above, fresh):
         return None
     for side in (above, filter(None, old[end : end + reach])):
         for line in side:
@@ -114,10 +124,10 @@ def _emptied_list(removed: list[Passage], old: list[str], replacements: list[str
     return Passage([row for passage in removed for row in passage.rows], heads, empties_list=True)
 
 
-def _was_only_item(head: Line, above: list[str], replacements: list[str]) -> bool:
-    """One line is taken for a list if a notice took its place, or if it is an item right under a heading."""
-    is_item = head.target or not head.text.startswith(("#", "["))
-    return len(replacements) == 1 or bool(is_item and above and above[0].startswith("#") and not replacements)
+def _was_only_item(head: Line, above: list[str], fresh: list[str]) -> bool:
+    """One line was a list if it is an item right under a heading, and at most a notice took its place."""
+    is_item = head.text.startswith(("- ", "|")) or (head.level and head.target) or (head.is_title and fresh)
+    return bool(is_item and above and above[0].startswith("#") and len(fresh) <= 1)
 
 
 def _kind_of_item(line: str) -> str:

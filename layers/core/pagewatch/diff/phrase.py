@@ -14,6 +14,7 @@ from pagewatch.diff.words import changed_spans, count_words
 
 # The most characters that a phrase shows before a change, after it, of one side of it, and of a whole line.
 _LEAD, _TAIL, _SPAN, _LINE = 48, 24, 70, 100
+_COLUMN = 32
 # Changes with at most this many bytes between them are shown as one.
 _GAP = 12
 # The most changes that are shown in one line.
@@ -73,14 +74,15 @@ def edit_phrase(old: str, new: str, columns: list[str]) -> str:
         return _text_edit(old, new)
     name = naming_cell(after)
     edited = [n for n in range(len(after)) if before[n] != after[n]]
+    edited = [n for n in edited if plain(before[n]) != plain(after[n])] or edited
     names = columns or [""] * len(after)
     edits = ", ".join(_named(names[n], _text_edit(before[n], after[n])) for n in edited[:_SPANS])
     row = "" if name in edited[:_SPANS] else clip(plain(after[name]), _LEAD)
-    return f"{row}{' ›' if 0 < len(names[edited[0]]) <= _LEAD else ':'} {edits}" if row else edits
+    return f"{row}{' ›' if names[edited[0]] else ':'} {edits}" if row else edits
 
 
 def _named(column: str, value: str) -> str:
-    return f"{column.removesuffix(':')}: {value}" if 0 < len(column) <= _LEAD else value
+    return f"{clip(column.removesuffix(':'), _COLUMN)}: {value}" if column else value
 
 
 def arrow(old: str, new: str) -> str:
@@ -114,7 +116,7 @@ def _wordless(line: str) -> str:
     link = next(reversed(links(line)), None)
     if link is None:
         return "a line with no words"
-    return f"{'picture' if link.is_picture else 'link'} {plain(link.text) or link.target}"
+    return f"{'picture' if link.is_picture else 'link'} {plain(link.text) or _short_address(link.target)}"
 
 
 def _text_edit(old: str, new: str) -> str:
@@ -131,16 +133,22 @@ def _text_edit(old: str, new: str) -> str:
         name = f"{clip(plain(link.text), _LEAD)} {'picture' if link.is_picture else 'link'}".lstrip()
         if went and came:
             return f"{name}: {_target_edit(went.target, came.target)}"
-        return f"{name} {'added' if came else 'removed'}: {clip(link.target, _SPAN)}"
+        return f"{name} {'added' if came else 'removed'}: {_short_address(link.target)}"
     return f"{clip(after, _LEAD)} ({'spacing' if old.split() == new.split() else 'formatting'})".lstrip()
 
 
 def _target_edit(old: str, new: str) -> str:
     """Addresses too long to show whole are told apart by their file names, if those differ."""
-    names = [unquote(address.rstrip("/").rpartition("/")[2]) for address in (old, new)]
-    if max(len(old), len(new)) > _SPAN and names[0] != names[1]:
-        return arrow(*("…/" + " ".join(name.split()) for name in names))
-    return arrow(old, new)
+    names = _file_name(old), _file_name(new)
+    return arrow(*names) if max(len(old), len(new)) > _SPAN and names[0] != names[1] else arrow(old, new)
+
+
+def _short_address(address: str) -> str:
+    return address if len(address) <= _SPAN else clip(_file_name(address), _SPAN)
+
+
+def _file_name(address: str) -> str:
+    return "…/" + " ".join(unquote(address.rstrip("/").rpartition("/")[2]).split())
 
 
 def _visibility_edit(old: str, new: str) -> str | None:
@@ -154,6 +162,8 @@ def _visibility_edit(old: str, new: str) -> str | None:
 
 
 def _word_edit(old: str, new: str) -> str:
+    if not old or not new:
+        return arrow(old, new)
     label = found[0] if (found := _LABEL.match(old[:_LEAD])) and new.startswith(found[0]) else ""
     if max(len(old), len(new)) - len(label) <= _WHOLE_LINE and _FIGURE.sub("", old) != _FIGURE.sub("", new):
         return label + arrow(old.removeprefix(label), new.removeprefix(label))

@@ -7,8 +7,7 @@ from bisect import bisect_left
 from collections import Counter
 from functools import cached_property
 
-from pagewatch.diff.importance import PRICE
-from pagewatch.diff.likeness import SHORT_LINE
+from pagewatch.diff.likeness import SHORT_LINE, is_price
 from pagewatch.diff.marks import HEADING, cells, is_decoration, links, plain
 
 # A card, or a run of figures with their labels, is looked for among this many lines on either side.
@@ -44,28 +43,30 @@ class Places:
         own = HEADING.match(self.lines[index])
         if own and _is_value(self._words(index)):
             own = None
-        for above in reversed(self._headings[: bisect_left(self._headings, index)]):
-            line = self.lines[above]
+        for above in reversed(range(bisect_left(self._headings, index))):
+            line = self.lines[self._headings[above]]
             if (not own or line.index(" ") + 1 < own.end()) and not (of_item and links(line)):
-                words = plain(line, states=False)
+                words = plain(line, states=False).removeprefix(
+                    "# "
+                )  # Some sites put this sign in a link to the heading.
                 if words and not _is_value(words):
                     return words
         return ""
 
     def card(self, index: int) -> str:
         """The name of the plan or product whose price this line is or follows, where that name is no heading."""
+        if not self._follows_price(index):
+            return ""
         after = bisect_left(self._headings, index + 1)
         titles = [at for at in self._headings[max(after - 4, 0) : after + 4] if not _is_value(self._words(at))]
         start = max(index - _REACH, 0, *(at + 1 for at in titles if at <= index))
         end = min(index + _REACH, len(self.lines), *(at for at in titles if at > index))
-        if len(PRICE.findall("\n".join(filter(_may_be_short, self.lines[start:end])))) < 2:
-            return ""
         lines = {at: self._words(at) for at in range(start, end) if self.lines[at]}
         uses = Counter(lines.values())
         names: dict[int, str] = {}
         candidates: list[str] = []
         for at, words in lines.items():
-            if words and PRICE.search(words) and _is_value(words):
+            if is_price(words):
                 if candidates:  # A name is shorter than a badge or a slogan.
                     names[at] = min(candidates, key=len)
                 candidates = []
@@ -75,6 +76,16 @@ class Places:
                 candidates = [*candidates[-2:], words]
         own = [name for at, name in names.items() if at <= index]
         return own[-1] if own and len(names) > 1 and self._words(index) not in names.values() else ""
+
+    def _follows_price(self, index: int) -> bool:
+        for at in range(index, max(index - _REACH, -1), -1):
+            if self.lines[at]:
+                words = self._words(at)
+                if is_price(words):
+                    return True
+                if not words or self.lines[at][0] == "#":
+                    break
+        return False
 
     def label(self, index: int) -> str:
         """The short line that says what a bare figure counts. Figures and labels take turns, and either may lead."""
@@ -115,10 +126,8 @@ def _may_be_short(line: str) -> bool:
 
 
 def _is_value(words: str) -> bool:
-    """Whether this is a figure, or a price with at most a few words such as "from" or "a month"."""
-    if price := PRICE.search(words):
-        return price.start() <= len("from ") and len(words) <= SHORT_LINE and ":" not in words[: price.start()]
-    return bool(_BARE_VALUE.fullmatch(words)) and words.count(".") < 2
+    """Whether this is a price or a figure, and so names nothing. A version such as 2.1.0 is a name."""
+    return is_price(words) or (bool(_BARE_VALUE.fullmatch(words)) and "." not in words)
 
 
 def _turns(lines: list[str]) -> int:

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from itertools import islice
 
 from pagewatch.diff.equality import canonical
-from pagewatch.diff.importance import PRICE, ranked_changes, ranking
+from pagewatch.diff.importance import ranked_changes, ranking
 from pagewatch.diff.likeness import Line
 from pagewatch.diff.marks import cells, entry_name
 from pagewatch.diff.pairing import Pairing, Row, pair_lines
@@ -17,6 +17,7 @@ from pagewatch.diff.places import Places
 from pagewatch.diff.record_names import SEPARATOR
 from pagewatch.domain.base import Json
 from pagewatch.domain.event import Change
+from pagewatch.values.money import amounts
 
 MAX_CHANGES = 4
 MAX_LENGTH = 400
@@ -107,7 +108,7 @@ def _describe(passage: Passage, old: Places, new: Places) -> tuple[str, str]:
         ), f"{verb}: {lines_phrase([places.lines[line.at] for line in passage.lines])}"
     if len(texts) == 1:
         return places.heading(first.at), f"{verb}: {row_phrase(places.lines[first.at], places.columns(first.at))}"
-    return places.heading(first.at), f"{verb}: a table of {len(texts)} rows ({line_phrase(first.text)})"
+    return places.heading(first.at), f"{verb}: a table ({line_phrase(first.text)})"
 
 
 def _describe_edit(row: Row, old: Places, places: Places) -> tuple[str, str]:
@@ -119,10 +120,7 @@ def _describe_edit(row: Row, old: Places, places: Places) -> tuple[str, str]:
         if names := _extra_columns(before, after, old.columns(row.old or 0)):
             return places.heading(at), f"Removed column: {names}"
     phrase = edit_phrase(*row.lines_without_numbers, places.columns(at) if after else [])
-    if not _LETTER.search(phrase) and not PRICE.search(phrase):
-        label = places.label(at)
-        return places.heading(at), f"{label}: {phrase}" if label else phrase
-    card = places.card(at) if not after and len(phrase) <= 2 * _PLACE and "…" not in phrase else ""
+    card = places.card(at) if not after else ""
     if not card and not _LETTER.search(phrase) and (label := places.label(at)):
         phrase = f"{label}: {phrase}"
     return card or places.heading(at), phrase
@@ -144,7 +142,7 @@ def _item_phrase(title: Line, details: list[Line]) -> str:
     entry = entry_name(title.text)
     name = line_phrase(entry or title.text)
     is_short = len(name.encode()) < _TELLING_TITLE
-    prices = [line.text for line in details if len(line.words) <= _PLACE and PRICE.search(line.words)]
+    prices = [line.text for line in details if len(line.words) <= _PLACE and amounts(line.words)]
     points = [line.text for line in details if line.text.startswith(("- ", "* ")) and line.words]
     prose = [line.text for line in details if _SENTENCE_END.search(line.words) or len(line.words) > _PLACE]
     if entry and entry.startswith("["):
