@@ -48,4 +48,15 @@ requirements:
 	uv export --quiet --project ../.. --no-dev --no-emit-project --no-header --no-annotate \
 		$(addprefix --prune ,$(LOCAL_ONLY)) --output-file requirements.txt
 
-.PHONY: build-CoreLayer build-RendererLayer requirements
+# Run `make -C layers/core cldr` to write pagewatch/values/cldr.json from this release of Unicode's CLDR.
+CLDR = 48.2.0
+CLDR_FOLDER = ../../.cache/cldr
+
+cldr:
+	for package in cldr-core cldr-dates-full cldr-numbers-full cldr-units-full; do \
+		mkdir -p $(CLDR_FOLDER)/$$package && (cd $(CLDR_FOLDER)/$$package && \
+		tar -xzf "$$(npm pack --silent --ignore-scripts $$package@$(CLDR))" --strip-components 1) || exit 1; \
+	done
+	uv run --no-project python make_cldr_table.py $(CLDR_FOLDER)
+
+.PHONY: build-CoreLayer build-RendererLayer requirements cldr

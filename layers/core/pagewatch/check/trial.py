@@ -22,9 +22,9 @@ from pagewatch.domain.job import JobOptions
 from pagewatch.domain.reading import Ignore
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, MINUTE
-from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.parsed import Page
 from pagewatch.page.read import without_rules
+from pagewatch.values.money import has_amount
 from pagewatch.values.stock import in_stock, says_buy
 
 TRIAL_EVERY = 30 * DAY
@@ -57,7 +57,7 @@ def has_collapsed(options: JobOptions, before: PageSnapshot, after: PageSnapshot
         return True
     if options.tracks_fields:
         return bool(_fields_found(before.data, options) - _fields_found(after.data, options))
-    return not has_price(after.text) and has_price(before.text)
+    return not has_amount(after.text) and has_amount(before.text)
 
 
 def lacks_fields(options: JobOptions, data: Json) -> bool:
@@ -99,7 +99,7 @@ def adds_text(options: JobOptions, sent: Page, rendered: Page) -> bool:
 def states_a_value(line: str) -> bool:
     """Whether the line gives a price, or says if something can be had."""
     words = plain(line)
-    return has_price(words) or (len(words) <= _MAX_STATE_LENGTH and (in_stock(words) is not None or says_buy(words)))
+    return has_amount(words) or (len(words) <= _MAX_STATE_LENGTH and (in_stock(words) is not None or says_buy(words)))
 
 
 def _new_lines(known: str, shown: str, *, with_targets: bool = False) -> list[tuple[str, set[str]]]:
@@ -116,7 +116,7 @@ def _new_lines(known: str, shown: str, *, with_targets: bool = False) -> list[tu
 
 def _is_data(line: str, gained: set[str], loaded_values: Iterable[str]) -> bool:
     """Whether the line shows a new price or state of stock, or a value that the page asked its server for."""
-    if states_a_value(line) and (not has_price(line) or any(word.isdigit() for word in gained)):
+    if states_a_value(line) and (not has_amount(line) or any(word.isdigit() for word in gained)):
         return True
     words = f" {' '.join(_words(line))} "
     return any(gained.intersection(value) and f" {' '.join(value)} " in words for value in map(_words, loaded_values))

@@ -14,6 +14,8 @@ from pagewatch.diff.marks import cells, entry_name, plain, without_hidden
 from pagewatch.diff.pairing import Pairing, pair_unified
 from pagewatch.diff.passages import MAX_READ, Passage, passages
 from pagewatch.domain.event import Change
+from pagewatch.values.dates import without_dates
+from pagewatch.values.money import amounts, has_amount
 
 
 class Importance(IntEnum):
@@ -41,25 +43,6 @@ class Ranking(NamedTuple):
     """How many more changed lines there are, in a change too large to rank whole."""
 
 
-_CURRENCY = (
-    r"(?:[$¢£¥€₹₩₽₺₪₫฿₴₦₱円元원]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|JPY|CNY|INR|SEK|NOK|DKK|PLN|BRL|kr|zł|Kč|Ft|Rs)\b)"
-)
-PRICE = re.compile(rf"{_CURRENCY}\.? ?\d(?:[\d.,]*\d)?|(?<![\d.,])\d[\d.,]*+ ?{_CURRENCY}")
-
-# Months are told by their first letters, which the main European languages largely share.
-_MONTH = (
-    r"\b(?:jan|ene|feb|fév|m[aä]r|a[pbv]r|ma[yi]|ju[nli]|aug|ago|aoû|sep|o[ck]t|nov|d[eéi][cz])"
-    r"(?:u?ar[yi]?|ruar[yi]?|ch|z|s|ile?|[eyin]|let|ust|t|t?ember|t?embre|ober|obre|[vr]ier)?\b\.?"
-)
-_DAY = r"\b\d{1,2}(?:st|nd|rd|th|\.)?"
-_DATE = re.compile(
-    rf"""(?=\d|\b[adefjmnostw]) (?:
-    \d{{4}}[-/.]\d\d?[-/.]\d\d?T? | \b\d\d?[-/]\d\d?[-/]\d{{2,4}} | \b\d\d?\.\d\d?\.\d{{4}}
-    | \b\d\d?:\d\d(?::\d\d)?(?:\ ?[ap]m\b)? | \b\d\d?\ ?[ap]\.?m\b | \d{{1,4}}[年月日時]
-    | {_DAY}\ {_MONTH}(?:,?\ \d{{4}})? | {_MONTH}\ {_DAY}\b(?:,?\ ?\d{{4}})? | {_MONTH}\ \d{{4}}
-    | \b(?:mon|tues|wednes|thurs|fri|satur|sun)day\b )""",
-    re.IGNORECASE | re.VERBOSE,
-)
 # A number that is part of a name, as in "v2" or "A320", is not a figure.
 _FIGURE = re.compile(r"(?<![A-Za-z\d.,_-])-?\d+(?:[.,]\d+)*+")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*+")
@@ -131,7 +114,7 @@ def _of_passage(passage: Passage) -> Importance:
         return Importance.LINK
     is_item = passage.title or len(shown) > 1 or cells(shown[0].text)
     details = [line.words for line in shown[:5] if not line.target and len(line.words) <= 3 * _MIN_SENTENCE]
-    has_price = is_item and any(map(PRICE.search, details))
+    has_price = is_item and any(map(has_amount, details))
     if passage.empties_list or has_price:
         return Importance.FIGURE
     if not is_item and _is_slight(shown[0].words):
@@ -147,7 +130,7 @@ def _is_slight(words: str) -> bool:
     """Whether this is less than a sentence, apart from its dates, and holds no price."""
     if len(words) > 3 * _MIN_SENTENCE:  # Looking for dates is slow.
         return False
-    return len(_DATE.sub("", words).encode()) < _MIN_SENTENCE and not PRICE.search(words)
+    return len(without_dates(words).encode()) < _MIN_SENTENCE and not has_amount(words)
 
 
 def _of_edit(old: str, new: str) -> Importance:
@@ -156,9 +139,9 @@ def _of_edit(old: str, new: str) -> Importance:
         return Importance.LINK
     if not _has_visible_words(old) and not _has_visible_words(new):
         return Importance.DETAIL
-    if PRICE.findall(before) != PRICE.findall(after):
+    if _prices(before) != _prices(after):
         return Importance.PRICE
-    before, after = _DATE.sub("", before), _DATE.sub("", after)
+    before, after = without_dates(before), without_dates(after)
     if before.casefold() == after.casefold() or entry_name(new):
         return Importance.DETAIL
     if _FIGURE.findall(before) != _FIGURE.findall(after) and _keeps_most_words(before, after):
@@ -193,6 +176,10 @@ def _is_cross_reference(old: str, new: str, new_numbers: set[tuple[str, str]]) -
         return False
     figures = zip(_DIGITS.findall(old), _DIGITS.findall(new), strict=False)
     return all(was == now or (was, now) in new_numbers for was, now in figures)
+
+
+def _prices(line: str) -> list[tuple[str, str]]:
+    return [(amount.number, amount.sign) for amount in amounts(line)]
 
 
 def _around_edit(old: str, new: str) -> tuple[str, str]:

@@ -130,7 +130,7 @@ def _choice(text: str, field: Field) -> Json:
 
 def _date(text: str, field: Field, evidence: Evidence) -> str | None:
     try:
-        day = dates.parse_date(text, lambda: evidence.day_first)
+        day = dates.parse_date(text, lambda: evidence.day_first, evidence.language_code)
     except dates.AmbiguousDate as error:
         raise _ambiguous(field, str(error), "whether the day or the month comes first") from None
     if day is None:

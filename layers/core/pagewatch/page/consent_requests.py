@@ -6,9 +6,9 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.noise.regions.consent import BUTTONS, is_about_cookies, is_answer
 from pagewatch.page.wall_words import CONSENT_PURPOSES, compiled, search
+from pagewatch.values.money import has_amount
 
 _MAX_CONTROLS = 40
 _CONTROLS = f":is({BUTTONS}, a[href*=consent i], a[href*=accept i]):not(:is(header, nav, footer, [hidden]) *)"
@@ -37,7 +37,7 @@ def is_consent_address(url: str) -> bool:
 
 def offers_no_ads(text: str) -> bool:
     """Whether a text in lower case sets a price against advertising or tracking."""
-    return has_price(text) and bool(search(CONSENT_PURPOSES, text))
+    return has_amount(text) and bool(search(CONSENT_PURPOSES, text))
 
 
 def has_a_choice(tree: LexborHTMLParser) -> bool:

@@ -13,9 +13,9 @@ from pagewatch.page import consent_requests as consent
 from pagewatch.page import wall_words as words
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.nodes import text_of, texts_of
-from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.sign_in_forms import is_sign_in_address, ways_to_sign_in
 from pagewatch.page.wall_words import CONSENT_WALL, LOGIN_WALL, Wall, compiled, search
+from pagewatch.values.money import has_amount
 
 MIN_LOST_TEXT = 200
 """In bytes. A page that said less, such as "Booking opens soon", may turn into a form as its news."""
@@ -72,7 +72,7 @@ def size(lines: Iterable[str]) -> int:
 
 def _asks_to_sign_in(change: _Replacement) -> bool:
     now, said = change.now, _new_words(change)
-    if size(said) > _MAX_SIGN_IN_TEXT or any(map(has_price, change.gained)):
+    if size(said) > _MAX_SIGN_IN_TEXT or any(map(has_amount, change.gained)):
         return False
     if change.was_sent_away and is_sign_in_address(now.document.url):
         return True
@@ -83,7 +83,7 @@ def _asks_to_sign_in(change: _Replacement) -> bool:
         return False
     # A notice may well end with a link for members, so the page must have nothing else to say.
     other = [one for one in said if not search(words.SIGNING_IN, one) and not search(words.SMALL_TALK, one)]
-    if search(words.NEWS, "\n".join(said)) or search(words.NOTICE, "\n".join(other)):
+    if any(map(has_amount, said)) or search(words.NEWS, "\n".join(said)) or search(words.NOTICE, "\n".join(other)):
         return False
     heading, old_heading = _heading(now), _heading(change.before)
     is_named = heading != old_heading and search(words.SIGNING_IN, heading)
@@ -103,7 +103,7 @@ def _could_be_on_any_page(way: LexborNode) -> bool:
 
 def _asks_for_consent(change: _Replacement) -> bool:
     now, tree = change.now, change.now.tree
-    offers_to_pay = any(map(has_price, change.gained))
+    offers_to_pay = any(map(has_amount, change.gained))
     if change.was_sent_away and consent.is_consent_address(now.document.url):
         return True
     if not consent.has_a_choice(tree):
@@ -121,7 +121,7 @@ def _asks_for_consent(change: _Replacement) -> bool:
     # A banner may come at the same time as a short notice. The page is then what is left without the banner.
     beside = change.gained & content_lines(now, _WITHOUT_BANNERS)
     if beside != change.gained and not beside & request:
-        pays_in_the_banner = any(map(has_price, change.gained - beside))
+        pays_in_the_banner = any(map(has_amount, change.gained - beside))
         return pays_in_the_banner or not any(beside) or consent.offers_no_ads("\n".join(beside).lower())
     if search(words.STOCK, "\n".join(change.gained - request).lower()):
         return False

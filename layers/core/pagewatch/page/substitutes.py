@@ -20,11 +20,11 @@ from pagewatch.page.error_pages import (
 from pagewatch.page.gates import MIN_LOST_TEXT, content_lines, gate_in_place_of, may_be_a_gate, size
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.nodes import MAIN, text_of, texts_of
-from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.parsed import Page
 from pagewatch.page.sign_in_forms import sign_in_forms
 from pagewatch.page.wall_words import LOGIN_WALL, Wall
 from pagewatch.page.walls import wall_of_status
+from pagewatch.values.money import has_amount
 
 # Sizes are in bytes.
 _MAX_BLOCK_PAGE_MARKUP = 100_000
@@ -139,7 +139,7 @@ def _is_replaced(before: HtmlPage, now: HtmlPage) -> bool:
     lost, gained = size(old - new), size(new - old)
     if lost < max(MIN_LOST_TEXT, size(old) / 2) or gained > min(_MAX_SUBSTITUTE_TEXT, lost):
         return False
-    return not any(map(has_price, new - old))
+    return not any(map(has_amount, new - old))
 
 
 def _is_block_page(before: Page, now: HtmlPage) -> bool:
@@ -152,7 +152,7 @@ def _is_block_page(before: Page, now: HtmlPage) -> bool:
     if (
         len(text.encode()) > MAX_ERROR_PAGE_TEXT
         or not sounds_like_a_server(f"{now.title or ''} {text}", now.document.url)
-        or has_price(text)
+        or has_amount(text)
     ):
         return False
     old = before.html

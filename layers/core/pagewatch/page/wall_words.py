@@ -237,10 +237,10 @@ STOCK = r"""
 
 NEWS = rf"""
     {STOCK.strip()}
-    [$€£¥₹] ?\d|\d ?(€|£|zł|kr\b|円|元|₽|usd\b|eur\b)|holiday|vacation|renovat|reopen|urlaub|congés|vacaciones
+    holiday|vacation|renovat|reopen|urlaub|congés|vacaciones
     operational|investigating|degraded|(partial|major) outage|uptime|^resolved|\bincidents\b
 """
-"""Prices, stock, closures and status reports: what someone watches a short page for."""
+"""Stock, closures and status reports: with prices, what someone watches a short page for."""
 
 BOILERPLATE = "©|copyright|rights reserved|rechte vorbehalten|droits réservés|derechos reservados|^(skip|jump) to "
 """What even an empty shell says."""

@@ -20,7 +20,6 @@ from pagewatch.page import consent_requests as consent
 from pagewatch.page import wall_words as words
 from pagewatch.page.error_pages import BLOCK_PAGE, BLOCKED, shown_status
 from pagewatch.page.nodes import MAIN, previous_element, text_of
-from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.reloads import endless_reload, may_navigate, script_reload, soonest_refresh
 from pagewatch.page.sign_in_forms import sign_in_forms, ways_to_sign_in
 from pagewatch.page.tree import select
@@ -35,6 +34,7 @@ from pagewatch.page.wall_words import (
     compiled,
     search,
 )
+from pagewatch.values.money import has_amount
 
 # A page with more characters than this, with and without its links, is never a wall.
 MAX_WALL_MARKDOWN = 12_000
@@ -108,7 +108,7 @@ def wall_of_status(status: int) -> Wall | None:
 
 def _refuse_error_page(page: _ShortPage) -> None:
     status = shown_status([*page.titles, page.heading], "\n".join(page.sentences), page.links)
-    if status is None or _any(words.NEWS, page.sentences):
+    if status is None or _has_news(page.sentences):
         return
     wall = wall_of_status(status)
     if _is_the_subject(page, wall or OUTAGE_NOTICE, stated=True) or _is_about(page.document, status):
@@ -125,7 +125,7 @@ def _is_a_request_for_consent(page: _ShortPage) -> bool:
         return True
     if not request or _any(words.STOCK, sentences) or _is_the_subject(page, CONSENT_WALL, stated=True):
         return False
-    prices = [index for index, one in enumerate(sentences) if has_price(one)]
+    prices = [index for index, one in enumerate(sentences) if has_amount(one)]
     if not (0 < len(prices) <= _MAX_PRICES_OF_A_WALL and consent.has_an_answer(page.tree)):
         return False
     # A banner comes before the page's heading, or after its prices.
@@ -138,7 +138,7 @@ def _is_a_request_for_consent(page: _ShortPage) -> bool:
 def _only_reloads(page: _ShortPage) -> bool:
     """Whether the page is a stub that loads itself again. The fetch has tried that by now, with the stub's cookies."""
     document, sentences = page.document, page.sentences
-    if document.rendered or page.links > 1 or _size(sentences) > _MAX_OTHER_TEXT[0] or _any(words.NEWS, sentences):
+    if document.rendered or page.links > 1 or _size(sentences) > _MAX_OTHER_TEXT[0] or _has_news(sentences):
         return False
     waits = all(search(words.WAITING, one) or one in page.titles for one in sentences)
     waits = waits and (not sentences or _any(words.WAITING, sentences))
@@ -221,7 +221,7 @@ def _is_wall(page: _ShortPage, wall: Wall) -> bool:
         return False
     if page.selected and not in_title and not (in_heading == _CERTAIN and _heads_a_bare_page(page)):
         return False
-    if _any(words.NEWS, page.sentences) and not (in_title and (challenged or asked)):
+    if _has_news(page.sentences) and not (in_title and (challenged or asked)):
         return False
     other = _size(_other_sentences(page, wall)) + _LINK_WEIGHT * page.links
     if not (named or challenged or asked):
@@ -353,6 +353,10 @@ def _count(page: _ShortPage, css: str) -> int:
 
 def _size(sentences: list[str]) -> int:
     return sum(len(sentence.encode()) for sentence in sentences)
+
+
+def _has_news(sentences: list[str]) -> bool:
+    return _any(words.NEWS, sentences) or any(map(has_amount, sentences))
 
 
 def _any(patterns: str, sentences: list[str]) -> bool:

@@ -67,6 +67,9 @@ class Evidence:
         proven = dates.day_comes_first(self._text)
         return stated if proven is None else proven
 
+    def language_code(self) -> str:
+        return self._locale[0]
+
     @property
     def _locale(self) -> tuple[str, str]:
         tag = self.language() if callable(self.language) else self.language

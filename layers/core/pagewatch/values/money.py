@@ -3,88 +3,20 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+from pagewatch.values.currencies import LETTER, NAMES, SIGNS, WORDS, WORDS_IN_LOWER_CASE
 from pagewatch.values.numbers import NUMBER, decimal_mark
-
-_CODES = (
-    "USD EUR GBP JPY CNY CHF CAD AUD NZD SEK NOK DKK ISK PLN CZK HUF RON BGN HRK RSD BAM MKD MDL UAH RUB BYN KZT UZS"
-    " GEL AMD AZN TRY ILS AED SAR QAR KWD BHD OMR JOD EGP MAD TND DZD NGN KES GHS ZAR INR PKR BDT LKR NPR THB VND IDR"
-    " MYR SGD PHP HKD TWD KRW BRL MXN ARS CLP COP PEN UYU IRR"
-)
-# Each sign has its ISO 4217 code, or None if several currencies share it.
-_SIGNS: dict[str, str | None] = {
-    sign: code or None
-    for code, signs in {
-        "": "$ ¥ ￥ ＄ kr kr. 元 Rs Rs. pesos ₨ ريال ر.س. ,- .- .– :- دينار",
-        "USD": "US$ U$S dollars",
-        "EUR": "€ euro euros eura",
-        "GBP": "£",
-        "JPY": "円",
-        "CNY": "RMB CN¥",
-        "CHF": "Fr. SFr.",
-        "CAD": "C$ CA$ CDN$",
-        "AUD": "A$ AU$",
-        "NZD": "NZ$",
-        "HKD": "HK$",
-        "SGD": "S$",
-        "TWD": "NT$ NT.",
-        "MXN": "MX$",
-        "BRL": "R$",
-        "PEN": "S/ S/.",
-        "PLN": "zł zl",
-        "CZK": "Kč",
-        "HUF": "Ft",
-        "RON": "lei",
-        "BGN": "лв лв.",
-        "HRK": "kn",
-        "RSD": "din din. дин дин. рсд",
-        "MKD": "ден ден.",
-        "RUB": "₽ руб руб. рублей рубля рубль р р. RUR",
-        "UAH": "₴ грн грн.",
-        "KZT": "₸ тг тг. тенге",
-        "UZS": "сум",
-        "GEL": "₾",
-        "AZN": "₼",
-        "TRY": "₺ TL",
-        "ILS": '₪ ש"ח',
-        "SAR": "ر.س SR",
-        "AED": "د.إ درهم Dhs",
-        "EGP": "ج.م جنيه",
-        "IRR": "تومان",
-        "INR": "₹",
-        "BDT": "৳",
-        "NGN": "₦",
-        "KES": "KSh",
-        "THB": "฿ บาท",
-        "VND": "₫ đ VNĐ",
-        "IDR": "Rp Rp.",
-        "MYR": "RM",
-        "PHP": "₱",
-        "KRW": "₩ 원",
-    }.items()
-    for sign in signs.split()
-} | {code: code for code in _CODES.split()}
-# A sign in letters may also be in lower case, in capitals or capitalised, unless that would make it another word.
-_ONLY_AS_LISTED = frozenset(
-    {"Ft", "Fr.", "SR", "RM", "RMB", "NT.", "Rp", "Rp.", "kn", "din", "din.", "đ", "ден", "сум"}
-)
-_SIGNS |= {
-    spelling: code
-    for sign, code in _SIGNS.items()
-    if sign.rstrip(".").isalpha() and sign not in _ONLY_AS_LISTED
-    for spelling in (sign.lower(), sign.upper(), sign.capitalize())
-} | {"Kn": "HRK"}
-_LETTER = "A-Za-zÀ-ԯḀ-ỹ"  # Latin, Greek and Cyrillic. Other scripts put no space between a sign and the next word.
 
 
 def _any_sign() -> str:
     """A pattern for every sign, longest first. Signs are grouped by their first character, which is far quicker."""
     endings: dict[str, list[str]] = {}
-    for sign in sorted(_SIGNS, key=len, reverse=True):
-        end = f"(?![{_LETTER}])" if sign.isalpha() and re.match(f"[{_LETTER}]", sign[-1]) else ""
-        endings.setdefault(sign[0], []).append(re.escape(sign[1:]) + end)
-    return "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in endings.items())
+    for sign in sorted(SIGNS, key=len, reverse=True):
+        endings.setdefault(sign[0], []).append(re.escape(sign[1:]))
+    signs = "|".join(f"{re.escape(first)}(?:{'|'.join(rests)})" for first, rests in endings.items())
+    return f"(?:{signs})(?!(?<={LETTER}){LETTER})"
 
 
 _SIGN = re.compile(_any_sign())
@@ -92,7 +24,7 @@ _SIGN = re.compile(_any_sign())
 _SIGN_REACH = 10
 _DIGITS = re.compile(r"\d(?:\D{0,24}+\d)*+")
 _NUMBER_REACH = 24
-_ALPHABETIC = re.compile(f"[{_LETTER}]")
+_ALPHABETIC = re.compile(LETTER)
 _BEFORE = re.compile(rf"(?:(?<![\d.,])|(?<=\d ,))({NUMBER})(?:[.,:][-–—]{{1,2}}|[.,])?(\s?)\Z")
 _AFTER = re.compile(rf"(\s?)({NUMBER})")
 # Templates leave a space beside the decimal mark. In "pack of 3, 25 €" or "$20. 50 people came" it parts two numbers,
@@ -105,15 +37,13 @@ _SPACED_BEFORE = re.compile(
 _SPACED_CENTS = re.compile(
     r"(?: ?([.,])\s| ([.,]))(\d\d)(?=\n|$| ?[/*(]| [A-Z]{3}\b| ?[$£€] ?\d| (?:each|ea|inc|ex)\b)"
 )
-# A dash for the cents stands in for a currency, unless that follows it or it is part of a range.
-_NO_DASH = re.compile(rf"\d| ?(?:{_SIGN.pattern})(?! ?\d)")
 _CENTS = re.compile(r" ?(\d\d)(?![\d.,%]| ?[%a-zA-Z€])")
 _LEADING = frozenset("$£¥￥₹₩₱₦₪฿")
 _TRAILING = frozenset({",-", ".-", ".–", ":-", "р", "р.", "元", "円", "원", "đ", "dollars", "pesos", "din", "ft", "kn"})
-# These are also the names of things, as in "PHP 8" and "AMD 7".
-_WORDS = frozenset({"PHP", "AMD", "TRY", "GEL", "PEN", "MAD", "COP", "BAM", "SR"})
-# In lower case these are words or abbreviations too, as in "ils 2", "3 cad" and "30 sek".
-_WORDS_IN_LOWER_CASE = frozenset({"ILS", "CAD", "RUB", "RON", "SAR", "ARS", "KES", "SEK", "NOK", "AUD", "TL", "RS"})
+_PRICED = re.compile(r"[.,]\d\d")
+_WITH_CENTS = re.compile(r"[.,]\d\d(?!\d)")
+_RAND = re.compile(r" ?(?:\d+[.,]\d\d(?!\d)|\d*99\b|\d+ ?(?:/ ?[a-z]|pm\b|per\b))")
+_WITH_THOUSANDS = re.compile(r"\d[ ,.]\d{3}")
 
 FREE = re.compile(
     r"(?:(?:always|it's|100%) )?(?:free|gratis|grátis|gratuite?|gratuit[oa]|kostenlos|kostenfrei|zdarma|za darmo"
@@ -147,14 +77,21 @@ class Amount(NamedTuple):
 
 def amounts(text: str) -> list[Amount]:
     """Every number that has a currency beside it, in order."""
-    found: list[Amount] = []
+    return list(_amounts(text))
+
+
+def has_amount(text: str) -> bool:
+    return next(_amounts(text), None) is not None
+
+
+def _amounts(text: str) -> Iterator[Amount]:
+    taken = 0
     for digits in _DIGITS.finditer(text):
         for sign in _SIGN.finditer(text, max(0, digits.start() - _SIGN_REACH), digits.end() + 2 * _SIGN_REACH):
             start = sign.start()
-            taken = found[-1].end if found else 0
             if start >= taken and not _is_inside_a_word(text, sign) and (amount := _amount_at(text, sign, taken)):
-                found.append(amount)
-    return found
+                taken = amount.end
+                yield amount
 
 
 def _is_inside_a_word(text: str, sign: re.Match[str]) -> bool:
@@ -167,7 +104,7 @@ def _amount_at(text: str, sign: re.Match[str], taken: int) -> Amount | None:
     after = None if sign[0].lower() in _TRAILING else _AFTER.match(text, sign.end())
     if not (before or after) or _is_a_word(sign[0], before, after):
         return None
-    if sign[0][0] in ".,:" and (not before or before[2] or _NO_DASH.match(text, sign.end())):
+    if sign[0][0] in ".,:" and (not before or before[2] or not _dash_is_the_sign(text, sign.end())):
         return None
     if before and sign[0] == "€" and not re.search(r"[.,]\d\d?$", before[1]):  # The French write 49€90.
         cents = _CENTS.match(text, sign.end())
@@ -180,15 +117,26 @@ def _amount_at(text: str, sign: re.Match[str], taken: int) -> Amount | None:
     return None
 
 
+def _dash_is_the_sign(text: str, end: int) -> bool:
+    """A dash for the cents stands in for a currency, unless that follows it or it is part of a range."""
+    following = _SIGN.match(text, end + text.startswith(" ", end))
+    is_followed = following and not text[following.end() : following.end() + 2].removeprefix(" ")[:1].isdecimal()
+    return not is_followed and not text[end : end + 1].isdecimal()
+
+
 def _is_a_word(sign: str, before: re.Match[str] | None, after: re.Match[str] | None) -> bool:
     """A sign that is also a word is a currency only beside a number that looks like a price."""
-    if sign in _WORDS:
-        return not any(side and re.search(r"[.,]\d\d", side[0]) for side in (before, after))
+    if sign in WORDS:
+        return not any(side and _PRICED.search(side[0]) for side in (before, after))
+    if sign == "R":  # "R 1 299" and "R250/month" are in rand, and "R15" is a tyre.
+        return not (after and (_WITH_THOUSANDS.search(after[0]) or _RAND.match(after.string, after.start())))
+    if sign in NAMES:
+        return not (after and _WITH_CENTS.search(after[0])) and not (before and _WITH_THOUSANDS.search(before[0]))
     if sign.isupper() or sign == "Rs":
         return False
-    if sign.upper() in _WORDS:
-        return not (before and re.search(r"[.,]\d\d", before[0]))
-    return sign.upper() in _WORDS_IN_LOWER_CASE and not (before and re.search(r"[.,]\d\d|\d{3}", before[0]))
+    if sign.upper() in WORDS:
+        return not (before and _PRICED.search(before[0]))
+    return sign.upper() in WORDS_IN_LOWER_CASE and not (before and re.search(r"[.,]\d\d|\d{3}", before[0]))
 
 
 def _with_spaced_cents(text: str, amount: Amount) -> Amount:
@@ -233,4 +181,4 @@ def is_former(text: str, amount: Amount) -> bool:
 
 def currency_code(sign: str) -> str | None:
     """The ISO 4217 code, where the sign alone settles it."""
-    return _SIGNS.get(sign) or _SIGNS.get(sign.upper())
+    return SIGNS.get(sign) or SIGNS.get(sign.upper())

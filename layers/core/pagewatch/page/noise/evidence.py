@@ -4,18 +4,9 @@ from __future__ import annotations
 
 import re
 
-_CURRENCY = r"[$€£¥₹₩₽₺₪฿₫]|\b(?:USD|EUR|GBP|CHF|CAD|AUD|SEK|NOK|DKK|PLN|Rs?\.?|kr\.?)"
-_PRICE = re.compile(
-    rf"(?:{_CURRENCY})\s?\d|\d(?:[.,]-)?\s?(?:[$€£₽₺₪₫円元원]|(?:USD|EUR|GBP|CHF|zł|Kč|kr|Ft|lei|руб)\b)"
-)
-_DIGIT = re.compile(r"\d")
 _DOCUMENT = re.compile(r"\.(?:pdf|docx?|xlsx?|pptx?|od[tsp]|csv|zip|gz|xz|bz2|exe|msi|dmg)(?:$|[?#])", re.IGNORECASE)
 # Chinese, Japanese and Thai put no spaces between words, so a few characters stand for one.
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[\u0e00-\u0e7f]{1,5}|[^\W\d_\u0e00-\u0e7f\u3040-\u9fff]{2,}")
-
-
-def has_price(text: str) -> bool:
-    return bool(_DIGIT.search(text) and _PRICE.search(text))
 
 
 def is_document(url: str) -> bool:

@@ -10,11 +10,13 @@ from pagewatch.page.noise.links import LINK_PARAMETERS, clean_links
 from pagewatch.page.noise.patterns import mask_patterns
 from pagewatch.page.noise.spans import clocks, copyrights, counters, envelopes, relative_times
 from pagewatch.page.noise.spans.span_rule import mask_spans
+from pagewatch.values.ages import AGE_PLACEHOLDER
 
-_PAGE = (clocks.RULE, relative_times.RULE, counters.RULE, copyrights.RULE)
-_FILE = (clocks.RULE, relative_times.RULE, copyrights.RULE)
-_API = (envelopes.RULE, relative_times.RULE)
-_VALUES = (relative_times.RULE,)
+_VALUES = relative_times.RULES
+_TIMES = (clocks.RULE, clocks.COUNTDOWN_RULE, *_VALUES)
+_PAGE = (*_TIMES, counters.RULE, copyrights.RULE)
+_FILE = (*_TIMES, copyrights.RULE)
+_API = (envelopes.RULE, *_VALUES)
 RULES = {
     "html": _PAGE,
     "feed": _PAGE,
@@ -37,7 +39,7 @@ _MAX_LONE_SPAN = 80
 _ONLY_IGNORED = re.compile(
     r"^[ >#-]*+(?:(?:\d+|[A-Za-z]|[ivxlc]{2,7}|[IVXLC]{2,7})\. )?(?:‹ignored› ?)++$\n?", re.MULTILINE
 )
-_ONLY_AN_AGE = re.compile(rf"^ *+{relative_times.PLACEHOLDER}$\n?", re.MULTILINE)
+_ONLY_AN_AGE = re.compile(rf"^ *+{AGE_PLACEHOLDER}$\n?", re.MULTILINE)
 
 
 def mask(text: str, settings: TextSettings, kind: str = "html") -> tuple[str, list[tuple[str, str]]]:
@@ -55,7 +57,7 @@ def mask(text: str, settings: TextSettings, kind: str = "html") -> tuple[str, li
     masked, spans = mask_spans(text, [rule for rule in RULES.get(kind, ()) if settings.applies(rule.name)])
     if not spans or (settings.selector and kind != "field" and _is_all_masked(masked)):
         return text, found
-    if kind == "html" and relative_times.PLACEHOLDER in masked:
+    if kind == "html" and AGE_PLACEHOLDER in masked:
         # A feed labels only its newest items with their age, so a line that holds nothing else may come and go.
         masked = normalise(_ONLY_AN_AGE.sub("", masked)) or masked
     return masked, found + spans

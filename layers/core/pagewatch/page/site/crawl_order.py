@@ -8,13 +8,13 @@ from collections.abc import Iterable
 from enum import IntEnum
 
 from pagewatch.page.site.addresses import key_parts
+from pagewatch.values.dates import YEAR
 
 _MAX_USUAL_DEPTH = 12
 _MAX_REPEATS = 2
 
-_YEAR = r"(?:19|20)\d\d"
-_DATED_PATH = re.compile(rf"/{_YEAR}(?:[/-]\d\d?){{1,2}}$")  # A post has its name after its date, and so is not one.
-_DATED_QUERY = re.compile(rf"={_YEAR}(?:-?[01]\d(?:-?[0-3]\d)?)?(?:&|$)")
+_DATED_PATH = re.compile(rf"/{YEAR}(?:[/-]\d\d?){{1,2}}$")  # A post has its name after its date, and so is not one.
+_DATED_QUERY = re.compile(rf"={YEAR}(?:-?[01]\d(?:-?[0-3]\d)?)?(?:&|$)")
 _LISTING_PATH = re.compile(r"/page[/-]?\d+$|/(?:tags?|search|filters?)/", re.IGNORECASE)
 _DIGITS = re.compile(r"\d+")
 

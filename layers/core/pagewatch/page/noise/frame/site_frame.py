@@ -6,10 +6,12 @@ import re
 
 from pagewatch.page.html.model import Element, Model, outermost
 from pagewatch.page.html.states import is_hidden
-from pagewatch.page.noise.evidence import has_price, is_document, word_count
+from pagewatch.page.noise.evidence import is_document, word_count
 from pagewatch.page.noise.frame.areas import MIN_MENU_LINKS, frame_areas, is_menu
 from pagewatch.page.noise.frame.outline import Area, Box, Outline, is_named_as_notice
 from pagewatch.page.noise.frame.teasers import teasers
+from pagewatch.values.dates import YEAR
+from pagewatch.values.money import has_amount
 
 FRAME = "frame"
 """The name of the rule."""
@@ -21,7 +23,7 @@ _MAX_BUY_BOX_LINKS = 12  # In a side column, these may be its sizes and colours.
 _LIST_LINK_SHARE = 3 / 4
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5", "h6", "dt", "legend")
 _DROP_DOWN = re.compile(r"drop-?down|sub-?menu|fly-?out")
-_DATE_OR_WEATHER = re.compile(r"^[^:]*\b20\d\d\b|\d ?°")
+_DATE_OR_WEATHER = re.compile(rf"^[^:]*\b{YEAR}\b|\d ?°")
 # Only a machine reports milliseconds, hundredths of a second or the second of the day.
 _SERVER_TIMING = re.compile(r"\d ?ms\b|\d[.,]\d{2,} ?(?:s\b|se[ckg]|сек|秒)|\d:\d\d:\d\d")
 
@@ -57,7 +59,7 @@ def _sift(box: Box, area: Area, parts: list[Element], *, in_entry: bool = False)
         area = "menu"
     first = len(parts)
     with_news = [child for child in box.children if not _sift(child, area, parts, in_entry=in_entry)]
-    says_something = bool(box.text) and (has_price(box.text) or (not in_entry and _is_statement(box, area)))
+    says_something = bool(box.text) and (has_amount(box.text) or (not in_entry and _is_statement(box, area)))
     if says_something and not _is_row_of_links(box, area):
         parts += [control for control in box.controls if control.tag == "select"]
         return False
@@ -95,7 +97,7 @@ def _is_news_box(box: Box, most_links: int) -> bool:
     if box.is_notice and (box.link_count < MIN_MENU_LINKS or box.entry_size * 2 < box.size):
         return True
     is_small = 0 < box.plain_size <= _MAX_BUY_BOX_TEXT and box.link_count <= most_links
-    return is_small and has_price(box.element.words)
+    return is_small and has_amount(box.element.words)
 
 
 def _is_statement(box: Box, area: Area) -> bool:
@@ -130,4 +132,4 @@ def _is_news_control(control: Element, area: Area) -> bool:
 
 
 def _is_news_label(label: str, area: Area) -> bool:
-    return has_price(label) or (area == "masthead" and word_count(label) >= _MIN_LINKED_NOTICE_WORDS)
+    return has_amount(label) or (area == "masthead" and word_count(label) >= _MIN_LINKED_NOTICE_WORDS)

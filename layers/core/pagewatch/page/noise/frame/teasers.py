@@ -12,9 +12,10 @@ from functools import cached_property
 from itertools import pairwise
 
 from pagewatch.page.html.model import Element
-from pagewatch.page.noise.evidence import has_price, is_document
+from pagewatch.page.noise.evidence import is_document
 from pagewatch.page.noise.frame.outline import MUCH_CONTENT, SENTENCE, Box, Outline
 from pagewatch.page.structured.linked_data import JSON_LD, json_ld, types_of
+from pagewatch.values.money import has_amount
 
 _MIN_HEADLINES = 3
 _MAX_SUMMARY = 300  # So many bytes of a teaser may stand outside its links.
@@ -117,4 +118,4 @@ def _is_card(box: Box) -> bool:
 
 
 def _is_news(entry: Element) -> bool:
-    return has_price(entry.words) or any(is_document(link.get("href")) for link in entry.links)
+    return has_amount(entry.words) or any(is_document(link.get("href")) for link in entry.links)

@@ -9,8 +9,8 @@ from selectolax.lexbor import LexborNode
 
 from pagewatch.page.html.model import Element
 from pagewatch.page.nodes import in_content
-from pagewatch.page.noise.evidence import has_price
 from pagewatch.page.noise.regions.region_rule import RegionRule
+from pagewatch.values.money import has_amount
 
 # Lengths are in characters.
 _MAX_BANNER = 1500
@@ -85,7 +85,7 @@ def _regions(element: Element) -> list[Element]:
     if not is_about_cookies(text):
         # In a language that the patterns do not know, the evidence is the name and a button.
         is_banner = short and "cookie" in names and overlay and element.node.css_first(BUTTONS)
-        return [element] if is_banner and not element.in_content and not has_price(text) else []
+        return [element] if is_banner and not element.in_content and not has_amount(text) else []
     if short and not element.in_content and (overlay or _is_a_notice_beside_main(element, names)):
         return [element]
     # A dialog of terms mentions cookies once, while a dialog of preferences mentions them throughout.

@@ -7,8 +7,9 @@ from itertools import islice
 
 from pagewatch.page.html import flags
 from pagewatch.page.html.model import Element
-from pagewatch.page.noise.evidence import has_price, is_document
+from pagewatch.page.noise.evidence import is_document
 from pagewatch.page.noise.regions.region_rule import RegionRule
+from pagewatch.values.money import has_amount
 
 _MAX_TEASER = 250  # Characters for each link.
 _MAX_TITLE = 80
@@ -87,7 +88,7 @@ def _is_teasers(element: Element) -> bool:
     links = {link.get("href") for link in element.links}
     if not links or element.holds_content or element.find("th") or any(map(is_document, links)):
         return False
-    if has_price(element.words) and len(element.find("img")) < 2:
+    if has_amount(element.words) and len(element.find("img")) < 2:
         return False  # This is one offer, such as the plan that a price list recommends.
     is_one_link = len(links) == 1 and not _linked_pictures(element)
     if is_one_link and len(element.words) > 2 * len(element.links[0].words):

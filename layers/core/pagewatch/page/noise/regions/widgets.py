@@ -7,6 +7,8 @@ import re
 from pagewatch.page.html.model import Element
 from pagewatch.page.noise.regions.region_rule import RegionRule
 from pagewatch.page.noise.spans import counters
+from pagewatch.values.dates import YEAR, is_month
+from pagewatch.values.money import has_amount
 
 # Lengths are in characters.
 _MAX_WIDGET = 300
@@ -40,9 +42,9 @@ _LOADING = re.compile(
 )
 _CLOCKS = r"countdown|(?:current|todays?).?(?:date|time)\b|live.?clock"
 _CLOCK = re.compile(_CLOCKS)
-_DATED = re.compile(r"\b20\d\d\b|\d[/.]\d|\d ?[ap]m\b|月|\b(?:at|on|um|am|le|el|until|bis)\b", re.IGNORECASE)
+_DATED = re.compile(rf"\b{YEAR}\b|\d[/.]\d|\d ?[ap]m\b|月|\b(?:at|on|um|am|le|el|until|bis)\b", re.IGNORECASE)
 _TICKING = re.compile(r"\d ?: ?\d\d|\d ?(?:m|min\w*|s|se[ckg]\w*)\b|\d ?[分秒]|\d ?(?:мин|сек)", re.IGNORECASE)
-_PRICE = re.compile(r"[$€£¥%円元]|\d[.,]\d\d\b(?![.,])")
+_OFFER = re.compile(r"%|\d[.,]\d\d\b(?![.,])")  # A discount, or a price whose sign is elsewhere.
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\dT\d\d:(?!00|30)")  # On the hour, `19h` is French for when the doors open.
 _AGE = re.compile(r"\d\d? ?(?:[smhdwy]|min|mo)")
 _AGES = r"(?:^|\s)age\b|time-?ago|relative-?(?:time|date)"
@@ -75,9 +77,13 @@ def _regions(element: Element) -> list[Element]:
         return [element] if _LOADING.fullmatch(element.words) else []
     if _CLOCK.search(names):
         text = element.words
-        ticks = _TICKING.search(text) and not _DATED.search(text) if "countdown" in names else re.search(r"\d", text)
-        return [element] if ticks and len(text) <= _MAX_CLOCK and not _PRICE.search(text) else []
+        ticks = _TICKING.search(text) and not _is_dated(text) if "countdown" in names else re.search(r"\d", text)
+        return [element] if ticks and len(text) <= _MAX_CLOCK and not (has_amount(text) or _OFFER.search(text)) else []
     return []
+
+
+def _is_dated(text: str) -> bool:
+    return bool(_DATED.search(text)) or any(map(is_month, text.split()))
 
 
 def _is_followed_by_noun(figure: Element) -> bool:

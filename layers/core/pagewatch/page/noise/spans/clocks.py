@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
-from pagewatch.page.noise.spans.span_rule import Found, SpanRule
+from pagewatch.page.noise.spans.span_rule import Found, SpanRule, matches_of
+from pagewatch.values.countdowns import countdowns
 
 _WORD = r"[a-zà-ÿа-я]{2,10}\.?"
 _TIME = r"\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b)?"
@@ -43,16 +45,6 @@ _ID = (
     r"\b(?:ray|request|trace|correlation)[ -]id[:：] ?`?[\da-f][\da-f-]{11,}"
     r"|\byour ip(?: address)?(?: is)?:? [\da-f.:]{7,}"
 )
-_PART = (
-    r"\d{1,3} ?(?:d|days?|h|hrs?|hours?|m|mins?|minutes?|s|secs?|seconds?|tagen?"
-    r"|std|stunden?|minuten?|sek|jours?|heures?|horas?|minutos?)\b\.?"
-)
-_TICKS = rf"(?:(?:\d+ ?(?:d|days?),? )?\d\d?:\d\d:\d\d|{_PART}(?:(?:,| and| und| et| y|:)? ?{_PART})+)"
-_LEFT = (
-    r"(?:(?:ends|expires|closes|starts|ending) in|time (?:left|remaining)"
-    r"|order (?:with)?in(?: the next)?|endet in|restzeit"
-    r"|bestellung innerhalb(?: von)?|se termine dans|commandez dans les|termina (?:en|tra|em)|距结束|剩余时间|残り時間)"
-)
 
 _FIGURES = re.compile(r"\d.*", re.DOTALL)
 _KINDS = {
@@ -61,7 +53,6 @@ _KINDS = {
     # Only a machine gives the seconds.
     rf"(?:generated|rendered) by(?: \S+){{1,8}} (?:at|on) ({_DATE}{_AT}\d\d:\d\d:\d\d)": "‹time›",
     rf"{_DATE_ONLY}{_IS}({_DATE})": "‹date›",
-    rf"{_LEFT}[ :：]*({_TICKS})": "‹countdown›",
 }
 
 
@@ -78,4 +69,9 @@ def _rewrite(found: Found) -> str:
     return found.text if found.in_prose else _FIGURES.sub("‹duration›", found.text)
 
 
-RULE = SpanRule("clock", "|".join([*_KINDS, _TOOK, _ID]), _rewrite)
+def _countdowns(text: str) -> Iterator[tuple[int, int]]:
+    return ((found.start, found.end) for found in countdowns(text))
+
+
+RULE = SpanRule("clock", matches_of("|".join([*_KINDS, _TOOK, _ID])), _rewrite)
+COUNTDOWN_RULE = SpanRule("clock", _countdowns, lambda _: "‹countdown›")

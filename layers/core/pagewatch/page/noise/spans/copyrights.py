@@ -4,24 +4,22 @@ from __future__ import annotations
 
 import re
 
-from pagewatch.page.noise.spans.span_rule import Found, SpanRule
+from pagewatch.page.noise.spans.span_rule import Found, SpanRule, matches_of
+from pagewatch.values.dates import YEAR, date_spans, is_month
 
 _MAX_NOTICE = 1000
 _MAX_FOOTER_LINE = 200
 _MAX_OWNER = 70
 
-_YEAR = r"(?:19|20)\d\d"
-_YEARS = re.compile(rf"(?<![\d/.=-]){_YEAR}(?: ?[-–—~/,] ?(?:{_YEAR}|\d\d\b|present))*(?![\d/]|[.-]\d)")
+_YEARS = re.compile(rf"(?<![\d/.=-]){YEAR}(?: ?[-–—~/,] ?(?:{YEAR}|\d\d\b|present))*(?![\d/]|[.-]\d)")
 _BUILD = re.compile(
     r"(?<![\w./=-])v?\d{1,4}\.\d+\.\d{1,3}(?:\.\d{3,}|[+-][\da-z]+)?(?![\w/]|\.\d)|(?<=[Bb]uild )[\da-f]{3,}\b"
 )
+_LETTERS = re.compile(r"[^\W\d]+")
 _TARGET = re.compile(r"(\]\([^)]*\)?)")
 # Words after which a year or version says something else, as in "Copyright Act 1976".
 _OTHER_SENSE = re.compile(
-    r"\b(?:act|law|directive|policy|updated?|effective|revised|modified"
-    r"|since|latest|release|stand|jan|feb|mar|apr|may|jun"
-    r"|jul|aug|sep|oct|nov|dec|january|february|march|april|june|july|august|september|october|november|december)\b",
-    re.IGNORECASE,
+    r"\b(?:act|law|directive|policy|updated?|effective|revised|modified|since|latest|release|stand)\b", re.IGNORECASE
 )
 
 
@@ -30,6 +28,8 @@ def _rewrite(found: Found) -> str:
         return found.text
     other = _OTHER_SENSE.search(found.text, 0, _MAX_NOTICE)
     end = other.start() if other else _MAX_NOTICE
+    dates = (found.text[start:stop] for start, stop in date_spans(found.text[:end]))
+    end = next((found.text.index(date) for date in dates if any(map(is_month, _LETTERS.findall(date)))), end)
     parts = _TARGET.split(found.text[:end])
     is_short = len(found.before) + sum(map(len, parts[::2])) <= _MAX_FOOTER_LINE
     seen = ""
@@ -42,9 +42,9 @@ def _rewrite(found: Found) -> str:
     return "".join(parts) + found.text[end:]
 
 
-RULE = SpanRule(
-    "copyright",
-    rf"(?:{_YEAR}(?: ?[-–] ?{_YEAR})? ?)?(?:©|ⓒ|\bcopyright:? (?:\(c\) ?)?{_YEAR}|\(c\) ?{_YEAR}|版[权權]所有)[^\n]*"
-    rf"|{_YEAR}(?: ?[-–] ?{_YEAR})?[^\n\d]{{0,40}}(?:all rights reserved|alle rechte vorbehalten|tous droits réservés)",
-    _rewrite,
+_SPAN_OF_YEARS = rf"{YEAR}(?: ?[-–] ?{YEAR})?"
+_NOTICE = (
+    rf"(?:{_SPAN_OF_YEARS} ?)?(?:©|ⓒ|\bcopyright:? (?:\(c\) ?)?{YEAR}|\(c\) ?{YEAR}|版[权權]所有)[^\n]*"
+    rf"|{_SPAN_OF_YEARS}[^\n\d]{{0,40}}(?:all rights reserved|alle rechte vorbehalten|tous droits réservés)"
 )
+RULE = SpanRule("copyright", matches_of(_NOTICE), _rewrite)

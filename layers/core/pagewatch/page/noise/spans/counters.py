@@ -1,11 +1,17 @@
-"""How many people looked, liked or commented. Stock, votes, replies and a plan's allowance are news."""
+"""How many people looked, liked or commented. Stock, votes, replies and a plan's allowance are news.
+
+The same nouns count other things too, so a count is masked only as a label or in a byline. In a sentence, a table or a
+plan's features it stays.
+"""
 
 from __future__ import annotations
 
 import re
 
-from pagewatch.page.noise.evidence import has_price
-from pagewatch.page.noise.spans.span_rule import Found, SpanRule
+from pagewatch.page.noise.spans.span_rule import Found, SpanRule, matches_of
+from pagewatch.values.ages import AGE_PLACEHOLDER
+from pagewatch.values.dates import has_date
+from pagewatch.values.money import has_amount
 
 _NUMBER = r"\d+(?:[.,'’]\d+| \d{3})*(?: ?(?:[km]\b|mil\b|mio\.|tsd\.|тыс\.|млн|万|萬|千|亿))?\+?"
 THINGS = (
@@ -58,7 +64,8 @@ _LABELLED = (
     rf"|Commentaires|Visitas|Comentarios|Visite|Commenti|Просмотр(?:ов|ы)|Комментарии)(?: ?: ?| ?\(){_NUMBER}"
 )
 _IS_COUNTED = re.compile(_COUNTED, re.IGNORECASE)
-_IS_TALLIED = re.compile(f"{_TALLIED}|{_LABELLED}", re.IGNORECASE)
+_IS_TALLIED = re.compile(_TALLIED, re.IGNORECASE)
+_IS_LABELLED = re.compile(_LABELLED, re.IGNORECASE)
 _SCORE = re.compile(r"\d[.,]\d\d?$")
 _FIGURE = re.compile(_NUMBER, re.IGNORECASE)
 _ALLOWANCE = re.compile(
@@ -78,29 +85,69 @@ _NOT_A_COUNT = re.compile(
 # Plans sell these. Beside a price, so is any other count that looks chosen, where a tally has an arbitrary last digit.
 _METERED = re.compile(
     r"page ?views|downloads|subscribers|visit|plays|abonn|besucher"
-    r"|(?:\d[05]|(?<![\d.,])\d+ ?[km])\+? (?!.*(?:review|rating|bewertung|avis|opinion|valoraci|recensi|avalia|отзыв))",
+    r"|(?:\d[05]|(?<![\d.,])\d+ ?[km])\+? ",
     re.IGNORECASE,
 )
-_PLAN_BYTES = 600  # How far a plan's limits may be from its price.
+_PLAN_REACH = 600  # How many characters a plan's limits may be from its price.
+_RATING_REACH = 80
+_RATING = re.compile(r"(?<![\d.,$€£])[1-5][.,]\d(?![\d.,]| ?[%kKmM])|[★⭐]|\brating\b", re.IGNORECASE)
+_REVIEWS = re.compile(r"review|rating|bewertung|avis|opinion|valoraci|recensi|avalia|отзыв", re.IGNORECASE)
+_LIST_ITEM = re.compile(r" *(?:[-✓✔]|\d+\.) ")
+# Counts stand in a row, as in "12 likes 3 comments" and "Views: 12 Likes: 3".
+_OTHER_COUNTS = re.compile(rf"{_COUNTED}|{_LABELLED}|\b(?:today|this (?:week|month))\b", re.IGNORECASE)
+_LETTERS = re.compile(r"[^\W\d_]+")
 
 
 def _rewrite(found: Found) -> str:
+    if found.in_table or _is_a_feature(found):
+        return found.text
     if _IS_COUNTED.fullmatch(found.text):
+        is_label = _stands_alone(found) or _is_in_byline(found) or (_is_beside_a_rating(found) and not found.in_prose)
         # The noun goes too, as it changes with the number: 1 view, 2 views.
-        return found.text if found.after[:1].isalnum() or found.in_prose or _is_a_term(found) else "‹audience count›"
-    if _IS_TALLIED.fullmatch(found.text):
-        said = found.in_sentence and not found.before.endswith("been ")
-        news = said or _is_a_term(found) or bool(_SCORE.search(found.text))
-    else:
-        news = bool(_ALLOWANCE.search(f"{found.before[-12:]}\0"))
+        return "‹audience count›" if is_label and not _is_a_term(found) else found.text
+    if _IS_LABELLED.fullmatch(found.text):  # One word may qualify the label, as in "Post Views: 12".
+        is_label = "(" in found.text or _stands_alone(found, words_before=1) or _is_in_byline(found)
+        news = not is_label or found.in_sentence or _is_a_term(found)
+    elif _IS_TALLIED.fullmatch(found.text):
+        news = (found.in_sentence and not found.before.endswith("been ")) or _is_a_term(found)
+    else:  # "14 people are viewing this" opens its clause, and "The licence covers 25 users online" does not.
+        before, after = found.words_around()
+        news = bool(before and (after or found.in_sentence)) or bool(_ALLOWANCE.search(f"{found.before[-12:]}\0"))
     return found.text if news else _FIGURE.sub("‹count›", found.text)
 
 
+def _stands_alone(found: Found, words_before: int = 0) -> bool:
+    before, after = (len(_LETTERS.findall(_OTHER_COUNTS.sub("", side))) for side in found.clause)
+    return before <= words_before and not after
+
+
+def _is_in_byline(found: Found) -> bool:
+    """Whether the count ends a short clause on a line that has a date or an age."""
+    if found.in_prose or _LETTERS.search(_OTHER_COUNTS.sub("", found.clause[1])):
+        return False
+    line = f"{found.before} {found.after}"
+    return AGE_PLACEHOLDER in line or has_date(line)
+
+
+def _is_beside_a_rating(found: Found) -> bool:
+    return bool(_REVIEWS.search(found.text) and _RATING.search(found.around(_RATING_REACH).replace(found.text, "")))
+
+
+def _is_a_feature(found: Found) -> bool:
+    """Whether the count is an item of a list near a price."""
+    if not _LIST_ITEM.match(found.before) or _is_beside_a_rating(found) or _is_in_byline(found):
+        return False
+    return has_amount(found.around(_PLAN_REACH))
+
+
 def _is_a_term(found: Found) -> bool:
-    """Whether the figure is a term of an offer, such as what a plan allows."""
-    if _NOT_A_COUNT.search(found.text) or _ALLOWANCE.search(f"{found.before[-12:]}\0{found.after[:12]}"):
+    """Whether the figure is a score, or a term of an offer, such as what a plan allows."""
+    if _SCORE.search(found.text) or _NOT_A_COUNT.search(found.text):
         return True
-    return bool(_METERED.search(found.text)) and has_price(found.before + found.lines_around(_PLAN_BYTES))
+    if _ALLOWANCE.search(f"{found.before[-12:]}\0{found.after[:12]}"):
+        return True
+    is_metered = _METERED.search(found.text) and not _REVIEWS.search(found.text)
+    return bool(is_metered) and has_amount(found.around(_PLAN_REACH))
 
 
-RULE = SpanRule("counter", f"{_LIVE}|{_TALLIED}|{_HELPFUL}|{_COUNTED}|{_LABELLED}", _rewrite)
+RULE = SpanRule("counter", matches_of(f"{_LIVE}|{_TALLIED}|{_HELPFUL}|{_COUNTED}|{_LABELLED}"), _rewrite)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from pagewatch.page.noise.spans.span_rule import Found, SpanRule
+from pagewatch.page.noise.spans.span_rule import Found, SpanRule, matches_of
 
 _NAMES = (
     "(?:generated|rendered|served)(?:_?(?:at|on))?|server_?time|(?:request|trace|correlation)[_-]?id|took(?:_?ms)?"
@@ -24,4 +24,4 @@ def _rewrite(found: Found) -> str:
     return _VALUE.sub(" ‹varies›" if found.text.partition(" ")[0].endswith(":") else "‹varies›", found.text)
 
 
-RULE = SpanRule("clock", rf'\b(?:{_NAMES})(?:(?:: |=)"[^"\n]*\d[^"\n]*"|: [\d.]+)', _rewrite)
+RULE = SpanRule("clock", matches_of(rf'\b(?:{_NAMES})(?:(?:: |=)"[^"\n]*\d[^"\n]*"|: [\d.]+)'), _rewrite)

@@ -3,21 +3,22 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from typing import Any
+from functools import partial
 
-import re2  # type: ignore[import-untyped]
-
+from pagewatch.diff.marks import without_targets
 from pagewatch.page.noise.budget import rules_budget
+from pagewatch.values.vocabulary import find_all
 
-_CONTEXT_BYTES = 160  # A rule sees this much of the line on each side of a match.
+Finder = Callable[[str], Iterable[tuple[int, int]]]
+"""Gives the start and end of each span in a text that a rule should look at, in order."""
+
+_CONTEXT = 160  # A rule sees so many characters of the line on each side of a match.
 _LONG_CLAUSE = 40  # If so many characters follow with no break, the line is taken for a sentence.
 _MAX_BYLINE_WORDS = 6
 _CLAUSE_BREAK = re.compile(r"[|·•\[\]()‹›]| [-–—/] |[.!?](?: |$)|[。！？]")
 _WORD = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]{1,2}|[^\W\d_\u3040-\u9fff]+")
-_LINK_TARGET = re.compile(r"\]\([^)\s]*")
 _IN_URL = re.compile(r"(?:://|\]\()[^\s)]*$")
 
 
@@ -28,68 +29,72 @@ class Found:
     before: str
     text: str
     after: str
-    page: bytes
+    page: str
     start: int
     """Where the match starts in `page`."""
 
-    def lines_around(self, size: int) -> str:
-        """The other lines within so many bytes of the match, without the addresses of their links."""
-        above = self.page[max(self.start - size, 0) : self.start].rpartition(b"\n")[0]
-        below = self.page[self.start : self.start + size].partition(b"\n")[2]
-        return _LINK_TARGET.sub("", (above + b"\n" + below).decode(errors="ignore"))
+    def around(self, size: int) -> str:
+        """The text within so many characters of the match, without the addresses of its links."""
+        return without_targets(self.page[max(self.start - size, 0) : self.start + size])
 
     @property
     def in_sentence(self) -> bool:
         """Whether the match is a part of a sentence, as in "We opened 12 years ago in a shed"."""
         ending = _CLAUSE_BREAK.search(self.after)
         ends_as_one = ending[0][0] in ".!?。！？" if ending else len(self.after) > _LONG_CLAUSE
-        return ends_as_one and sum(self._words_around()) > 1
+        return ends_as_one and sum(self.words_around()) > 1
 
     @property
     def in_prose(self) -> bool:
         """Whether the match is in a sentence, or among more words than a byline has."""
-        before, after = self._words_around()
+        before, after = self.words_around()
         return before + after > _MAX_BYLINE_WORDS or (before > 1 and after > 2) or self.in_sentence
 
-    def _words_around(self) -> tuple[int, int]:
-        before, after = _CLAUSE_BREAK.split(self.before)[-1], _CLAUSE_BREAK.split(self.after)[0]
+    @property
+    def in_table(self) -> bool:
+        return self.before.startswith("|") or (" | " in self.before and self.after.endswith("|"))
+
+    @property
+    def clause(self) -> tuple[str, str]:
+        """The text on each side, as far as the nearest full stop, bracket or divider."""
+        return _CLAUSE_BREAK.split(self.before)[-1], _CLAUSE_BREAK.split(self.after)[0]
+
+    def words_around(self) -> tuple[int, int]:
+        """How many words the clause has before the match, and how many after it."""
+        before, after = self.clause
         return len(_WORD.findall(before)), len(_WORD.findall(after))
 
 
 @dataclass(frozen=True, slots=True)
 class SpanRule:
     name: str
-    pattern: str
-    """RE2, in any letter case. Its `\\b`, `\\d` and `\\w` know only ASCII."""
+    find: Finder
     rewrite: Callable[[Found], str]
     """What stands in for the match: `found.text` itself to leave it."""
 
 
+def matches_of(pattern: str) -> Finder:
+    """The pattern is RE2, in any letter case. Its `\\b`, `\\d` and `\\w` know only ASCII."""
+    return partial(find_all, pattern)
+
+
 def mask_spans(text: str, rules: Sequence[SpanRule]) -> tuple[str, list[tuple[str, str]]]:
     """The masked text, and each rule's name with what it masked."""
-    data, masked, budget = text.encode(), [], rules_budget()
+    masked, budget = [], rules_budget()
     for rule in rules:
         parts, done = [], 0
-        for match in _compiled(rule.pattern).finditer(data):
+        for start, end in rule.find(text):
             budget.check()
-            start, end = match.span()
-            found = _found(data, start, end)
+            found = _found(text, start, end)
             if not _IN_URL.search(found.before) and (replacement := rule.rewrite(found)) != found.text:
                 masked.append((rule.name, found.text))
-                parts += [data[done:start], replacement.encode()]
+                parts += [text[done:start], replacement]
                 done = end
-        data = b"".join([*parts, data[done:]])
-    return data.decode() if masked else text, masked
+        text = "".join([*parts, text[done:]])
+    return text, masked
 
 
-def _found(data: bytes, start: int, end: int) -> Found:
-    before = data[max(start - _CONTEXT_BYTES, 0) : start].rpartition(b"\n")[2]
-    after = data[end : end + _CONTEXT_BYTES].partition(b"\n")[0]
-    return Found(before.decode(errors="ignore"), data[start:end].decode(), after.decode(errors="ignore"), data, start)
-
-
-@cache
-def _compiled(pattern: str) -> Any:
-    options = re2.Options()
-    options.longest_match = options.never_capture = True
-    return re2.compile(f"(?i){pattern}".encode(), options)
+def _found(text: str, start: int, end: int) -> Found:
+    before = text[max(start - _CONTEXT, 0) : start].rpartition("\n")[2]
+    after = text[end : end + _CONTEXT].partition("\n")[0]
+    return Found(before, text[start:end], after, text, start)
