@@ -10,27 +10,25 @@ from pagewatch.domain.base import Json
 from pagewatch.domain.reading import ReadSettings, TextSettings
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
-from pagewatch.extract.records.repeats import asides
+from pagewatch.extract.records.surroundings import asides, listed_part
 from pagewatch.page.formats.shared import ignored_selectors, no_match
 from pagewatch.page.html.walk import model_of
 from pagewatch.page.nodes import outermost
+from pagewatch.page.noise.budget import rules_budget
 from pagewatch.page.noise.frame.site_frame import site_frame
+from pagewatch.page.noise.regions import consent
+from pagewatch.page.noise.regions.find import find_regions
 from pagewatch.page.parsed import Page
 from pagewatch.page.query.tree_query import TreeQuery
 from pagewatch.page.structured import linked_data
 from pagewatch.values.evidence import Evidence
 
 if TYPE_CHECKING:
-    from selectolax.lexbor import LexborHTMLParser, LexborNode
+    from selectolax.lexbor import LexborNode
 
 _ABOUT_THE_SITE = frozenset(
     {"breadcrumblist", "breadcrumb", "website", "organization", "sitenavigationelement", "imageobject"}
 )
-
-
-def _frame_of(tree: LexborHTMLParser) -> list[LexborNode]:
-    model = model_of(tree.css("body"))
-    return [element.node for element in site_frame(model)]
 
 
 class PageSource:
@@ -89,8 +87,11 @@ class PageSource:
         """Where lists are looked for: the content without the site's frame, unless the user selected a part."""
         if not self._has_frame:
             return self.content
-        frame = self.page.html.frame if self.tree is self.page.html.tree else _frame_of(self.tree)
-        return Card(self.layout, self.layout.roots, [*self.asides, *self._boxes_of(frame)])
+        is_shared = self.tree is self.page.html.tree
+        model = self.page.html.model if is_shared else model_of(self.tree.css("body"))
+        frame = self.page.html.frame_elements if is_shared else site_frame(model)
+        panels = [one for root in model.roots for _, one in find_regions(root, [consent.RULE], rules_budget(), frame)]
+        return listed_part(self.layout, [*self.asides, *self._boxes_of([one.node for one in [*frame, *panels]])])
 
     @cached_property
     def title(self) -> str:

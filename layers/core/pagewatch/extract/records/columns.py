@@ -65,7 +65,7 @@ class Columns:
         if role == "price" and any(price and price.amount for price in self.prices):
             return self._price_column(field)
         if role in ("url", "image"):
-            return self._links() if role == "url" else self._each(self._image)
+            return dict(self.links) if role == "url" else self._each(self._image)
         column = self._each(lambda card: self._named(card, field))
         if field.kind == "boolean":
             column = {at: text for at, text in column.items() if coerce(text, field, self.evidence) is not None}
@@ -168,14 +168,15 @@ class Columns:
             return place_items(card.layout, Place(card.layout.text_of(boxes[0]), boxes[0]))
         return [card.layout.text_of(box) for box in boxes] or None
 
-    def _links(self) -> Column:
+    @cached_property
+    def links(self) -> dict[int, str]:
         """The title's link; else one that other links of the card repeat, and those of other cards do not."""
         links = [
             [link for box in card.boxes if box.tag == "a" and (link := box.get("href")).strip("#")]
             for card in self.cards
         ]
         cards = Counter(link for own in links for link in set(own))
-        column: Column = {}
+        column = {}
         for at, own in enumerate(links):
             title, times = self.titles.get(at), Counter(own)
             best = [title.link.get("href")] if title and title.link else []

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Set
 
 from pagewatch.extract.field_names import has_role, role_of
-from pagewatch.extract.found import Record
+from pagewatch.extract.found import Record, fault, has_price
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box
 from pagewatch.extract.prices import Price
 from pagewatch.extract.records.columns import Columns
+from pagewatch.extract.records.joining import joined
 from pagewatch.extract.records.members import has_names, is_mostly_priced, records_among, without_copies
 from pagewatch.extract.records.repeats import SECTION_TAGS, Group, groups, holds, sections
 from pagewatch.extract.records.score import RecordList, is_as_good, is_filled, ranked, with_merit
@@ -19,6 +20,8 @@ from pagewatch.values.evidence import Evidence
 
 _MOST_LISTS = 24
 """Reading is the costly step, so it stops after this many lists. Groups with more text are read first."""
+_MOST_JOINED = 3
+"""Only this many of the best lists are searched for records that stand apart from them."""
 _SAMPLE = 30
 """A long group is judged by this many members before it is read in full."""
 _TABLE_LEVELS = 6
@@ -39,7 +42,20 @@ def find_lists(
     tables = [with_merit(one, region, shape) for one in read_tables(region.layout, boxes, shape, evidence)]
     read = {table.index for one in tables if _filled(shape, one) > 1 for (table,) in one.parts}
     lists = [one for one in [*tables, *_card_lists(region, shape, evidence, read, among)] if _filled(shape, one)]
-    return ranked(lists, region, shape, stated)
+    lists = ranked(lists, region, shape, stated)
+    whole = [_whole(region, one, shape, evidence) for one in lists[:_MOST_JOINED]]
+    return lists if whole == lists[:_MOST_JOINED] else ranked([*whole, *lists[_MOST_JOINED:]], region, shape, stated)
+
+
+def _whole(region: Card, one: RecordList, shape: Field, evidence: Evidence) -> RecordList:
+    """The list with its lead items and its other groups, unless they lack a field that its records must have."""
+    if one.is_table:
+        return one
+    cards = joined(region, _columns(region, one.parts, evidence), priced=has_price(shape, one.rows))
+    if len(cards) == len(one.parts):
+        return one
+    rows = read_cards(columns := Columns(cards, evidence), shape)
+    return one if fault(shape, rows) else with_merit(_list_of(columns, rows, shape), region, shape)
 
 
 def _filled(shape: Field, one: RecordList) -> int:
@@ -142,7 +158,10 @@ def read_selected(region: Card, boxes: list[Box], shape: Field, evidence: Eviden
     for table in read_tables(region.layout, boxes, shape, evidence):
         if len(table.parts) == len(boxes) and (len(table.rows) > len(boxes) or not table.is_sideways):
             return table
-    members = sections(boxes, boxes[0].tag) if boxes and boxes[0].tag in SECTION_TAGS else [[box] for box in boxes]
+    members = [[box] for box in boxes]
+    # A heading that only opens the matches, with the others under another parent, is a lead item.
+    if boxes and boxes[0].tag in SECTION_TAGS and (len(boxes) == 1 or boxes[1].parent is boxes[0].parent):
+        members = sections(boxes, boxes[0].tag)
     columns = _columns(region, members, evidence)
     return _list_of(columns, read_cards(columns, shape), shape) if members else None
 

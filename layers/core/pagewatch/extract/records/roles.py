@@ -52,7 +52,8 @@ _EXTRAS = re.compile(r"\b(?:add[- ]?ons?|extras|additional|optional|zusatz\w+|co
 _HEADING_REACH = 30
 """How many elements before a list are searched for its heading."""
 _BARE_NUMBER = re.compile(NUMBER)
-_TRAILER = re.compile(r"(?:[ :–—|·(¶-]| #|\b(?:[Ff]rom|[Ss]tarting at))+$")
+_TRAILER = re.compile(r"(?:[ :–—|·(¶-]| #)+$")
+_PRICE_OPENING = re.compile(r"\b(?:from|starting at):?\s*$", re.IGNORECASE)
 _MAX_NAME = 300
 SHORT_PRICE = 25
 """An element with fewer characters than this may hold nothing but a price."""
@@ -82,7 +83,7 @@ def without_price(layout: Layout, start: int, end: int) -> str:
     for amount in layout.amounts_in(start - 1, end)[:1]:
         rest = layout.text[amount.end : end]
         if len(rest) < 3 or re.match(r"\s?(?:/|per |a |\)|\n|\W?\d)", rest):
-            end = amount.start
+            end = start + len(_PRICE_OPENING.sub("", layout.text[start : amount.start][: _MAX_NAME * 2]))
     text = " ".join(layout.text[start:end].split())
     return _TRAILER.sub("", text) if len(text) <= _MAX_NAME else ""
 

@@ -44,6 +44,7 @@ _FULL_TITLE_SCORE = 7
 _UNSPECIFIC_ROLES = COMMON_ROLES | {"date", "author", "features"}
 _TABLE_TITLES = 0.6
 """A table marks its names about as well as a heading does."""
+_AS_STRONG = 0.9
 _AS_GOOD = 1.0
 """Lists whose merits differ by less than this are equally good."""
 
@@ -90,7 +91,7 @@ def ranked(lists: list[RecordList], region: Card, shape: Field, stated: Collecti
     top = next((box.start for box in region.boxes if box.tag == "h1"), region.start)
     evidence = [_evidence(one, region, shape, stated, top) for one in lists]
     for outer, own in zip(lists, evidence, strict=True):
-        own["holds a list"] = any(is_as_good(inner, outer) and _is_container(outer, inner) for inner in lists)
+        own["holds a list"] = any(_is_container(outer, inner) for inner in lists)
     scored = [one._replace(score=_total(own)) for one, own in zip(lists, evidence, strict=True)]
     return sorted(scored, key=lambda one: -one.score)
 
@@ -168,6 +169,10 @@ def title_strength(one: RecordList) -> float:
 def _is_container(outer: RecordList, inner: RecordList) -> bool:
     """Whether the outer list's members are made of the inner list's, or take their prices from them."""
     if outer.is_table or (outer.titled and not inner.titled):
+        return False
+    # A row of cards has no title of its own, and so takes that of one of its cards.
+    borrowed = 2 * len({title.box for title in outer.titles} & {title.box for title in inner.titles}) > len(outer.rows)
+    if not (is_as_good(inner, outer) or (borrowed and title_strength(inner) >= _AS_STRONG * title_strength(outer))):
         return False
     starts = [part[0].index for part in inner.parts]
     spans = (slice(bisect_left(starts, part[0].index), bisect_left(starts, part[-1].after)) for part in outer.parts)

@@ -43,7 +43,7 @@ _TITLE = re.compile(
     r"|あなたへのおすすめ|おすすめ(?:の)?(?:商品|記事)|関連(?:記事|商品)"
     r"|この商品を(?:見た|買った)|最近(?:見た|チェックした)"
 )
-_RANKING_TITLE = re.compile(
+RANKING_TITLE = re.compile(
     r"(?:most (?:read|popular|viewed)|trending|popular (?:posts|articles|stories)|meistgelesen|(?:les )?plus lus"
     r"|lo más (?:leído|visto)|(?:i )?più letti|mais lidas|meest gelezen|najczęściej czytane|самое читаемое)\b"
     r"|(?:アクセス|人気記事)ランキング|人気の?記事|[热熱][门門]文章"
@@ -73,7 +73,7 @@ def _regions(element: Element) -> list[Element]:
 def _under_title(heading: Element) -> list[Element]:
     """The smallest box that opens with a widget's title and has links."""
     title = heading.text.lower()
-    if len(title) > _MAX_TITLE or not (_TITLE.match(title) or (_RANKING_TITLE.match(title) and _is_aside(heading))):
+    if len(title) > _MAX_TITLE or not (_TITLE.match(title) or (RANKING_TITLE.match(title) and _is_aside(heading))):
         return []
     for box in islice(heading.ancestors(), _MAX_LEVELS_UP):
         if box.count > _MAX_WIDGET_ELEMENTS or not box.words.startswith(heading.words):
