@@ -17,7 +17,7 @@ def test_every_setting_can_be_reached():
         --noise off --schema {"type":"object"} --field f=g --records r --key k --prompt p --only additions --appears a
         --disappears d --alert-field f --below 1 --goal g --no-judge --confirm --header a:b --cookie c=d --user u:p:q
         --scope page --rule-off frame --variant M --failures 1 --body q=1 --proxy p
-        --render always --step fill=[a=b]:=c=d --digest daily
+        --render always --step fill=[a=b]:=c=d --digest daily --match all
     """
     reached = applied(*line.split())
     assert JobOptions.model_validate(reached).model_fields_set == JobOptions.model_fields.keys() - {

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 
 from pagewatch.check.figures import NO_PAGE, as_number
 from pagewatch.domain.base import Json
@@ -53,6 +54,29 @@ def reason_to_alert(
     if _moved_by(condition.percent_change, last_alerted, now):
         return f"The {field} has moved by {_written(condition.percent_change)}% or more since the last alert."
     return None
+
+
+def fails(test: Condition, value: Json, alerted: Json, evidence: Evidence = NO_PAGE) -> bool:
+    """Whether this value is known not to meet a condition that has one test. A missing value leaves that in doubt."""
+    if test.equals is not None:
+        return value is not None and not equals(value, test.equals, evidence)
+    now, last_alerted = (as_number(each, test.limit, evidence) for each in (value, alerted))
+    return now is not None and not (limit_passed(test, now) or _moved_by(test.percent_change, last_alerted, now))
+
+
+def records_meeting_all(
+    conditions: Sequence[Condition], values: Values, alerted: Values, evidence: Evidence
+) -> set[str | None]:
+    """The records that fail no test. A value outside any record, or in a record that the test names, counts for all."""
+    records = {record for record, _ in values} - {None} or {None}
+    for test in (test for condition in conditions for test in condition.tests()):
+        tested = values_tested_by(test, values)
+        passing = {place[0] for place, value in tested.items() if not fails(test, value, alerted.get(place), evidence)}
+        failing = {record for record, _ in tested} - passing
+        if failing and not passing and (test.record or None in failing):
+            return set()
+        records -= failing
+    return records
 
 
 def limit_passed(condition: Condition, value: float | None) -> str | None:

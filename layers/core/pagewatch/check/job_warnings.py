@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pagewatch.check.conditions import can_be_tested, equals, limit_passed, values_tested_by
+from pagewatch.check.conditions import can_be_tested, equals, limit_passed, records_meeting_all, values_tested_by
 from pagewatch.check.figures import as_number, evidence_in
 from pagewatch.check.phrases import occurrences
 from pagewatch.check.snapshot import PageSnapshot
@@ -47,7 +47,10 @@ def _already_so(options: JobOptions, snapshot: PageSnapshot) -> Iterator[str]:
     """What the job waits for may have happened before it began."""
     values = field_values(snapshot.data, options.key) if options.conditions else {}
     evidence = evidence_in(snapshot.document)
-    for condition in options.conditions:
+    still_waits = options.conditions_match == "all" and not records_meeting_all(
+        options.conditions, values, values, evidence
+    )
+    for condition in [] if still_waits else options.conditions:
         for value in values_tested_by(condition, values).values():
             if limit := limit_passed(condition, as_number(value, condition.limit, evidence)):
                 yield f"The {condition.field} is already {limit}, at {value}. The next alert comes if it goes further."

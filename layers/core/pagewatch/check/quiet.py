@@ -71,7 +71,7 @@ def amount_difference(options: JobOptions, before: PageSnapshot, old: Page, new:
     old_text, new_text = (masked_text(page, read_settings(options)).text for page in (old, new))
     changes = uncovered_changes(old_text, new_text, before.data, options.key)
     found = text_difference(before, replace(before, document=new.document), old_text, new_text) if changes else None
-    if found is None or any(would_alert_as_price(options, change) for change in changes):
+    if found is None or any(would_alert_as_price(options, change, before.data) for change in changes):
         return found and found.noting(_UNCOVERED_AMOUNT)
     # It is stored all the same, so that the amount's next change is measured from here.
     return replace(found, withheld=True, rules=[OUTSIDE_THE_FIELDS])

@@ -40,9 +40,9 @@ _WORDS = {
 def import_(file: str, dry_run: bool, as_json: bool, **options: Any) -> int:
     """Create and update jobs from a file.
 
-    FILE is YAML from `export`, a list of URLs, a spreadsheet (.csv, .xlsx, .xls or .ods), urlwatch's urls.yaml or a
-    changedetection.io backup; - is standard input. The options apply to every job in it. Importing it again changes
-    nothing, and no job is deleted.
+    FILE is YAML from `export`, a list of URLs, a spreadsheet (.csv, .xlsx, .xls or .ods), a browser's bookmarks, OPML,
+    or the jobs of changedetection.io, Distill, urlwatch or webchanges; - is standard input. The options apply to every
+    job in it. Importing it again changes nothing, and no job is deleted.
     """
     from pagewatch.transfer.apply import carry_out
     from pagewatch.transfer.plan import plan
@@ -52,9 +52,8 @@ def import_(file: str, dry_run: bool, as_json: bool, **options: Any) -> int:
     apply = job_flags.read(options)
     with connect() as client:
         steps = plan(source, list(client.jobs()), apply)
-        if not dry_run:
-            with progress("Saving jobs") as report:
-                carry_out(client, steps, report)
+        with progress("Validating jobs" if dry_run else "Saving jobs") as report:
+            carry_out(client, steps, report, dry_run=dry_run)
         if as_json:
             say_json({"dry_run": dry_run, "notes": source.notes, "jobs": [step.plain() for step in steps]})
         else:

@@ -61,6 +61,12 @@ _SECTIONS = {
         ("--equals", "conditions", "FIELD=VALUE...", "When the field takes this value."),
         ("--in-stock", "conditions", "", "When the product comes back into stock."),
         ("--record", "conditions", "ID", "Apply these thresholds to one record only."),
+        (
+            "--match",
+            "conditions_match",
+            "any|all",
+            "all alerts only while every threshold holds. Set by --in-stock with --below.",
+        ),
         ("--goal", "goal", "TEXT", "Have a model pass only the changes that serve this goal."),
         ("--judge/--no-judge", "judgeEnabled", "", "Apply the goal, or keep it unapplied."),
         ("--failures", "failures_to_alert", "N", "After this many failed checks in a row. 3 by default."),
@@ -80,6 +86,7 @@ _SECTIONS = {
 _ROWS = [(section, *row) for section, rows in _SECTIONS.items() for row in rows]
 _SETTING_OF = {re.split("[ /]", flags)[0][2:].replace("-", "_"): setting for _, flags, setting, _, _ in _ROWS}
 _TEST_OF = {"below": "below", "above": "above", "percent": "percent_change", "equals": "equals", "in_stock": "equals"}
+_IN_STOCK = {"field": "availability", "equals": "InStock"}
 _PLACE = {"field", "record"}  # These parts of a condition say what it is about. The others are its tests.
 
 
@@ -147,7 +154,11 @@ def read(options: Mapping[str, Any]) -> ApplyOptions:
         if "variant" in given:
             flat.setdefault("schema", "product")
         if conditions := _conditions(given, lambda: page_text(_nested(flat)) if page_text else ""):
+            had_both = _has_stock_and_limit(flat.get("conditions", []))
             _add_conditions(flat, conditions)
+            is_new_pair = _has_stock_and_limit(conditions if had_both else flat["conditions"])
+            if is_new_pair and "match" not in given:
+                flat["conditions_match"] = "all"
         return _nested(flat)
 
     return apply
@@ -220,10 +231,15 @@ def _conditions(given: Mapping[str, Any], page_text: Callable[[], str]) -> list[
         typed = float(value) if re.fullmatch(r"-?(0|[1-9]\d*)(\.\d+)?", value) else value
         conditions.append({"field": field, "equals": {"true": True, "false": False}.get(value, typed)})
     if "in_stock" in given:
-        conditions.append({"field": "availability", "equals": "InStock"})
+        conditions.append(_IN_STOCK)
     if "record" in given and not conditions:
         raise BadRequest("--record narrows --below, --above, --percent or --equals. Give one of those too.")
     return [condition | ({"record": given["record"]} if "record" in given else {}) for condition in conditions]
+
+
+def _has_stock_and_limit(conditions: list[Settings]) -> bool:
+    """Together they mean that the product can be bought at that price."""
+    return any(_IN_STOCK.items() <= each.items() for each in conditions) and any("below" in each for each in conditions)
 
 
 def _drop_tests(settings: Settings, tests_of: Callable[[Settings], Collection[str]]) -> None:

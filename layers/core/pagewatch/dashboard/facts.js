@@ -70,7 +70,7 @@ function filterWords(job) {
   });
   return [
     job.alert_on && `Only ${job.alert_on}`,
-    ...conditions,
+    ...(job.conditions_match === "all" ? [listed(conditions)] : conditions),
     ...(job.alert_fields ?? []).map((name) => `${name} changes`),
     ...(job.text_appears ?? []).map((text) => `“${text}” appears`),
     ...(job.text_disappears ?? []).map((text) => `“${text}” disappears`),

@@ -141,7 +141,7 @@ function readPairs(rows) {
   return pairs.size ? Object.fromEntries(pairs) : undefined;
 }
 
-/** A row has one test. That loses nothing, as each test of a condition fires on its own. */
+/** A row has one test. That loses nothing, as each test is a condition of its own. */
 function conditionRows({ field, record, ...tests }) {
   const shown = (value) => (typeof value === "string" && literal(value) !== value ? JSON.stringify(value) : value);
   return Object.entries(tests).map(([test, value]) => ({ field, test, record, value: shown(value), saved: value }));

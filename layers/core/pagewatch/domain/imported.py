@@ -9,6 +9,8 @@ from pagewatch.errors import TooLarge
 
 MAX_JOBS = 25_000
 
+WHOLE_PAGE_ALERTS = 'As before, a page\'s menus and footer alert too. Set scope to "content" to keep them quiet.'
+
 
 @dataclass
 class ImportedJob:

@@ -12,11 +12,12 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import Step
 from pagewatch.domain.reading import ReadSettings
-from pagewatch.domain.request import PageUrl, RequestHeaders, host_of, mask_path
+from pagewatch.domain.request import PageUrl, RequestHeaders, TextOrNumber, host_of, mask_path
 from pagewatch.domain.site import SiteOptions
 
 INLINE = "inline"
 CHANNEL_PREFIX = "channel:"
+MAX_TAGS = 20
 MAX_TARGETS = 10
 MAX_INTERVAL_SECONDS = 366 * 86400
 
@@ -87,7 +88,7 @@ Targets = Annotated[
 
 
 class Condition(Struct):
-    """Alert when a field passes a limit or takes a value. Each test that is given fires on its own."""
+    """Alert when a field passes a limit or takes a value. Each test that is given is a condition of its own."""
 
     field: Name
     record: Name | None = Field(None, description="Only this record, by its record_id.")
@@ -101,6 +102,11 @@ class Condition(Struct):
         if not self.is_numeric and self.equals is None:
             raise ValueError("a condition needs below, above, percent_change or equals")
         return self
+
+    def tests(self) -> list[Self]:
+        """One condition for each test."""
+        unset = dict.fromkeys(("below", "above", "percent_change", "equals"))
+        return [self.but(**unset | {test: value}) for test in unset if (value := getattr(self, test)) is not None]
 
     @property
     def limit(self) -> float | None:
@@ -136,14 +142,14 @@ class JobOptions(ReadSettings):
     """Every setting but the URL. Stored jobs leave defaults out, so changing a default needs a migration."""
 
     name: Name | None = None
-    tags: list[Annotated[str, Field(pattern=r"^[^\n]+$", max_length=50)]] = Field([], max_length=20)
+    tags: list[Annotated[str, Field(pattern=r"^[^\n]+$", max_length=50)]] = Field([], max_length=MAX_TAGS)
 
     interval_seconds: int | None = Field(None, ge=1, le=MAX_INTERVAL_SECONDS)
     cron: Name | None = Field(None, description="Five fields, as an alternative to interval_seconds.")
     timezone: Name | None = Field(None, description="IANA name for cron; UTC by default.")
 
     headers: RequestHeaders = {}
-    cookies: Annotated[dict[str, str], Field(max_length=100), AfterValidator(_valid_cookies)] = {}
+    cookies: Annotated[dict[str, TextOrNumber], Field(max_length=100), AfterValidator(_valid_cookies)] = {}
     basic_auth: BasicAuth | None = None
     method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "QUERY"], BeforeValidator(_in_capitals)] = "GET"
     body: str | None = Field(None, max_length=32_000, description="The request's body. It is never shown again.")
@@ -163,6 +169,9 @@ class JobOptions(ReadSettings):
     text_disappears: Phrases = []
     alert_fields: list[Name] = Field([], max_length=100, description="Only changes to these fields alert.")
     conditions: list[Condition] = Field([], max_length=20)
+    conditions_match: Literal["any", "all"] = Field(
+        "any", description='With "all", a condition alerts only while every other one holds too.'
+    )
     goal: str | None = Field(None, min_length=1, max_length=2000, description="What a model should alert on.")
     judge_enabled: bool = Field(True, alias="judgeEnabled", description="False keeps the goal but does not apply it.")
 

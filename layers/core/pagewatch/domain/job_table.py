@@ -31,7 +31,7 @@ _HEADINGS = {
     "id": ("id",),
 }
 _MEANING = {heading: setting for setting, headings in _HEADINGS.items() for heading in headings}
-_WITH_SCHEME = re.compile(r"<?https?://\S+", re.IGNORECASE)
+_WITH_SCHEME = re.compile(r"<?(?:http|webcal|feed)s?://\S+", re.IGNORECASE)
 _WITHOUT_SCHEME = re.compile(r"(?:(?:[\w-]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3}|localhost)(?::\d+)?(?:[/?#]\S*)?")
 _LINK = re.compile(r"\[(.*)\]\((https?://\S+)\)", re.IGNORECASE)
 _MAX_LINES_NAMED = 20

@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field
 
+from pagewatch.domain.spelling import web_address
+
 MASK = "***"
 
 _PARAMETER = re.compile(r"(?<=[?&#;])([\w.\[\]%-]{1,60})=([^&#;]+)")
@@ -25,7 +27,7 @@ _SET_BY_TRANSPORT = {"host", "content-length", "transfer-encoding", "connection"
 
 
 def _valid_url(url: str) -> str:
-    url = url.strip()
+    url = web_address(url.strip())
     if not url.lower().startswith(("http://", "https://")):
         raise ValueError("must start with http:// or https://")
     if re.search(r"[\x00-\x1f\x7f]", url):
@@ -52,8 +54,9 @@ def _valid_headers(headers: dict[str, str]) -> dict[str, str]:
 
 
 PageUrl = Annotated[str, Field(max_length=4000), AfterValidator(_valid_url)]
+TextOrNumber = Annotated[str, Field(coerce_numbers_to_str=True)]
 RequestHeaders = Annotated[
-    dict[Annotated[str, Field(max_length=100)], Annotated[str, Field(max_length=8000)]],
+    dict[Annotated[str, Field(max_length=100)], Annotated[TextOrNumber, Field(max_length=8000)]],
     Field(max_length=30),
     AfterValidator(_valid_headers),
 ]

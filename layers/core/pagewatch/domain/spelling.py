@@ -13,6 +13,7 @@ _AMOUNT = re.compile(
 )
 _ADVERBS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
+_SUBSCRIPTION = re.compile(r"(?:webcal|feed)(s?):(?://|(?=https?://))(.*)", re.IGNORECASE | re.DOTALL)
 _FORMATTED_TARGET = re.compile(r"(json|slack|discord|teams):(https?://.*)", re.IGNORECASE)
 _QUOTED = re.compile(r"""["'`<“”„‘’«](.*)["'`>“”‘’»]""", re.DOTALL)
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
@@ -24,9 +25,21 @@ def unquoted(text: str) -> str:
     return quoted[1].strip(_PADDING) if (quoted := _QUOTED.fullmatch(text)) else text
 
 
+def web_address(url: str) -> str:
+    """A calendar's webcal:// address, or a feed's feed://, as the address that is fetched. Any other stays as it is."""
+    if not (subscription := _SUBSCRIPTION.fullmatch(url)):
+        return url
+    is_secure, rest = subscription.groups()
+    if re.match(r"(?i)https?://", rest):
+        return rest
+    host = re.split("[/?#]", rest)[0].rpartition("@")[2]
+    has_no_certificate = _LOCAL_HOST.match(host) or host.endswith(":80")
+    return f"{'http' if has_no_certificate and not is_secure else 'https'}://{rest}"
+
+
 def whole_url(text: str) -> str:
     """Add a missing scheme: https://, or http:// for localhost and IP addresses, which have no certificate."""
-    text = unquoted(text)
+    text = web_address(unquoted(text))
     if re.match(r"(?i)[a-z][a-z0-9+.-]*:/|mailto:", text):
         return text
     text = text.removeprefix("//")

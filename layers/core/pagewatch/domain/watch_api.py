@@ -24,6 +24,7 @@ JOB_ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 JobId = Annotated[str, Field(pattern=JOB_ID_PATTERN)]
 EventId = Annotated[str, Field(pattern=r"^evt_[0-9]{10}[0-9a-f]{0,32}$")]
 VersionId = Annotated[str, Field(pattern=r"^(current|ver_[0-9]{13}[0-9a-f]{12})$")]
+DryRun = Annotated[bool, Field(description="Only validate: nothing is fetched or stored, and `jobs` is empty.")]
 
 ListedType = Literal["watch.changed", "watch.failing", "watch.recovered", "watch.undelivered", "watch.suppressed"]
 
@@ -40,6 +41,7 @@ class Create(_Options):
     action: Literal["create"] = "create"
     url: PageUrl | None = None
     urls: list[PageUrl] | None = Field(None, min_length=1, max_length=MAX_BATCH)
+    dry_run: DryRun = False
 
     @model_validator(mode="after")
     def _complete(self) -> Self:
@@ -61,7 +63,7 @@ class _Edit(_Options):
     def _nulls_clear(cls, value: object) -> object:
         if not isinstance(value, dict) or not isinstance(value.get("clear", []), list):
             return value
-        nulls = [name for name in value if value[name] is None and name not in ("job_id", "clear")]
+        nulls = [name for name in value if value[name] is None and name not in ("job_id", "clear", "dry_run")]
         return {name: value[name] for name in value if name not in nulls} | {"clear": value.get("clear", []) + nulls}
 
     @model_validator(mode="after")
@@ -74,7 +76,7 @@ class _Edit(_Options):
         return self
 
     def edits(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", include=self.model_fields_set - {"action", "job_id", "clear"})
+        return self.model_dump(mode="json", include=self.model_fields_set - {"action", "job_id", "clear", "dry_run"})
 
 
 class Update(_Edit):
@@ -82,6 +84,7 @@ class Update(_Edit):
 
     action: Literal["update"] = "update"
     job_id: JobId
+    dry_run: DryRun = False
 
 
 class Preview(_Edit):

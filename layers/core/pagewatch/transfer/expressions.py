@@ -8,7 +8,7 @@ from functools import lru_cache
 from pagewatch.domain.imported import ImportedJob
 from pagewatch.errors import BadRequest, TooLarge
 from pagewatch.page.noise.patterns import compile_pattern
-from pagewatch.page.selector_syntax import split_attribute, validate_selectors
+from pagewatch.page.selector_syntax import any_of, is_xpath, split_attribute, validate_selectors
 
 # Other programs match plain text. Our lines are markdown, so these marks may stand around a line's words.
 _LINE_START = r"^(?:#+ |\d+\. |[-*] |[ >|*~`\[])*"
@@ -29,6 +29,20 @@ def is_valid_selector(selector: str) -> bool:
     except (BadRequest, TooLarge):
         return False
     return not selector.startswith(("jq:", "jqraw:"))
+
+
+def as_xpath(path: str) -> str:
+    """A relative path such as `div/p` needs a prefix, or it would be read as CSS."""
+    return path.strip() if is_xpath(path) else f"xpath:{path.strip()}"
+
+
+def select_parts(entry: ImportedJob, selectors: list[str], origin: str) -> None:
+    """If one part cannot be selected, the whole page is watched, so that the changes in that part are not missed."""
+    selector = any_of(selectors)
+    if selector and not (all(map(is_valid_selector, selectors)) and is_valid_selector(selector)):
+        entry.lose(f"{origin} {' '.join(selectors)}", "the whole page is watched")
+    else:
+        entry.set(selector=selector)
 
 
 def ignore_selector(entry: ImportedJob, selector: str, origin: str) -> None:

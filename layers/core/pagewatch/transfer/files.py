@@ -18,6 +18,11 @@ MAX_DEPTH = 50
 MAX_VALUES = 500_000
 MAX_EXPANDED_CHARACTERS = 5 * MAX_FILE_BYTES
 
+_TEXT_SETTINGS = {
+    *("name", "tags", "headers", "cookies", "basic_auth", "body", "params", "variant", "record"),
+    *("text_appears", "text_disappears", "text", "value", "option"),
+}
+
 # This address is never fetched. The encoding detector takes a hint from its domain, and then prefers Excel's cp1252
 # where the bytes fit several encodings, as those of "£30" and "Ł30" do.
 WESTERN_SITE = "https://example.co.uk/"
@@ -53,13 +58,15 @@ def load(text: str, name: str) -> Any:
     return documents[0]
 
 
-def load_all(text: str, name: str) -> list[Any]:
+def load_all(text: str, name: str, *, of_jobs: bool = False) -> list[Any]:
     """The documents that are not empty. Messages give a line's number but not its text, which may hold a secret."""
     try:
         if text.lstrip().startswith(("{", "[")):
             return [json.loads(text)]
         _check_size(text, name)
-        return [document for document in yaml.load_all(text, _Loader) if document is not None]
+        return [
+            document for document in yaml.load_all(text, _JobLoader if of_jobs else _Loader) if document is not None
+        ]
     except json.JSONDecodeError as error:
         raise BadRequest(f"{name}, line {error.lineno}: not valid JSON: {error.msg}.") from None
     except yaml.MarkedYAMLError as error:
@@ -83,6 +90,26 @@ class _Loader(yaml.CSafeLoader):
                 raise yaml.MarkedYAMLError(problem=f'"{key.value[:50]}" is given twice', problem_mark=key.start_mark)
             seen.add(key.value if isinstance(key, yaml.ScalarNode) else None)
         return super().construct_mapping(node, deep)
+
+
+class _JobLoader(_Loader):
+    def construct_document(self, node: yaml.Node) -> Any:
+        _keep_as_typed(node, is_text=False)
+        return super().construct_document(node)
+
+
+def _keep_as_typed(node: yaml.Node, *, is_text: bool) -> None:
+    """Left to itself, YAML reads a cookie of 007 as 7, 1.10 as 1.1 and `no` as false."""
+    if isinstance(node, yaml.MappingNode):
+        for key, value in node.value:
+            if isinstance(key, yaml.ScalarNode) and (is_text or key.value != "schema"):
+                _keep_as_typed(key, is_text=is_text)
+                _keep_as_typed(value, is_text=is_text or key.value in _TEXT_SETTINGS)
+    elif isinstance(node, yaml.SequenceNode):
+        for item in node.value:
+            _keep_as_typed(item, is_text=is_text)
+    elif is_text and node.tag.endswith((":int", ":float", ":bool", ":timestamp")):
+        node.tag = "tag:yaml.org,2002:str"
 
 
 def _check_size(text: str, name: str) -> None:

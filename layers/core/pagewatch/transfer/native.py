@@ -39,10 +39,10 @@ def _entry(place: str, job: Any, defaults: Settings) -> ImportedJob:
         replaced = ("interval_seconds", "cron") if own.get("cron") else _SCHEDULE
         shared = {name: value for name, value in shared.items() if name not in replaced}
     settings = {name: value for name, value in (shared | own).items() if value is not None}
-    paused = settings.pop("paused", settings.get("status") == "paused")
+    paused = settings.pop("paused", settings["status"] == "paused" if "status" in settings else None)
     kept = {name: value for name, value in settings.items() if name not in _STATE_FIELDS}
-    entry = ImportedJob(place, kept, id=str(settings["id"]) if "id" in settings else None, paused=paused is True)
-    if not isinstance(paused, bool):
+    entry = ImportedJob(place, kept, id=str(settings["id"]) if "id" in settings else None, paused=paused)
+    if not isinstance(paused, bool | None):
         entry.fault = "paused: must be true or false"
     return entry
 

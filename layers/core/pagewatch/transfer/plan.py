@@ -21,6 +21,8 @@ from pagewatch.transfer.changes import Settings, edits, scheduled
 Overlay = Callable[[Settings], Settings]
 
 _WHAT_IS_READ = ("selector", "schema", "fields", "records", "prompt", "site")
+_ADDED_TO = {"tags", "notification", "headers", "cookies", "ignore", "site"}
+"""An entry that does not name its job adds to these, so that nobody stops getting alerts and no login is lost."""
 
 
 @dataclass
@@ -132,28 +134,51 @@ def _decide(candidate: _Candidate, whole: bool, overlay: Overlay) -> None:
         refuse_masks(wanted)
         step.send = wanted.options() | {"url": wanted.url}
         return
-    current = _current(job)
+    current, paused = _current(job), entry.paused
     # A file takes settings away only from a job that it names, never from one that merely looks like its entry.
-    is_named = entry.id == job.id or (job.name is not None and job.name == wanted.name)
-    if not (whole and is_named):
-        wanted = JobSettings.from_caller(overlay(_merged(current, entry.settings)))
-        if whole and (kept := sorted(name for name in current if current[name] and not candidate.masked.get(name))):
-            step.notes.append(f"keeps {', '.join(kept)}; give its id or name to clear what the file leaves out")
+    if whole and (entry.id == job.id or (job.name is not None and job.name == wanted.name)):
+        paused = bool(paused)
+    else:
+        wanted = _laid_over(current, candidate, overlay)
+        if whole and (kept := _kept(wanted, candidate, job)):
+            # With the entry's name, the job would lose all this at the next import.
+            kept += ["its name"] if wanted.name != job.name else []
+            wanted = wanted.but(name=job.name)
+            step.notes.append(f"keeps {', '.join(kept)}; give the entry `id: {job.id}` to make the job match it")
     step.changed = sorted(edits(current, _masked(wanted)))
     values = wanted.options() | {"url": wanted.url}
     step.send = {name: values.get(name) for name in (*step.changed, *_secrets_given(wanted))}
-    step.job_id, step.paused = job.id, None if entry.paused in (None, job.status == "paused") else entry.paused
+    step.job_id, step.paused = job.id, None if paused in (None, job.status == "paused") else paused
     step.changed += [] if step.paused is None else ["paused"]
     step.action = "update" if step.changed else "reapply" if step.send else "keep"
 
 
-def _merged(current: Settings, given: Settings) -> Settings:
-    """Lay the given settings over the job's own. Tags and targets are added, so that nobody stops getting alerts."""
-    replaced = ("interval_seconds",) if "cron" in given else ("cron", "timezone") if "interval_seconds" in given else ()
+def _laid_over(current: Settings, candidate: _Candidate, overlay: Overlay) -> JobSettings:
+    """The job's own settings, with the entry's and the command's laid over them."""
+    given = candidate.entry.settings
+    replaced = ["interval_seconds"] if "cron" in given else ["cron", "timezone"] if "interval_seconds" in given else []
+    replaced += ["steps"] if candidate.wanted.steps else []  # Otherwise --step would add its step at each import.
     merged = {name: value for name, value in current.items() if name not in replaced} | given
-    for name in ("tags", "notification"):
-        merged[name] = _distinct(_listed(current.get(name)) + _listed(given.get(name)))
-    return merged
+    for name in _ADDED_TO & current.keys() & given.keys():
+        merged[name] = _added(current[name], given[name], name)
+    return JobSettings.from_caller(overlay(merged))
+
+
+def _added(old: Any, new: Any, name: str) -> Any:
+    if isinstance(old, list):
+        return _distinct(old + _listed(new))
+    if not isinstance(old, dict):
+        return new
+    if name == "headers":
+        old = {header: value for header, value in old.items() if header.lower() not in map(str.lower, new)}
+    parts = {} if new is True else new  # As in `site: true`.
+    return parts if parts is False else old | {part: _added(old.get(part), parts[part], "") for part in parts}
+
+
+def _kept(merged: JobSettings, candidate: _Candidate, job: JobView) -> list[str]:
+    """What the job keeps that an entry which named it would take away."""
+    kept = sorted(edits(_masked(merged), candidate.masked).keys() - {"name"})
+    return kept + (["paused"] if job.status == "paused" and candidate.entry.paused is None else [])
 
 
 def _current(job: JobView) -> Settings:

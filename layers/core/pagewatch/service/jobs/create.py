@@ -21,8 +21,8 @@ from pagewatch.errors import TooLarge
 from pagewatch.notify.signing import new_secret
 from pagewatch.scheduler.sweep import QUIET_RETENTION
 from pagewatch.service.jobs.destinations import register, with_known_targets
-from pagewatch.service.jobs.masking import masked_settings, refuse_masks
-from pagewatch.service.jobs.validate import validate
+from pagewatch.service.jobs.masking import masked_settings
+from pagewatch.service.jobs.validate import require_real_values, validate
 from pagewatch.service.jobs.views import job_view
 
 _JOBS_PER_COMMIT = 25
@@ -36,8 +36,10 @@ def create(engine: Engine, request: Create, deadline: Deadline) -> WatchAnswer:
     if json_size(common) * len(urls) + sum(map(len, urls)) > ANSWER_BYTES:
         raise TooLarge("urls: with settings this long, the answer would be too large. Send smaller batches.")
     for settings in wanted:
-        refuse_masks(settings)
+        require_real_values(settings)
     validate(engine, common, urls)
+    if request.dry_run:
+        return WatchAnswer(jobs=[])
     register(engine, common.notification)
     return _create_many(engine, wanted) if request.urls else _create_one(engine, common, deadline)
 

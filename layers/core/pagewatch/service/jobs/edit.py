@@ -43,6 +43,10 @@ def update(engine: Engine, request: Update, deadline: Deadline) -> WatchAnswer:
         settings = _validated(engine, _merged(job.settings, request))
         if not (settings.interval_seconds or settings.cron):
             raise BadRequest("A job needs interval_seconds or cron.")
+        if bool(settings.site) != bool(job.settings.site):
+            raise BadRequest("site: a job watches either one page or a site. Add a new job for the other.")
+        if request.dry_run:
+            return WatchAnswer(jobs=[])
         if updated := _apply(engine, job, settings, "notification" in request.edits(), deadline):
             return WatchAnswer(jobs=[job_view(updated, engine.clock())])
         if deadline.left < FETCH_SECONDS / 2:
@@ -165,8 +169,6 @@ def _apply(engine: Engine, job: Job, settings: JobSettings, new_targets: bool, d
         register(engine, settings.notification)
     if "notification" in changed:  # If the job is still failing, its new targets are told so.
         job = job.but(has_new_targets=job.failing)
-    if bool(settings.site) != bool(job.settings.site):
-        raise BadRequest("site: a job watches either one page or a site. Add a new job for the other.")
     shows_other_times = job.uses_browser and "timezone" in changed
     # A paused job or a site keeps its baselines, and its next check reads them again under the new settings.
     if (changed <= _NO_BEARING_ON_CHANGES and not shows_other_times) or job.paused or settings.site:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import permutations
 
-from pagewatch.check.conditions import equals
+from pagewatch.check.conditions import equals, fails
 from pagewatch.domain.base import Json
 from pagewatch.domain.cron import validate_cron
+from pagewatch.domain.date_templates import date_template_fault
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.domain.request import mask_secrets
@@ -45,7 +47,7 @@ def validate(engine: Engine, settings: JobSettings, urls: Sequence[str]) -> None
 def validate_offline(settings: JobSettings, model: ModelSource, now: int) -> None:
     if json_size(settings) > MAX_SETTINGS_BYTES:
         raise TooLarge(f"A job's settings may take {MAX_SETTINGS_BYTES:,} bytes. Shorten its schema or its lists.")
-    refuse_masks(settings)
+    require_real_values(settings)
     validate_text_settings(settings)
     validate_selectors("steps", [step.selector for step in settings.steps if step.selector])
     validate_field_settings(settings)
@@ -53,6 +55,8 @@ def validate_offline(settings: JobSettings, model: ModelSource, now: int) -> Non
         raise BadRequest(f"prompt: {PROMPT_NEEDS_MODEL} {NO_MODEL}", code="no_model")
     if settings.tracks_fields:
         _require_known_fields(settings)
+    if settings.conditions_match == "all":
+        _require_compatible_conditions(settings)
     if settings.json_schema == "product":
         _require_possible_product_values(settings)
     if settings.site:
@@ -64,6 +68,13 @@ def validate_offline(settings: JobSettings, model: ModelSource, now: int) -> Non
             validate_cron("notification.digest", target.digest, target.timezone, now)
     if settings.goal and settings.judge_enabled and model() is None:
         raise BadRequest(f"goal: {NO_MODEL}", code="no_model")
+
+
+def require_real_values(settings: JobSettings) -> None:
+    """A mask or a template stands for something else, and would be sent to the site as it is."""
+    refuse_masks(settings)
+    if fault := date_template_fault(settings):
+        raise BadRequest(fault)
 
 
 def field_names(settings: ReadSettings) -> set[str]:
@@ -95,6 +106,17 @@ def _require_known_fields(settings: JobSettings) -> None:
     for name in [*settings.alert_fields, *(condition.field for condition in settings.conditions)]:
         if known and name not in known and not known.issuperset(name.split(".")):
             raise BadRequest(f"There is no field {name} to alert on. The job tracks: {', '.join(sorted(known))}.")
+
+
+def _require_compatible_conditions(settings: JobSettings) -> None:
+    """A job that waits for a price to be both under 10 and over 20 would never alert."""
+    tests = [test for condition in settings.conditions for test in condition.tests()]
+    for one, other in permutations(tests, 2):
+        if (one.field, one.record) != (other.field, other.record):
+            continue
+        leaves_no_room = one.below is not None and other.above is not None and one.below <= other.above
+        if leaves_no_room or (one.equals is not None and fails(other, one.equals, None) and not other.percent_change):
+            raise BadRequest(f'conditions_match: the conditions on {one.field} can never all hold. Use "any".')
 
 
 def _require_possible_product_values(settings: JobSettings) -> None:

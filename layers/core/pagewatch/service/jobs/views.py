@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pagewatch.domain.date_templates import date_template_fault
 from pagewatch.domain.deliveries import Delivery
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, HOUR, SECOND
@@ -23,7 +24,7 @@ def job_view(job: Job, now: int) -> JobView:
         failures=job.failures or None,
         error=job.error,
         error_code=job.error_code,
-        warning=" ".join(filter(None, [job.warning, _slow_round(job, now)])) or None,
+        warning=" ".join(filter(None, [job.warning, date_template_fault(job.settings), _slow_round(job, now)])) or None,
         fetched_by="browser" if job.uses_browser else "http",
         site_pages=job.progress.pages if job.progress.rounds else None,
         round_checked=job.progress.round.visited if job.progress.round else None,

@@ -9,7 +9,7 @@ import zlib
 from collections import defaultdict
 from typing import Any
 
-from pagewatch.domain.imported import ImportedFile, ImportedJob
+from pagewatch.domain.imported import WHOLE_PAGE_ALERTS, ImportedFile, ImportedJob
 from pagewatch.errors import BadRequest, TooLarge
 from pagewatch.transfer.changedetection.alerting import carry_alerts
 from pagewatch.transfer.changedetection.fetching import carry_request, carry_schedule, proxy_of, why_impossible
@@ -65,7 +65,7 @@ def from_store(store: dict[str, Any], groups: dict[str, Holder] | None = None) -
         "Snapshots are not carried over: each job takes a new baseline.",
         "A backup leaves out the data folder's headers.txt, headers-GROUP.txt and proxies.json. "
         "If you use them, give their headers and proxies yourself.",
-        'As before, a page\'s menus and footer alert too. Set scope to "content" to keep them quiet.',
+        WHOLE_PAGE_ALERTS,
         *global_leftovers(settings),
     ]
     if proxies := sorted(set(filter(None, map(proxy_of, watches.values())))):

@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 
 from pagewatch.domain.imported import ImportedJob
-from pagewatch.page.selector_syntax import any_of
 from pagewatch.transfer.changedetection.watch import Watch
-from pagewatch.transfer.expressions import ignore_pattern, ignore_selector, is_valid_selector, phrase_pattern
+from pagewatch.transfer.expressions import ignore_pattern, ignore_selector, phrase_pattern, select_parts
 
 REGEX_RULE = re.compile(r"/(.*)/([a-z]*)")
 """A rule between slashes is a regular expression, with its flags after it."""
@@ -19,20 +18,11 @@ def carry_filters(entry: ImportedJob, watch: Watch) -> None:
     if not watch.is_restock:
         entry.set(scope="page")
     follows_offers = watch.own.get("track_ldjson_price_data") == "accepted" and not watch.is_restock
-    _carry_selection(entry, watch.rules("include_filters") + (_OFFERS if follows_offers else []))
+    select_parts(entry, watch.rules("include_filters") + (_OFFERS if follows_offers else []), "include_filters")
     for rule in watch.rules("subtractive_selectors"):
         ignore_selector(entry, rule, f"subtractive_selectors {rule}")
     for rule in watch.rules("ignore_text"):
         _carry_ignored_text(entry, rule)
-
-
-def _carry_selection(entry: ImportedJob, rules: list[str]) -> None:
-    """If one part cannot be selected, the whole page is watched, so that the changes in that part are not missed."""
-    selector = any_of(rules)
-    if selector and not (all(map(is_valid_selector, rules)) and is_valid_selector(selector)):
-        entry.lose(f"include_filters {' '.join(rules)}", "the whole page is watched")
-    else:
-        entry.set(selector=selector)
 
 
 def _carry_ignored_text(entry: ImportedJob, rule: str) -> None:
