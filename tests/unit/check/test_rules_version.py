@@ -58,7 +58,7 @@ SAMPLES = {
     ],
 }
 DIGESTS = {
-    "html": "9db487c2be32867b",
+    "html": "f64012d960f7de30",
     "json": "143270c9e2dc14fd",
     "feed": "77bf333d198e3c46",
     "xml": "8b60e40f6549a2db",

@@ -19,23 +19,28 @@ _URL = re.compile(r"://[^\s)\"<>?;#=|\]%:]*+[?;#=%:](?:[^\s)\"<>|\]]|\](?![(\s])
 _IMAGE = re.compile(r"!\[[^\[\]\n]*+\]\((https?://[^\s)]++)")
 _SLASH_AT_END = re.compile(r"\]\(https?://[^\s)?#\]]++(?<=/)")
 
-_TRACKING = re.compile(
-    r"(?:utm|mtm|hsa|pf_rd|pd_rd|gad|vero|oly|matomo|piwik|adjust|ajs|_branch|_nc|__cf|pr_rec|pr_ref)_\w+|wt\.\w+"
-    r"|(?:pk|itm|ns|at|ga|wt)_(?:campaign|source|medium|content|term|kwd|mc\w*)|mc_[ce]id|\w*clid|[gw]braid|gclsrc"
-    r"|_ga|_gl|_?_hs\w+|hsctatracking|mkt_tok|igsh(?:id)?|srsltid|_trk\w+|trk(?:info)?|click_?(?:id|src|data|origin)"
-    r"|(?:int|i|ex)cmp|s_kwcid|ef_id|xtor|spm|smid|[on]cid|ref_(?:src|url|loc|page|cta)?|referr?er|__cft__.*|__tn__"
-    r"|_ylt|ved|usg|sjid|visit_id|dsh|zx|paipv|_(?:pos|sid|ss|psq|fid)|dib(?:_tag)?|crid|sprefix"
-    r"|phpsessid|jsessionid|cfid|cftoken|oscsid|zenid|_?[cx]srf\w*|authenticity_token|form_key|(?:\w*_|_?wp)?nonce"
-    r"|adobe_mc\w*|mibextid|eav|refsrc|_rdr|_rdc|p_(?:p_)?auth|_dc|_rsc|cmpid|ito|guce_\w+|guccounter|wt_zmc"
-    r"|x-(?:amz|goog)-(?:algorithm|credential|date|expires|signature|signedheaders|security-token)|awsaccesskeyid"
-    r"|key-pair-id|googleaccessid|hdnts|code_challenge|itok|chash|_|cb|cache_?bust(?:er)?|no_?cache|rand(?:om)?|rnd",
-    re.IGNORECASE,
+# The parameters of analytics tools, web frameworks and storage services. Those of one site alone are not listed.
+_CAMPAIGN_TAGS = (
+    r"(?:utm|mtm|hsa|gad|vero|oly|matomo|piwik|adjust|ajs|_branch|pr_rec|pr_ref)_\w+|wt\.\w+|mc_[ce]id|_?_hs\w+"
+    r"|(?:pk|itm|ns|at|ga|wt)_(?:campaign|source|medium|content|term|kwd|mc\w*)|hsctatracking|mkt_tok|adobe_mc\w*"
+    r"|(?:int|i|ex)cmp|cmpid|s_kwcid|xtor|ref_|referr?er"
 )
+_CLICK_IDS = r"\w*clid|[gw]braid|gclsrc|_ga|_gl|srsltid|ef_id|click_?id|_(?:pos|sid|ss|psq|fid)"
+_SESSIONS = (
+    r"phpsessid|jsessionid|cfid|cftoken|oscsid|zenid|_?[cx]srf\w*|authenticity_token|form_key|(?:\w*_|_?wp)?nonce"
+    r"|p_(?:p_)?auth|code_challenge|__cf_\w+"
+)
+_SIGNATURES = (
+    r"x-(?:amz|goog)-(?:algorithm|credential|date|expires|signature|signedheaders|security-token)|awsaccesskeyid"
+    r"|key-pair-id|googleaccessid|hdnts|itok|chash"
+)
+_CACHE_BUSTERS = r"_|_dc|_rsc|cb|cache_?bust(?:er)?|no_?cache|rand(?:om)?|rnd"
+_TRACKING = re.compile("|".join([_CAMPAIGN_TAGS, _CLICK_IDS, _SESSIONS, _SIGNATURES, _CACHE_BUSTERS]), re.IGNORECASE)
 # These names are noise only if the value looks random, since `sid=42` may be a story and `state=TX` a place.
 _OPAQUE_NAME = re.compile(
-    r"sid|si|session|state|h|ei|sig|signature|hmac|mac|oh|auth|policy|_?token|hash|\w*sess(?:ion)?[_-]?(?:id|key|token)"
+    r"sid|session|state|h|sig|signature|hmac|mac|auth|policy|_?token|hash|\w*sess(?:ion)?[_-]?(?:id|key|token)"
     r"|(?:query|search|request|impression|correlation|visitor|anonymous|device|distinct|tracking|trace|transaction|visit"
-    r"|browser|flow|journey)[_-]?id|client-request-id|\w+[_-](?:token|sig|signature)",
+    r"|browser|flow|journey)[_-]?id|\w+[_-](?:token|sig|signature)",
     re.IGNORECASE,
 )
 # Whatever its name, a random value this long is a token of the visit, unless the name says that it is the target.
@@ -58,7 +63,7 @@ _OFFER = re.compile(r"^\w*(?:coupon|promo|invit|offer|plan)|%2F", re.IGNORECASE)
 _IMAGE_VERSION = re.compile(
     r"v|ver|\w*version|rev|dpl|\w*modified|lastmod|\w*updated\w*|\d+|[\da-f]{8,}", re.IGNORECASE
 )
-_SIGNATURE = re.compile(r"sig|oh|(?:x-\w+-)?signature", re.IGNORECASE)
+_SIGNATURE = re.compile(r"sig|(?:x-\w+-)?signature", re.IGNORECASE)
 _NAMES_PICTURE = re.compile(r"(?!_|x-|.*key|sk)\w*(?:id$|file|name|date|day|src|url)", re.IGNORECASE)
 _STAMP = re.compile(r"[\da-f]{8,}|[\w-]{32,}", re.IGNORECASE)
 _MIN_TOKEN = 10  # A shorter value is never taken for a random one.
@@ -68,14 +73,14 @@ _RANDOM = re.compile(
     r"\d[a-z]+\d|[a-z]\d+[a-z]+\d|(?-i:[a-z][A-Z]{2}|[a-z][A-Z][a-z]?[A-Z])|[\da-f]{16}", re.IGNORECASE
 )
 _MAY_IDENTIFY = re.compile(r"\w*token|hash|h|sid|session|policy", re.IGNORECASE)
-_TIME_NAME = re.compile(r"_?t|(?:\w*_)?ts|time|\w*timestamp|qid|exp|expires|expiry|e|st|ct|ust|now", re.IGNORECASE)
+_TIME_NAME = re.compile(r"_?t|(?:\w*_)?ts|time|\w*timestamp|exp|expires|expiry|e|st|ct|now", re.IGNORECASE)
 _EPOCH = re.compile(r"1\d{9}(?:\d{3}|\d{6}|\.\d+)?")
 _RANDOM_FRACTION = re.compile(r"(?:[rt_]?=)?0\.\d{8,}")
 # The visitor's browser and clock, as scripts add them to support links.
 _CLIENT = re.compile(r"Mozilla(?:/|%2F)5|(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)(\+|%20)[A-Z][a-z]{2}\1\d\d\1\d{4}")
-_WITH_SIGNATURE = frozenset(["se", "st", "sv", "skt", "ske", "skoid", "sktid", "oe", "expires", "exp"])
-_SESSION_IN_PATH = re.compile(r"(?i);(?:jsessionid|sid|phpsessid)=[^/]*|/%28S%28\w+%29%29|/ref=[^/]*(?:/[\d-]+)?$")
-_TRACKING_FRAGMENT = re.compile(r"(?:utm_\w+|xtor|at_\w+|ens_id)=|\.[\w-]{11}(?:\.\w+)?$")
+_WITH_SIGNATURE = frozenset(["se", "st", "sv", "skt", "ske", "skoid", "sktid", "expires", "exp"])
+_SESSION_IN_PATH = re.compile(r"(?i);(?:jsessionid|sid|phpsessid)=[^/]*|/%28S%28\w+%29%29")
+_TRACKING_FRAGMENT = re.compile(r"(?:utm_\w+|xtor|at_\w+)=")
 _IMAGE_FILE = re.compile(r"\.(?:png|jpe?g|gif|webp|avif|svg|ico)$", re.IGNORECASE)
 _FILE = re.compile(r"/[^/]+/[^/]*\.(?!php|aspx?|jsp|cgi|do\b|ashx)\w{2,5}$")
 # A picture's hash changes when the picture does. That is news, except for the site's own logos and icons.
@@ -87,10 +92,6 @@ _SITE_GRAPHIC = re.compile(
 _MAY_HOLD_A_HASH = re.compile(r"[\da-f]{7}[./]")  # This is much quicker than the three patterns that it spares.
 _ASSET_HASH = re.compile(r"(?<=[./_-])(?:(?=[a-f]*\d)(?=\d*[a-f])[\da-f]{7,64}|1\d{9}(?:\d{3})?)(?=\.\w+$|/)")
 _DEPLOYMENT = re.compile(r"(?<=/static/version)\d{10}(?=/)|(?<=/resource/)\d{13}(?=/)")
-_SHARD = re.compile(
-    r"^((?:https?)?://(?:i|im[a-z]*|cdn|static|media|s|pics?|assets?)-?)\d{1,2}(?=\.)"
-    r"|^((?:https?)?://scontent)[\w.-]*(?=\.(?:fbcdn\.net|cdninstagram\.com)/)"
-)
 
 
 def clean_links(text: str, found: list[tuple[str, str]]) -> str:
@@ -120,10 +121,8 @@ def _clean(url: str, image: bool) -> str:
     rest, _, fragment = url.partition("#")
     whole_path, _, query = rest.partition("?")
     path = _SESSION_IN_PATH.sub("", whole_path)
-    if image:
-        path = _SHARD.sub(r"\1\2", path)
-        if _MAY_HOLD_A_HASH.search(path):
-            path = (_ASSET_HASH if _SITE_GRAPHIC.search(path) else _DEPLOYMENT).sub("‹hash›", path)
+    if image and _MAY_HOLD_A_HASH.search(path):
+        path = (_ASSET_HASH if _SITE_GRAPHIC.search(path) else _DEPLOYMENT).sub("‹hash›", path)
     pairs = [pair for pair in query.split("&") if pair]
     kept = _kept(path, pairs, image) if pairs else []
     tracks = _TRACKING_FRAGMENT.match(fragment)

@@ -50,13 +50,6 @@ _TALLIED = (
     rf"[:：(（ ]*{_NUMBER}"
 )
 _COUNTED = rf"\b(?:{_NUMBER} (?:{THINGS})|(?:\d[\d,]*\d|[\d.]+k) (?:stars|visits|plays))"
-_HELPFUL = (
-    r"\b\d+ (?:out of|of|von|de|su) \d+ (?:people )?(?:found this|fanden dies|consideraron|acharam|hanno trovato)"
-    r"|trouvé cela utile ?: \d+ sur \d+|les pareció útil: \d+ de \d+"
-    r"|acharam isso útil: \d+ de \d+|ritengono sia utile: \d+ su \d+"
-    r"|dit nuttig vond: \d+ van \d+|материал полезным: \d+ из \d+"
-    r"|\d+ ?人中 ?\d+ ?人がこの記事|\d+ ?人中有 ?\d+ ?人觉得有帮助"
-)
 # Capitals and a colon mark a label on a page. In JSON, `views: 12` is the data.
 _LABELLED = (
     r"(?-i:Views|Hits|Visits|Visitors|Likes|Followers|Comments|Reviews"
@@ -150,4 +143,4 @@ def _is_a_term(found: Found) -> bool:
     return bool(is_metered) and has_amount(found.around(_PLAN_REACH))
 
 
-RULE = SpanRule("counter", matches_of(f"{_LIVE}|{_TALLIED}|{_HELPFUL}|{_COUNTED}|{_LABELLED}"), _rewrite)
+RULE = SpanRule("counter", matches_of(f"{_LIVE}|{_TALLIED}|{_COUNTED}|{_LABELLED}"), _rewrite)
