@@ -22,7 +22,6 @@ NOISE = [
     ("recommendations", f"<div class=related-products>{CARDS}</div>"),
     ("recommendations", f"<section><div><h2>You may also like</h2></div><div>{CARDS}</div></section>"),
     ("recommendations", f"<div><h3>猜你喜欢</h3>{CARDS}</div>"),
-    ("recommendations", f"<aside><div class=most-read>{CARDS}</div></aside>"),
     (
         "recommendations",
         "<ul aria-label='Related articles'><li><a href=/1>Oiling {} saws</a><li><a href=/2>Files</a></ul>",
@@ -36,8 +35,6 @@ NOISE = [
     ("hidden", "<form><div class=gform_validation_container><label>{}</label></div></form>"),
     ("consent", "<div class=x9><p>当サイトではクッキーを使用しています。{}<p><button>同意する</div>"),
     ("consent", "<div role=dialog>We and our {} partners store information on your device.</div>"),
-    ("consent", "<main>Saws</main><div class=cookie-message>This site uses cookies. {}</div>"),
-    ("consent", "<button class=ot-sdk-show-settings>Settings {}</button>"),
     ("advertising", "<div class=werbung><a href=/rates>Anzeige</a><a href=//ads.example/{}><img src=/a.png></a></div>"),
     ("advertising", "<div data-ad-slot=7>{}</div>"),
     ("advertising", "<p class=sponsored><b>Sponsored link:</b> <a href=//ads.example/1>{}</a></p>"),
@@ -49,7 +46,6 @@ NOISE = [
     ("widget", "<a href=/c><span class=age>{} min ago</span>Sharpen the saw before each use of it.</a>"),
     ("widget", "<a class=skip-link href=#main>Skip {}</a>"),
     ("widget", "<div class=browser-warning>Version {} is too old</div>"),
-    ("consent", "<div class=z9><p>We use cookies to see which pages of this site are read. {}<p><button>Close</div>"),
     ("consent", "<div class=cookie-banner><p>Mēs izmantojam sīkdatnes. {}<p><button>Piekrītu</button></div>"),
 ]
 CONTENT = [

@@ -8,13 +8,11 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagewatch.page.html.model import Element
-from pagewatch.page.nodes import in_content
 from pagewatch.page.noise.regions.region_rule import RegionRule
 from pagewatch.values.money import has_amount
 
 # Lengths are in characters.
 _MAX_BANNER = 1500
-_MAX_LINK = 60
 _MAX_ANSWER = 40
 _TEXT_PER_MENTION = 500  # A dialog of preferences mentions cookies at least this often.
 # An unnamed banner is looked for among the nearest ancestors of its button.
@@ -33,16 +31,12 @@ _PLATFORMS = (
     r"|hs-eu-cookie-confirmation|\bcc[-_](?:window|revoke|banner-wrapper)|\bklaro\b|termly-code-snippet|ketch-consent|\bcc-+main\b"
     r"|coi-?overlay|cookiefirst-root|evidon.banner|transcend-consent|ppms.cm.popup|orejime|\bsd-cmp\b|\bccm-(?:root|widget)"
 )
-# A platform rewords the link that reopens its dialog for each visitor's country.
-_REOPENERS = r"ot-sdk-show-settings|optanon-(?:toggle-display|show-settings)|\bteconsent\b"
-_REOPENER = re.compile(_REOPENERS)
 _PLATFORM = re.compile(_PLATFORMS)
 _NAMES = "cookie|consent|gdpr|rgpd|dsgvo|privacy.?(?:banner|bar|popup|prompt)"
 _NAMED = re.compile(_NAMES)
 _OVERLAY = re.compile(
     r"banner|(?<!side)bar\b|bandeau|pop-?(?:up|in)|modal|dialog|overlay|prompt|toast|\blayer|notification"
 )
-_NOTICE = re.compile(r"notice|message|warning|alert|hinweis|consent")
 _TOPIC = re.compile(
     r"cookie|traceurs|témoins|ciastecz|eväste|kakor|\bsüti|çerez|куки|クッキー|쿠키|informasjonskaps|tracking technolog"
     r"|(?:we and our|wir und unsere|nous et nos|nosotros y nuestros|noi e i nostri) (?:\d+ )?(?:parte?n|socios)"
@@ -58,9 +52,6 @@ _ANSWER = re.compile(
     r"|aceit|concordo|akkoord|toestaan|weiger|akcept|zaakcept|zgadzam|rozumi|souhlas|súhlas|přijm|godkänn|godta|tillad"
     r"|hyväksy|elfogad|kabul|приня|принима|согла|понятно|хорошо|.{0,8}(?:同意|接受|承諾|許可|拒否|拒绝|知道了|동의))"
 )
-_DISMISSAL = re.compile(
-    r"close|dismiss|schließen|fermer|cerrar|chiudi|fechar|sluiten|zamknij|закрыть|閉じる|关闭|[×✕x]"
-)
 BUTTONS = (
     "button, [role=button], input[type=submit], input[type=button], "
     "a:is(:not([href]), [href='#'], [href^=javascript], [class*=btn], [class*=button], [class*=accept])"
@@ -69,8 +60,6 @@ BUTTONS = (
 
 def _regions(element: Element) -> list[Element]:
     names = element.names
-    if _REOPENER.search(names):
-        return [element] if len(element.words) <= _MAX_LINK else []
     if element.tag == "button":
         return _around_answer(element)
     if element.tag in ("a", "h1", "h2", "h3", "h4", "li", "table", "tr", "td"):
@@ -86,15 +75,11 @@ def _regions(element: Element) -> list[Element]:
         # In a language that the patterns do not know, the evidence is the name and a button.
         is_banner = short and "cookie" in names and overlay and element.node.css_first(BUTTONS)
         return [element] if is_banner and not element.in_content and not has_amount(text) else []
-    if short and not element.in_content and (overlay or _is_a_notice_beside_main(element, names)):
+    if short and not element.in_content and overlay:
         return [element]
     # A dialog of terms mentions cookies once, while a dialog of preferences mentions them throughout.
     preferences = overlay and len(_TOPIC.findall(text)) * _TEXT_PER_MENTION >= len(text)
     return [element] if (short or preferences) and any(map(is_answer, element.node.css(BUTTONS))) else []
-
-
-def _is_a_notice_beside_main(element: Element, names: str) -> bool:
-    return bool(_NOTICE.search(names)) and element.model.main is not None and not element.find("table")
 
 
 def _around_answer(button: Element) -> list[Element]:
@@ -117,9 +102,7 @@ def is_about_cookies(text: str) -> bool:
 
 def is_answer(button: LexborNode) -> bool:
     text = button.text().strip() or button.attrs.sget("value")
-    if _DISMISSAL.fullmatch(text.lower()):
-        return not in_content(button)
     return len(text) <= _MAX_ANSWER and bool(_ANSWER.match(text.lower()))
 
 
-RULE = RegionRule("consent", _regions, names=f"{_NAMES}|dialog|{_PLATFORMS}|{_REOPENERS}", tags="button dialog")
+RULE = RegionRule("consent", _regions, names=f"{_NAMES}|dialog|{_PLATFORMS}", tags="button dialog")

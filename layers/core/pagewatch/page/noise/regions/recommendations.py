@@ -18,15 +18,11 @@ _MAX_WIDGET_ELEMENTS = 3000
 _HEADINGS = ("h2", "h3", "h4")
 _ITEMS = "(?:product|post|article|stor(?:y|ies)|news|item|video|read|search|entries|carousel|widget|slider|teaser)s?"
 _ALIKE = "(?:related|recommend(?:ed|ations?)?|similar|suggested|random)"
-_NAMES = (
-    "related|recommend|similar|suggested|random|also|up.?sell|cross.?sell|recently|most.?(?:read|pop)|trending|popular"
-)
+_NAMES = "related|recommend|similar|suggested|random|also|up.?sell|cross.?sell|recently"
 _WIDGET = re.compile(
     rf"{_ALIKE}-*{_ITEMS}\b|{_ITEMS}-*{_ALIKE}\b|also-?(?:bought|viewed|like)|up-?sells\b|cross-?sells?\b"
     r"|recently-?viewed|\brelated products\b"
 )
-_MAYBE_WIDGET = re.compile(rf"\b{_ALIKE}\b")
-_RANKING = re.compile(r"most-?(?:read|popular|viewed)|trending|popular-?(?:posts|articles|stories)")
 _TITLE = re.compile(
     r"you (?:may|might)(?: also)? (?:like|enjoy|be interested)|(?:customers|people|others|shoppers) .*\balso\b"
     r"|(?:recommended|picked|suggested) for you|frequently bought|recently viewed|more like this|read next"
@@ -57,17 +53,10 @@ def _regions(element: Element) -> list[Element]:
         return []
     if _TITLE.match(element.get("aria-label").lower()):
         return [element] if _is_teasers(element) else []
-    names = element.names
-    named = (
-        _WIDGET.search(names)
-        or (_MAYBE_WIDGET.search(names) and len(_linked_pictures(element)) >= 2 and _is_aside(element))
-        # A ranking may be what the page is for, unless it stands beside the content.
-        or (_RANKING.search(names) and _is_aside(element))
-    )
-    if not named or not _is_teasers(element):
+    if not _WIDGET.search(element.names) or not _is_teasers(element):
         return []
     # In the content, a list of plain links under such a name may be "Also recalled". A title is judged on its own.
-    return [element] if _linked_pictures(element) or _is_aside(element) or _is_outside_main(element) else []
+    return [element] if _linked_pictures(element) or _is_aside(element) else []
 
 
 def _under_title(heading: Element) -> list[Element]:
@@ -104,10 +93,6 @@ def _follows_title(element: Element) -> bool:
     """A list of picks straight under the page's own heading is the page's content."""
     before = element.previous
     return before is not None and before.tag == "h1"
-
-
-def _is_outside_main(element: Element) -> bool:
-    return element.model.main is not None and not element.in_content
 
 
 def _is_aside(element: Element) -> bool:
