@@ -20,7 +20,6 @@ from pagewatch.page.noise.patterns import compile_pattern
 from pagewatch.page.noise.rule_names import RULE_NAMES
 from pagewatch.page.parsed import Page
 from pagewatch.page.selector_syntax import is_json_path, validate_selectors
-from pagewatch.page.structured.offers import offer_lines
 from pagewatch.page.walls import refuse_walls
 
 RULES_VERSION = 3
@@ -113,8 +112,7 @@ def read_html(page: HtmlPage, settings: TextSettings, without: Sequence[LexborNo
 
 
 def _with_offers(text: str, page: HtmlPage, settings: TextSettings) -> str:
-    offers = [] if settings.selector else offer_lines(page.tree)
-    return "\n\n".join(filter(None, [text, normalise("\n".join(offers))])) if offers else text
+    return text if settings.selector else "\n\n".join(filter(None, [text, page.offers]))
 
 
 def without_rules(settings: TextSettings) -> TextSettings:

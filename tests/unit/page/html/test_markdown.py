@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from pagewatch.diff.text import normalise
 from pagewatch.domain.reading import TextSettings
 from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.page.html.markdown import markdown_of, part_of
 from tests.support.pages import html, watched
 
 HERE = "https://shop.example"
@@ -200,6 +201,21 @@ def test_any_tag_soup_gives_normalised_text_with_each_word_once(parts):
     text = markdown(markup)
     assert text == normalise(text)
     assert all(text.count(f"w{n}x") == 1 for n, part in enumerate(parts) if part == "@")
+
+
+@given(SOUP, st.data())
+def test_a_part_that_copies_lines_equals_one_that_is_written_afresh(parts, data):
+    page = HtmlPage(html("<body>" + "".join(f"w{n}x" if part == "@" else part for n, part in enumerate(parts))))
+    elements = st.sampled_from(page.model.elements)
+    root = data.draw(elements)
+    without = [(element.start, element.end) for element in data.draw(st.lists(elements, max_size=3))]
+    copied = part_of(page.exact(TextSettings()), [root], without)
+    fresh = markdown_of(page.model, page.targets, [root], without)
+    assert copied.text == fresh.text
+    lines = fresh.text.split("\n")
+    assert [copied.line(number) for number in range(len(lines))] == [fresh.line(n) for n in range(len(lines))]
+    for number, line in enumerate(lines):
+        assert (fresh.line(number) is None) == (not line)
 
 
 def test_a_tracker_that_was_saved_as_escaped_markup_is_not_text():

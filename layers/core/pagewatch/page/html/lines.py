@@ -73,6 +73,11 @@ class Lines:
         self.leads.append(lead)
         self.lead = self.usual_lead
 
+    def copy(self, other: Lines, start: int, end: int) -> None:
+        self.texts += other.texts[start:end]
+        self.leads += other.leads[start:end]
+        self.origins += other.origins[start:end]
+
     def take(self, start: int) -> list[str]:
         """Remove the lines from `start` on, and return their texts."""
         texts = self.texts[start:]

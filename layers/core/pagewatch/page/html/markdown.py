@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import pairwise
 
@@ -18,10 +18,7 @@ from pagewatch.page.html.lines import PARAGRAPH, Lines
 from pagewatch.page.html.list_numbers import ListNumbers
 from pagewatch.page.html.model import BREAK, Element, Model
 from pagewatch.page.html.targets import Targets
-from pagewatch.page.html.written import Row, Written
-
-Extent = tuple[int, int]
-"""Where an element or a text begins and ends among the model's pieces."""
+from pagewatch.page.html.written import Extent, Row, Written
 
 _NOTES = {0: "", flags.DISABLED: "(disabled)", flags.UNAVAILABLE: "(unavailable)"}
 _STATED = flags.HIDDEN | flags.STRUCK | flags.UNUSABLE | flags.ICON
@@ -43,10 +40,21 @@ Close = Callable[[], object]
 
 def markdown_of(model: Model, targets: Targets, roots: Iterable[Element], without: Iterable[Extent] = ()) -> Written:
     """The normalised markdown of some of a model's elements, without the given parts of them."""
-    writer = _Writer(model, targets, without)
-    for root in roots:
-        writer.write_root(root)
-    return Written(model, writer.lines, writer.rows, writer.places)
+    return _Writer(model, targets, _in_order(without), None).write(roots)
+
+
+def part_of(whole: Written, roots: Iterable[Element], without: Sequence[Extent] = ()) -> Written:
+    """Like `markdown_of`, for elements of what has been written, and with more left out.
+
+    It copies the lines that it would write again, so it costs little.
+    """
+    cuts = _in_order([*whole.cuts, *without]) if without else whole.cuts
+    return _Writer(whole.model, whole.targets, cuts, whole).write(roots)
+
+
+def _in_order(extents: Iterable[Extent]) -> list[Extent]:
+    """Each comes before those inside it."""
+    return sorted(extents, key=lambda extent: (extent[0], -extent[1]))
 
 
 def _nothing() -> None:
@@ -61,14 +69,13 @@ def _in_turn(closers: list[Close]) -> None:
 class _Writer:
     """The methods named after elements are their openers, which `_BY_TAGS` lists."""
 
-    def __init__(self, model: Model, targets: Targets, without: Iterable[Extent]) -> None:
+    def __init__(self, model: Model, targets: Targets, cuts: list[Extent], whole: Written | None) -> None:
         self.lines = Lines()
-        self.rows: dict[int, Row] = {}
-        self.places: list[tuple[int, int]] = []
+        self._written = Written(model, targets, cuts, self.lines, whole)
         self._model = model
         self._targets = targets
-        self._left_out = set(without)
-        self._cuts = sorted(self._left_out, key=lambda extent: (extent[0], -extent[1]))
+        self._cuts = cuts
+        self._whole = whole
         self._stop = 0
         self._closers: list[Close] = []
         self._numbers: ListNumbers | None = None
@@ -78,7 +85,12 @@ class _Writer:
         self._rows_seen = 0
         self._table_end = -1
 
-    def write_root(self, root: Element) -> None:
+    def write(self, roots: Iterable[Element]) -> Written:
+        for root in roots:
+            self._write_root(root)
+        return self._written
+
+    def _write_root(self, root: Element) -> None:
         lines = self.lines
         is_inside_hidden = root.parent is not None and root.parent.within & flags.HIDDEN
         if is_inside_hidden:
@@ -86,7 +98,7 @@ class _Writer:
         at = root.start
         for start, end in self._cuts[bisect_left(self._cuts, (at,)) : bisect_left(self._cuts, (root.end,))]:
             if (at := self._write(at, start)) == start:
-                self.places.append((len(lines.texts), len("".join(lines.pieces[-_PLACE_PIECES:]).strip())))
+                self._written.places.append((len(lines.texts), len("".join(lines.pieces[-_PLACE_PIECES:]).strip())))
                 if lines.pieces and self._model.pieces[start] is BREAK:
                     lines.pieces.append(" ")
                 at = end
@@ -99,12 +111,19 @@ class _Writer:
         """Write the model's pieces from one place up to another, and return the place that was reached."""
         source, marks, closers, lines = self._model.pieces, self._model.marks, self._closers, self.lines
         pieces, end_line = lines.pieces, lines.end_line
+        pauses, texts, whole = self._written.pauses, lines.texts, self._whole
         self._stop = stop
         while at < stop:
             piece = source[at]
             if piece is BREAK:
                 if pieces:
                     end_line()
+                if closers or lines.spans:
+                    pass
+                elif whole is None:
+                    pauses[at] = len(texts)
+                elif at in whole.pauses:
+                    at = self._copy(whole, at, stop)
             else:
                 if not pieces:
                     lines.origin = at
@@ -120,6 +139,20 @@ class _Writer:
                     closers.pop()()
             at += 1
         return at
+
+    def _copy(self, whole: Written, at: int, stop: int) -> int:
+        """Take the lines from one pause to the last before `stop`, and return the place of that one."""
+        first, leads = whole.pauses[at], self.lines.leads
+        # Whether a list goes on from the line before depends on that line's lead.
+        if (leads[-1] if leads else PARAGRAPH) != (whole.lines.leads[first - 1] if first else PARAGRAPH):
+            return at
+        end = whole.last_pause_before(stop)
+        self.lines.copy(whole.lines, first, whole.pauses[end])
+        return end
+
+    def _is_left_out(self, element: Element) -> bool:
+        at = bisect_left(self._cuts, (element.start,))
+        return at < len(self._cuts) and self._cuts[at][0] == element.start and self._cuts[at][1] >= element.end
 
     def _open_in_state(self, element: Element) -> Close | None:
         lines, state = self.lines, element.flags
@@ -236,7 +269,7 @@ class _Writer:
         self._numbers = outer
 
     def _is_counted(self, item: Element) -> bool:
-        return not item.flags & flags.HIDDEN and (item.start, item.end) not in self._left_out
+        return not item.flags & flags.HIDDEN and not self._is_left_out(item)
 
     def item(self, element: Element) -> Close:
         # The indent does not grow with the number, or an insertion would change the lines under the tenth item.
@@ -291,7 +324,7 @@ class _Writer:
     def _sign_of_cell(self, cell: Element) -> str:
         """What a cell without text shows: a comparison table's tick or cross, or that a slot is booked."""
         icon = next(filter(icons.may_be_lone_icon, cell.subtree), None)
-        if icon and (icon.start, icon.end) not in self._left_out and (sign := icons.lone_icon(icon)):
+        if icon and not self._is_left_out(icon) and (sign := icons.lone_icon(icon)):
             return sign
         return icons.item_sign(cell.get("class")) or _NOTES[cell.flags & flags.UNUSABLE]
 
@@ -309,7 +342,7 @@ class _Writer:
             cells.append(cell.replace("|", "\\|").replace("\n", " "))
         lines.take(ends[0])
         text, origin = f"| {' | '.join(cells)} |", row.start + 1
-        self.rows[origin] = Row(row, elements, cells)
+        self._written.rows[origin] = Row(row, elements, cells)
         if self._table_end == len(lines.texts):
             lines.add("\n", text, origin)
         else:

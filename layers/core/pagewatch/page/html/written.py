@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
+from collections import ChainMap
 from functools import cached_property
 from itertools import accumulate, islice
 from typing import NamedTuple
@@ -9,7 +11,10 @@ from typing import NamedTuple
 from pagewatch.page.html import flags
 from pagewatch.page.html.lines import Lines
 from pagewatch.page.html.model import Block, Element, Model
+from pagewatch.page.html.targets import Targets
 
+Extent = tuple[int, int]
+"""Where an element or a text begins and ends among the model's pieces."""
 Places = list[tuple[int, int]]
 """Where parts were left out of a text: for each, a number of lines and an offset in the next line."""
 
@@ -42,20 +47,37 @@ class Line(NamedTuple):
 
 
 class Written:
-    def __init__(self, model: Model, lines: Lines, rows: dict[int, Row], places: Places) -> None:
-        """`rows` are found by the origins of their lines."""
+    """The writer fills it in. After that, readers share it and do not change it."""
+
+    def __init__(self, model: Model, targets: Targets, cuts: list[Extent], lines: Lines, whole: Written | None) -> None:
         self.model = model
-        self.text = lines.markdown()
-        self.places = places
-        self._lines = lines
-        self._rows = rows
+        self.targets = targets
+        self.cuts = cuts
+        """What is left out, in order."""
+        self.lines = lines
+        self.places: Places = []
+        self.rows: ChainMap[int, Row] = whole.rows.new_child() if whole else ChainMap()
+        """By the origins of their lines."""
+        self.pauses: dict[int, int] = {}
+        """The places in the model at which no list, table or span is open, each with the number of lines before it."""
+
+    @cached_property
+    def text(self) -> str:
+        return self.lines.markdown()
+
+    def last_pause_before(self, place: int) -> int:
+        return self._pause_places[bisect_left(self._pause_places, place) - 1]
+
+    @cached_property
+    def _pause_places(self) -> list[int]:
+        return sorted(self.pauses)
 
     def line(self, number: int) -> Line | None:
         """Lines are counted from 0. One that is blank, or is past the end, came from nowhere."""
         origin = self._origins[number] if number < len(self._origins) else None
         if origin is None:
             return None
-        if row := self._rows.get(origin):
+        if row := self.rows.get(origin):
             headers = self._headers.get(_table_of(row.element), [])
             cells = [
                 Cell(cell, text, headers[column] if column < len(headers) else "")
@@ -74,7 +96,7 @@ class Written:
     def _origins(self) -> list[int | None]:
         """For each line of the text. A block of code, or a table's first row, is written as several."""
         origins: list[int | None] = []
-        for lead, text, origin in zip(self._lines.leads, self._lines.texts, self._lines.origins, strict=True):
+        for lead, text, origin in zip(self.lines.leads, self.lines.texts, self.lines.origins, strict=True):
             if origins and lead.startswith("\n\n"):
                 origins.append(None)
             origins += [origin if part else None for part in text.split("\n")]
@@ -85,7 +107,7 @@ class Written:
         """For each table, the text over each column: that of the last of the rows of headers with which it opens."""
         headers: dict[Element | None, list[str]] = {}
         has_data = set()
-        for row in self._rows.values():
+        for row in self.rows.values():
             table, parent = _table_of(row.element), row.element.parent
             # The corner of a table that also has headers for its rows is often an empty `<td>`.
             is_header = all(cell.tag == "th" or not text for cell, text in zip(row.cells, row.texts, strict=True))
