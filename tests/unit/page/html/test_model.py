@@ -122,6 +122,11 @@ def test_a_selected_line_knows_what_is_around_the_selection():
     assert [around.tag for around in reading.line(0).element.ancestors()] == ["section", "main"]
 
 
+def test_text_nodes_can_be_ignored_though_they_are_alike_or_are_cents():
+    settings = TextSettings(ignore=Ignore(selectors=["//p/text()[2]", "//sup/text()"]))
+    assert lines_of("<p>ha<!---->ha<!----> <b>$4<sup>99</sup></b>", settings)[0].text == "ha $4"
+
+
 def test_one_walk_serves_every_reading_of_a_page(monkeypatch):
     walks, walk = [], html_page.model_of
     monkeypatch.setattr(html_page, "model_of", lambda *given: walks.append(given) or walk(*given))

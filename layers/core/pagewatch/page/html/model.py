@@ -203,12 +203,16 @@ class Model:
         self.roots: list[Element] = []
         self.elements: list[Element] = []
         """In document order, with declarative shadow trees in place."""
+        self.around: list[Element] = []
+        """The ancestors of the roots, each after its parent."""
         self.pieces: list[str] = []
         """The text in document order, as the markup spaces it, with `BREAK` around blocks. Some pieces are empty."""
         self.marks: dict[int, Element | None] = {}
         """By the place of an empty piece: an element that markdown writes in its own way, or None for its end."""
         self.proxy: Model = weakref.proxy(self)
         """Elements refer to their model by this, so that the parsed page is freed without the cycle collector."""
+        self._own_texts: dict[Element, dict[int, int]] = {}
+        """For an element, the place of each of its text nodes, by `mem_id`."""
 
     def flagged(self, wanted: int) -> list[Element]:
         """The elements that have any of these flags."""
@@ -260,14 +264,14 @@ class Model:
             return (element.start, element.end) if element else None
         if node.parent is None or (parent := self.element_of(node.parent)) is None:
             return None
-        sibling = node.prev
-        while sibling is not None and self.element_of(sibling) is None:
-            sibling = sibling.prev
-        before = sibling and self.element_of(sibling)
-        for at in range(before.end if before else parent.start, parent.end):
-            if self.pieces[at] == node.text_content:
-                return at, at + 1
-        return None
+        if parent not in self._own_texts:
+            texts = (one.mem_id for one in parent.node.iter(include_text=True) if (one.text_content or "").strip())
+            edges = [parent.start, *(edge for one in parent.children for edge in (one.start, one.end)), parent.end]
+            gaps = zip(edges[::2], edges[1::2], strict=True)
+            places = (at for start, end in gaps for at in range(start, end) if self.pieces[at].strip())
+            self._own_texts[parent] = dict(zip(texts, places, strict=False))
+        at = self._own_texts[parent].get(node.mem_id)
+        return None if at is None else (at, at + 1)
 
     def element_at(self, place: int) -> Element:
         """The innermost element that holds the piece at this place."""

@@ -60,15 +60,9 @@ def apparent(tag: str, attributes: Attributes) -> int:
     return state | (flags.OFFSTAGE if _SHOWN_IN_TURN.search(names) else flags.HIDDEN)
 
 
-def around_selection(element: Element) -> int:
-    """Whether an element that holds selected parts hides them."""
-    hidden = apparent(element.tag, element.attributes) & flags.HIDDEN
-    return 0 if hidden and _wraps_the_page(element) else hidden
-
-
 def settle(model: Model, stated: list[Element]) -> None:
     """Once the walk has ended, correct the states of these elements, and pass those of inputs on to their labels."""
-    large = [element for element in stated if element.count > _MAX_CHOICE_ELEMENTS]
+    large = [element for element in stated if element.count > _MAX_CHOICE_ELEMENTS or element.index < 0]
     changed = [one for one in large if one.flags & flags.UNUSABLE and not controls.is_disabled_outright(one.attributes)]
     for element in changed:
         element.flags &= ~flags.UNUSABLE
@@ -77,7 +71,7 @@ def settle(model: Model, stated: list[Element]) -> None:
         changed.append(element)
     changed += _mark_labels(model, [one for one in stated if one.tag == "input" and one.flags & flags.UNUSABLE])
     if changed:
-        for element in model.elements[min(one.index for one in changed) : max(one.after for one in changed)]:
+        for element in [*model.around, *model.elements]:
             element.within = element.flags | (element.parent.within if element.parent else 0)
 
 

@@ -64,7 +64,11 @@ class _Walk:
         for node in reversed(path):
             element = Element(self.model.proxy, node, node.tag or "", node.attributes, parent, -1, 0)
             element.flags = flags.BY_TAG.get(element.tag, 0) | flags.BY_ROLE.get(element.get("role"), 0)
-            element.flags = element.flags & ~(VERBATIM | STRUCK) | states.around_selection(element)
+            element.flags &= ~(VERBATIM | STRUCK)
+            if states.apparent(element.tag, element.attributes) & HIDDEN:
+                element.flags |= HIDDEN
+                self.stated.append(element)
+            self.model.around.append(element)
             element.within = element.flags | (parent.within if parent else 0)
             parent = self._around[node.mem_id] = element
         return parent
