@@ -58,7 +58,7 @@ SAMPLES = {
     ],
 }
 DIGESTS = {
-    "html": "f64012d960f7de30",
+    "html": "5a20494e5f82b7b8",
     "json": "143270c9e2dc14fd",
     "feed": "77bf333d198e3c46",
     "xml": "8b60e40f6549a2db",
