@@ -115,10 +115,34 @@ def test_a_selector_that_finds_nothing_is_an_error(selector):
     assert error.value.code == "selector_no_match"
 
 
-@pytest.mark.parametrize("path", ["$.a[", "$[?@.a =~ /(?=x)/]", "$[?@.a =~ /(/]", "$.~", "$[?" + "(" * 1900])
+@pytest.mark.parametrize("path", ["$.a[", "$[?@.a =~ /(/]", "$.~", "$[?" + "(" * 1900])
 def test_an_invalid_path_names_the_setting(path):
     with pytest.raises(BadRequest, match="selector"):
         compile_path(path)
+
+
+def test_a_pattern_that_is_not_re2_is_an_error():
+    with pytest.raises(Unreadable, match="not valid RE2"):
+        read(["a"], "$[?@ =~ /(?=x)/]")
+
+
+@pytest.mark.parametrize(
+    ("selector", "uses_worker"),
+    [
+        ("$..price", False),
+        ("$.plans[?(@.name != 'Pro*?' && @['price'] > 3)].extras[*]", False),
+        ("$.plans[?@..price]", True),
+        ("$.plans[?count(@.*) > 2]", True),
+        ("$.plans[?@.extras[?@ == 'SSO']]", True),
+        ("$.plans[?@.extras[0,0]]", True),
+        ("$.plans[?@.price == $.plans[0].price]", True),
+    ],
+)
+def test_only_a_filter_that_searches_runs_in_the_worker(monkeypatch, selector, uses_worker):
+    asked, ask = [], json_path._WORKER.ask
+    monkeypatch.setattr(json_path._WORKER, "ask", lambda *question: asked.append(question) or ask(*question))
+    assert read(SHOP, selector)
+    assert bool(asked) == uses_worker
 
 
 @pytest.mark.parametrize("selector", ["$[?match(@, '(a+)+b')]", "$[?@ =~ /(a+)+b/]"])
@@ -131,6 +155,8 @@ def test_a_query_that_explodes_is_stopped(monkeypatch, selector):
     monkeypatch.setattr(json_path, "MAX_QUERY_SECONDS", 0.05)
     with pytest.raises(TooLarge, match="JSONPath"):
         read(b"[" * 60 + b"]" * 60, selector)
+    monkeypatch.undo()
+    assert read([{"a": 1}], "$[?@..a]")
 
 
 @pytest.mark.parametrize("depth", [300, 100_000])

@@ -30,10 +30,17 @@ def serve(read: Callable[[bytes], object]) -> None:
     sys.stdout.buffer.write(answer)
 
 
+def limit_memory(size: int) -> None:
+    with contextlib.suppress(ImportError, ValueError):  # Windows and macOS have no such limit.
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+
 def _limit_resources() -> None:
-    with contextlib.suppress(ImportError, ValueError):  # Windows has no such limits, and macOS none on memory.
+    with contextlib.suppress(ImportError, ValueError):  # Windows has no such limits.
         import resource
 
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
         resource.setrlimit(resource.RLIMIT_CPU, (MAX_SECONDS, MAX_SECONDS))
-        resource.setrlimit(resource.RLIMIT_AS, (MAX_MEMORY, MAX_MEMORY))
+    limit_memory(MAX_MEMORY)

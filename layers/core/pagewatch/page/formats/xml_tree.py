@@ -1,4 +1,8 @@
-"""Parse XML and select its elements. A DTD is never processed, so no entity can expand or read another file."""
+"""Parse XML and select its elements. A DTD is never processed, so no entity can expand or read another file.
+
+It uses expat, which can leave prefixes unresolved. Feeds use prefixes that they never declare, and lxml accepts those
+only in a mode that also accepts a document that is cut short. On a feed, lxml saved a third of parsing and walking.
+"""
 
 from __future__ import annotations
 

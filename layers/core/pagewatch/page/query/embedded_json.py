@@ -67,7 +67,7 @@ class EmbeddedJson:
 
     def _places_in(self, path: str, place: _Place) -> list[_Place]:
         with self._budget.timed():
-            return [(*place, *steps) for steps in find(path, self._value(place))]
+            return [(*place, *steps) for steps in find(path, self._value(place), self._budget.spend)]
 
     def _passing_through(self, path: str, place: _Place) -> list[_Place]:
         """The matches inside a value of a path that starts above it, as `$.plans[*].price` does for one plan."""

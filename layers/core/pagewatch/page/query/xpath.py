@@ -6,15 +6,8 @@ which ends itself when an expression takes too long. That process is started for
 
 from __future__ import annotations
 
-import atexit
-import os
-import pickle
 import re
-import subprocess
-import sys
-import threading
 from bisect import bisect_left
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -23,6 +16,7 @@ from selectolax.lexbor import LexborNode
 
 from pagewatch.errors import BadRequest
 from pagewatch.page.query.copied_path import lacks_tbody
+from pagewatch.page.query.kept_worker import KeptWorker
 from pagewatch.page.query.match import MAX_SELECTOR_SECONDS, Match, SelectorBudget, too_costly
 
 _Row = tuple[int, str, Any]
@@ -83,8 +77,10 @@ class XPathDocument:
     def _evaluate(self, expression: str, start: int) -> list[_Hit]:
         standard = _standard(expression, relative=start > 0)
         skips_tbody = lacks_tbody(standard) and self._rows[start][1] != "tbody"
-        hits, seconds = _WORKER.ask(self._rows, (standard, start, skips_tbody))
-        self._budget.spend(seconds)
+        if (answer := _WORKER.ask(self._rows, (standard, start, skips_tbody))) is None:
+            raise too_costly()
+        hits: list[_Hit] | str = answer[0]
+        self._budget.spend(answer[1])
         if isinstance(hits, str):
             raise _invalid(expression, hits)
         return hits
@@ -110,61 +106,5 @@ def _invalid(expression: str, fault: str) -> BadRequest:
     return BadRequest(f"{expression!r} is not a valid XPath: {fault}. Write one such as '//*[@id=\"price\"]'.")
 
 
-class _Worker:
-    """It answers one question at a time, and keeps the last document, since many selectors may be applied to one."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._process: subprocess.Popen[bytes] | None = None
-        self._rows: list[_Row] | None = None
-
-    def ask(self, rows: list[_Row], question: tuple[str, int, bool]) -> tuple[list[_Hit] | str, float]:
-        """The matches or what is wrong with the expression, and the processor time that it took."""
-        with self._lock:
-            if self._process is None or self._process.poll() is not None:
-                self.stop()
-                self._process = _start()
-            process = self._process
-            assert process.stdin is not None and process.stdout is not None
-            try:
-                pickle.dump((None if rows is self._rows else rows, *question), process.stdin)
-                process.stdin.flush()
-                answer: tuple[list[_Hit] | str, float] | None = pickle.load(process.stdout)
-            except (EOFError, OSError, pickle.UnpicklingError):
-                answer = None
-            except BaseException:  # An answer that was left unread would be taken for the next question's.
-                self.stop()
-                raise
-            if answer is None:
-                self.stop()
-                raise too_costly()
-            self._rows = rows
-            return answer
-
-    def stop(self) -> None:
-        if self._process is not None:
-            with suppress(OSError), self._process:
-                self._process.kill()
-        self._process = self._rows = None
-
-
-def _start() -> subprocess.Popen[bytes]:
-    # The limit is on the wall clock, so it leaves room for a busy machine.
-    command = [
-        sys.executable,
-        "-S",
-        "-P",
-        str(Path(__file__).with_name("xpath_worker.py")),
-        str(2 * MAX_SELECTOR_SECONDS),
-    ]
-    environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
-    process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, env=environment)
-    # It writes one byte when it is ready, so that a broken installation is not blamed on the selector.
-    if process.stdout is None or not process.stdout.read(1):
-        process.communicate()
-        raise RuntimeError(f"The process for XPath could not start, and ended with status {process.returncode}.")
-    return process
-
-
-_WORKER = _Worker()
-atexit.register(_WORKER.stop)
+# The limit is on the wall clock, so it leaves room for a busy machine.
+_WORKER = KeptWorker("XPath", lambda: [str(Path(__file__).with_name("xpath_worker.py")), str(2 * MAX_SELECTOR_SECONDS)])
