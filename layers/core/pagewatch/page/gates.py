@@ -13,6 +13,8 @@ from pagewatch.page import consent_requests as consent
 from pagewatch.page import wall_words as words
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.nodes import text_of, texts_of
+from pagewatch.page.noise.frame.site_frame import site_frame
+from pagewatch.page.noise.watched import watched_markdown
 from pagewatch.page.sign_in_forms import is_sign_in_address, ways_to_sign_in
 from pagewatch.page.wall_words import CONSENT_WALL, LOGIN_WALL, Wall, compiled, search
 from pagewatch.values.money import has_amount
@@ -63,7 +65,11 @@ def may_be_a_gate(page: HtmlPage) -> bool:
 
 
 def content_lines(page: HtmlPage, settings: TextSettings = _AS_SHOWN) -> set[str]:
-    return set(page.markdown(settings, page.frame).text.split("\n"))
+    return set(watched_markdown(page, settings, frame_nodes(page)).text.split("\n"))
+
+
+def frame_nodes(page: HtmlPage) -> list[LexborNode]:
+    return [element.node for element in site_frame(page.model)]
 
 
 def size(lines: Iterable[str]) -> int:
@@ -134,7 +140,9 @@ def _asks_for_consent(change: _Replacement) -> bool:
 def _new_words(change: _Replacement) -> list[str]:
     """The pieces of text that are new, apart from the labels of links and controls, in lower case."""
     now = change.now
-    known = {*texts_of(change.before.roots(None)[0])}.union(*map(texts_of, [*now.tree.css(_CONTROLS), *now.frame]))
+    known = {*texts_of(change.before.roots(None)[0])}.union(
+        *map(texts_of, [*now.tree.css(_CONTROLS), *frame_nodes(now)])
+    )
     return [" ".join(text.lower().split()) for text in texts_of(now.roots(None)[0]) if text not in known]
 
 

@@ -18,6 +18,7 @@ from pagewatch.page.html.written import Line, Places, Written
 from pagewatch.page.noise.mask import mask
 from pagewatch.page.noise.patterns import compile_pattern
 from pagewatch.page.noise.rule_names import RULE_NAMES
+from pagewatch.page.noise.watched import watched_markdown
 from pagewatch.page.parsed import Page
 from pagewatch.page.selector_syntax import is_json_path, validate_selectors
 from pagewatch.page.walls import refuse_walls
@@ -94,10 +95,10 @@ def _read(page: Page, settings: TextSettings) -> PageText:
 def read_html(page: HtmlPage, settings: TextSettings, without: Sequence[LexborNode] = ()) -> PageText:
     """Like `read`, for a page that is already parsed, and with further elements left out."""
     selector = settings.selector
-    written, dropped = page.markdown(settings, without)
+    written, dropped = watched_markdown(page, settings, without)
     text = _with_offers(written.text, page, settings)
     if selector and not text:  # A wall is the likeliest reason, so the whole page is checked for one.
-        whole = page.markdown(settings.but(selector=None, ignore=None, scope="page")).text
+        whole = watched_markdown(page, settings.but(selector=None, ignore=None, scope="page")).text
         refuse_walls(page.document, page.tree, whole, selected=False)
     else:
         refuse_walls(page.document, page.tree, text, selected=bool(selector))

@@ -12,15 +12,17 @@ from selectolax.lexbor import LexborNode
 from pagewatch.domain.reading import Ignore, TextSettings
 from pagewatch.page.formats.shared import decode
 from pagewatch.page.formats.sniff import BINARY_KINDS
+from pagewatch.page.html import flags
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.page.nodes import MAIN, ancestors, holds_content, in_content, outermost, text_of
+from pagewatch.page.html.model import outermost
+from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.noise.mask import mask
+from pagewatch.page.noise.watched import watched_markdown
 from pagewatch.page.parsed import Page
 from pagewatch.page.read import read, read_html
 from pagewatch.page.selector_syntax import any_of, validate_selectors
 from pagewatch.page.tree import source
 
-_LANDMARKS = "nav, aside, header, footer, [role=navigation], [role=banner], [role=contentinfo], [role=complementary]"
 _URL = re.compile(r"https?://[^\s<>\"|)\]]*[^\s<>\"|)\].,;:!?']")
 
 
@@ -133,13 +135,10 @@ class _HtmlViews(Views):
         """
         if not self._only_main_content:
             return []
-        mains = page.tree.css(MAIN)
-        if len({main.mem_id for main in mains}) == 1 and text_of(mains[0]):
-            path = [mains[0], *ancestors(mains[0])]
-            return [
-                other for node in path if node.parent for other in node.parent.iter() if other.mem_id != node.mem_id
-            ]
-        landmarks = [node for node in page.tree.css(_LANDMARKS) if not in_content(node) and not holds_content(node)]
-        around = outermost([*landmarks, *page.frame])
-        rest = page.markdown(self._settings.but(noise="off", ignore=None), around).text
-        return around if rest else []
+        model = page.model
+        if model.main and len(model.flagged(flags.MAIN)) == 1:
+            path = [model.main, *model.main.ancestors()]
+            return [other.node for one in path if one.parent for other in one.parent.children if other is not one]
+        landmarks = [one for one in model.flagged(flags.LANDMARK) if not one.in_content and not one.holds_content]
+        around = [element.node for element in outermost([*landmarks, *site_frame(model)])]
+        return around if watched_markdown(page, self._settings.but(noise="off", ignore=None), around).text else []

@@ -17,7 +17,7 @@ from pagewatch.page.error_pages import (
     MAX_ERROR_PAGE_TEXT,
     sounds_like_a_server,
 )
-from pagewatch.page.gates import MIN_LOST_TEXT, content_lines, gate_in_place_of, may_be_a_gate, size
+from pagewatch.page.gates import MIN_LOST_TEXT, content_lines, frame_nodes, gate_in_place_of, may_be_a_gate, size
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.nodes import MAIN, text_of, texts_of
 from pagewatch.page.parsed import Page
@@ -120,7 +120,7 @@ def _is_emptied(before: Page, now: HtmlPage) -> bool:
     if _has_text(now, part) or not _has_text(before.html, part) or _pictures(now) - _pictures(before.html):
         return False
     old, new = (set(texts_of(page.roots(None)[0])) for page in (before.html, now))
-    content = old.difference(*map(texts_of, before.html.frame))
+    content = old.difference(*map(texts_of, frame_nodes(before.html)))
     return new <= old and size(old - new) >= max(MIN_LOST_TEXT, size(content) / 2)
 
 

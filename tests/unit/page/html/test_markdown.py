@@ -6,6 +6,7 @@ from pagewatch.diff.text import normalise
 from pagewatch.domain.reading import TextSettings
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.html.markdown import markdown_of, part_of
+from pagewatch.page.noise.watched import watched_markdown
 from tests.support.pages import html, watched
 
 HERE = "https://shop.example"
@@ -148,7 +149,7 @@ FORMS = [
 
 def markdown(markup):
     page = HtmlPage(html(markup))
-    return page.markdown(TextSettings(noise="off")).text
+    return watched_markdown(page, TextSettings(noise="off")).text
 
 
 @pytest.mark.parametrize(("markup", "expected"), FORMS)
@@ -168,7 +169,7 @@ def test_a_page_that_is_hidden_until_its_scripts_run_is_not_marked():
 
 def test_a_selected_part_of_a_hidden_element_is_marked():
     page = HtmlPage(html("<div hidden><p><b>Gone</b><b>Soon</b></div><p><b>Here</b>"))
-    text = page.markdown(TextSettings(selector="b")).text
+    text = page.exact(TextSettings(selector="b")).text
     assert text == "{hidden: Gone}\n\n{hidden: Soon}\n\nHere"
 
 

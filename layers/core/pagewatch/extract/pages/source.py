@@ -89,7 +89,7 @@ class PageSource:
             return self.content
         is_shared = self.tree is self.page.html.tree
         model = self.page.html.model if is_shared else model_of(self.tree.css("body"))
-        frame = self.page.html.frame_elements if is_shared else site_frame(model)
+        frame = site_frame(model)
         panels = [one for root in model.roots for _, one in find_regions(root, [consent.RULE], rules_budget(), frame)]
         return listed_part(self.layout, [*self.asides, *self._boxes_of([one.node for one in [*frame, *panels]])])
 

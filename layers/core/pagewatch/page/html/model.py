@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import weakref
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from itertools import accumulate, pairwise
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 from selectolax.lexbor import LexborNode
 
@@ -18,6 +18,7 @@ from pagewatch.page.nodes import names_in
 BREAK = "\u2029"
 """The piece of text that stands at each edge of a block. It counts as white space."""
 
+T = TypeVar("T")
 Kind = Literal["heading", "item", "cell", "quote", "code", "paragraph"]
 
 _KINDS: dict[str, Kind] = {"li": "item", "option": "item", "td": "cell", "th": "cell", "blockquote": "quote"}
@@ -211,8 +212,16 @@ class Model:
         """By the place of an empty piece: an element that markdown writes in its own way, or None for its end."""
         self.proxy: Model = weakref.proxy(self)
         """Elements refer to their model by this, so that the parsed page is freed without the cycle collector."""
+        self._derived: dict[object, Any] = {}
         self._own_texts: dict[Element, dict[int, int]] = {}
         """For an element, the place of each of its text nodes, by `mem_id`."""
+
+    def derived(self, find: Callable[[Model], T]) -> T:
+        """The result of `find` on this model, which is worked out only the first time."""
+        if find not in self._derived:
+            self._derived[find] = find(self)
+        result: T = self._derived[find]
+        return result
 
     def flagged(self, wanted: int) -> list[Element]:
         """The elements that have any of these flags."""

@@ -12,6 +12,7 @@ from pagewatch.domain.document import Document
 from pagewatch.errors import BadRequest, TooLarge, Unreadable
 from pagewatch.extract.pages.selector_maker import selector_for
 from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.parsed import Page
 from pagewatch.page.picker.alike import items_around
 from pagewatch.page.picker.visible_parts import VisibleParts, own_text
@@ -37,7 +38,9 @@ def clickable(document: Document) -> ClickablePage:
         PagePart(parts.parent_number(node), "" if node.is_text_node else node.tag or "", _spaced_text(node))
         for node in parts.nodes
     ]
-    return ClickablePage(parts=listed, frame=parts.numbers(page.frame), packed=packed)
+    return ClickablePage(
+        parts=listed, frame=parts.numbers(element.node for element in site_frame(page.model)), packed=packed
+    )
 
 
 def pick(request: PickPart) -> PickedPart:

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pagewatch.domain.reading import TextSettings
-from pagewatch.page.nodes import text_of
+from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.parsed import Page
 from pagewatch.page.read import read
 from tests.support.pages import html, watched
@@ -145,7 +145,8 @@ def test_a_notice_that_appears_does_not_bring_the_menu_with_it():
 @given(st.sampled_from(sorted(FRAME)), st.integers(0, 5), st.integers(0, 5))
 def test_more_text_and_more_links_in_the_content_leave_the_frame_as_it_was(name, sentences, items):
     def frame(page):
-        return [text_of(node) for node in Page(html(page)).html.frame]
+        model = Page(html(page)).html.model
+        return [element.words for element in site_frame(model)]
 
     addition = SENTENCE * (sentences + 1) + listed(*["Saw"] * items) + SENTENCE
     assert frame(FRAME[name].replace(SENTENCE, addition, 1)) == frame(FRAME[name])

@@ -30,6 +30,10 @@ _SERVER_TIMING = re.compile(r"\d ?ms\b|\d[.,]\d{2,} ?(?:s\b|se[ckg]|сек|秒)|
 
 def site_frame(model: Model) -> list[Element]:
     """The elements that only show the way around the site, in document order. None is inside another."""
+    return model.derived(_find_frame)
+
+
+def _find_frame(model: Model) -> list[Element]:
     if len(model.roots) != 1:
         return []
     parts: list[Element] = []
