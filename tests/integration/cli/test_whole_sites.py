@@ -1,4 +1,7 @@
+import gzip
+
 from tests.support.server import serve
+from tests.support.watched_site import sitemap
 
 
 def manual(site, **pages):
@@ -72,3 +75,14 @@ def test_a_site_with_no_options_stays_a_site(cli, site):
     cli("delete docs")
     cli("import jobs.yaml --tag again")
     assert options("show docs") == {}
+
+
+def test_a_packed_sitemap_is_a_start_and_no_redirect_signs_out(cli, site):
+    url = manual(site, install="Run the installer.", logout="Goodbye.", go="")
+    site.put("/docs/go", "<meta http-equiv=refresh content='0; url=logout'>")
+    site.put("/map.xml.gz", gzip.compress(sitemap([url, f"{url}install", f"{url}go", f"{url}logout"])))
+    start = url.replace("/docs/", "/map.xml.gz")
+    assert f"{url}logout  It looks as if it signs out." in cli(f"preview {start} --site --cookie sid=1").err
+    cli(f"add {start} --site --cookie sid=1")
+    assert "2 pages" in cli("list").out
+    assert "/docs/logout" not in [request.path for request in site.requests]

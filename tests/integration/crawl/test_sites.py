@@ -1,7 +1,6 @@
 """A whole site as one job."""
 
 import contextlib
-import gzip
 from dataclasses import replace
 from itertools import pairwise
 
@@ -32,7 +31,7 @@ def sitemap(addresses, tag="url", root="urlset"):
 
 
 class Manual:
-    """Pages under /manual/, listed in a packed sitemap behind an index."""
+    """Pages under /manual/, listed in a sitemap behind an index."""
 
     def __init__(self, world, size=8, robots="", **settings):
         self.world, self.pages = world, world.web.pages
@@ -46,7 +45,7 @@ class Manual:
         for address in [address for address in self.pages if address.startswith(START + "p")]:
             del self.pages[address]
         self.pages |= {START + name: page(text, menu=menu) for name, text in self.texts.items()}
-        listed = gzip.compress(sitemap([*(START + name for name in self.texts), f"{ROOT}/shop"]))
+        listed = sitemap([*(START + name for name in self.texts), f"{ROOT}/shop"])
         self.pages |= {
             START: page("All about our pumps.", menu=menu),
             f"{ROOT}/robots.txt": Document(f"{ROOT}/robots.txt", self.robots.encode(), "text/plain"),

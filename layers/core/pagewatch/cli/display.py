@@ -147,6 +147,12 @@ def show_site(site: SitePreview, warning: str | None) -> None:
     say_lines([[one_line(url)] for url in site.pages])
     if site.count > len(site.pages):
         hint(f"and {site.count - len(site.pages):,} more")
+    if site.skipped:
+        say("Skipped, since a request might do something. To watch one, name it in --include:", aside=True)
+        for each in site.skipped:
+            say(f"  {one_line(each.url)}  {one_line(each.reason)}", aside=True)
+    if site.skipped_count > len(site.skipped):
+        hint(f"and {site.skipped_count - len(site.skipped):,} more")
     pages = count(site.count, "page") if site.is_complete else f"At least {count(site.count, 'page')}"
     say(f"{pages} would be watched. A round takes {duration(max(site.round_seconds, 1))} or more.", aside=True)
     if warning:

@@ -2,27 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Iterable
 
-from pagewatch.crawl.site_access import SiteAccess
-from pagewatch.domain.ids import fingerprint
+from pagewatch.crawl.edits import News
+from pagewatch.crawl.paced_writes import PacedWrites
+from pagewatch.crawl.site_access import SiteAccess, page_id
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round
-from pagewatch.domain.site_rows import QueuedAddress, SitePage
+from pagewatch.domain.site_rows import DoubtedPage, QueuedAddress, SitePage
 from pagewatch.engine import Engine
-from pagewatch.page.site.addresses import key_parts, page_key
+from pagewatch.page.site.addresses import key_parts
 from pagewatch.page.site.crawl_order import Reach, crawl_order, reach_of
-from pagewatch.store.protocols import MAX_WRITES
 from pagewatch.store.queries import rows_of
 
 _MOST_SINGLE_LOOKUPS = 300
 """For more addresses than this, reading all of the site's ids costs less than asking for each."""
-
-
-@lru_cache(maxsize=4096)
-def page_id(address: str) -> str:
-    return fingerprint(page_key(address))
+_MOST_IN_A_STEP = 5_000
+"""Of a sitemap's addresses. Writing that many takes half of a slice."""
 
 
 class Frontier:
@@ -31,22 +27,43 @@ class Frontier:
     Queueing an address twice does no harm, so it need not commit with the job.
     """
 
-    def __init__(self, engine: Engine, job: Job, access: SiteAccess) -> None:
+    def __init__(self, engine: Engine, job: Job, access: SiteAccess, writes: PacedWrites, news: News) -> None:
         self._engine, self._job_id, self._access = engine, job.job_id, access
-        self._is_exploring = job.progress.is_exploring
+        self._writes, self._news = writes, news
         self._known: set[str] = set()
         self._knows_all = False
+        self._doubted: dict[str, DoubtedPage] | None = None
 
-    def queue(self, round: Round, addresses: list[str], *, is_news: bool) -> Round:
-        """Returns the round with its count of queued addresses."""
-        if not addresses:
-            return round
+    def queue(self, round: Round, addresses: list[str], *, is_news: bool, found_on: str | None = None) -> Round:
+        """Queue as many of the new addresses as there are places for. Returns the round with its count of them."""
+        round, taken = self._with_places(round, addresses)
+        return self._insert(round, taken, is_news, found_on)
+
+    def queue_sitemap(self, round: Round, addresses: list[str], *, is_news: bool) -> tuple[Round, bool]:
+        """Also returns whether it is done. If not, the same addresses are to be given again."""
+        self.expect(len(addresses))
+        if round.has_doubts:
+            self.vouch(addresses)
+        round, taken = self._with_places(round, addresses)
+        return self._insert(round, taken[:_MOST_IN_A_STEP], is_news, None), len(taken) <= _MOST_IN_A_STEP
+
+    def doubt(self, ids: set[str]) -> bool:
+        """Note that acting links lead to these. Returns whether any of them is a known page."""
+        state, unmet = self._engine.state, [id for id in ids if not self._knows_all or id in self._known]
+        known = [id for id in unmet if state.get(SitePage, self._job_id, id)]
+        new = [id for id in known if not state.get(DoubtedPage, self._job_id, id)]
+        self._writes.put([DoubtedPage(job_id=self._job_id, id=id) for id in new])
+        return bool(known)
+
+    def vouch(self, addresses: Iterable[str]) -> None:
+        """A plain link or a sitemap leads to these, so they are pages whatever other links do there."""
+        if self._doubted is None:
+            self._doubted = {row.id: row for row in rows_of(self._engine.state, DoubtedPage, self._job_id)}
+        self._writes.remove([row for address in addresses if (row := self._doubted.pop(page_id(address), None))])
+
+    def _with_places(self, round: Round, addresses: list[str]) -> tuple[Round, list[str]]:
+        """The new addresses that there are places for, in order."""
         places = self._access.max_addresses - round.queued
-        added, was_all = self._add(addresses, places, is_news=is_news and not self._is_exploring)
-        return round.but(queued=round.queued + added, is_capped=round.is_capped or not was_all)
-
-    def _add(self, addresses: Iterable[str], places: int, *, is_news: bool) -> tuple[int, bool]:
-        """Queue as many of the new addresses as there are places for. Returns how many, and whether that was all."""
         unmet = (address for address in addresses if page_id(address) not in self._known)
         new = self._unknown({page_id(address): address for address in unmet if self._access.may_visit(address)})
         # A site can have any number of addresses that look endless. They must not take the places of its pages.
@@ -56,16 +73,23 @@ class Frontier:
             for rank, address in enumerate(ordered[: max(places, 0)])
             if reach_of(address) < Reach.ENDLESS or rank < places - self._access.max_pages
         ]
-        rows = [
-            QueuedAddress(job_id=self._job_id, id=self._queue_id(address), address=address, is_news=is_news)
-            for address in taken
-        ]
-        self._engine.in_parallel(self._insert, [rows[at : at + MAX_WRITES] for at in range(0, len(rows), MAX_WRITES)])
-        self._known.update(map(page_id, taken))
-        return len(taken), len(taken) == len(new)
+        return round.but(is_capped=True) if len(taken) < len(new) else round, taken
+
+    def _insert(self, round: Round, addresses: list[str], is_news: bool, found_on: str | None) -> Round:
+        if not addresses:
+            return round
+        news = self._news.among(addresses, found_on) if is_news else set()
+        self._writes.put(
+            [
+                QueuedAddress(job_id=self._job_id, id=self._queue_id(address), address=address, is_news=address in news)
+                for address in addresses
+            ]
+        )
+        self._known.update(map(page_id, addresses))
+        return round.but(queued=round.queued + len(addresses))
 
     def expect(self, count: int) -> None:
-        """Prepare for a sitemap with this many addresses."""
+        """Prepare for this many addresses."""
         if count > _MOST_SINGLE_LOOKUPS and not self._knows_all:
             state = self._engine.state
             self._known.update(page.id for page in rows_of(state, SitePage, self._job_id))
@@ -91,8 +115,3 @@ class Frontier:
         """Pages to watch come before those that are only passed through. Then ordinary ones, then shallow ones."""
         depth = min(key_parts(address)[1].count("/"), 99)
         return f"{int(not self._access.bounds.watches(address))}{reach_of(address):d}{depth:02d}.{page_id(address)}"
-
-    def _insert(self, rows: Sequence[QueuedAddress]) -> None:
-        if not self._engine.state.commit(rows):  # Another worker has queued some of them.
-            for row in rows:
-                self._engine.state.commit([row])

@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
-from http import HTTPStatus
 from itertools import takewhile
 
 from pagewatch.crawl.checkpoint import Checkpoint
-from pagewatch.crawl.frontier import Frontier, page_id
-from pagewatch.crawl.pace import Pace
+from pagewatch.crawl.copies import Copies
+from pagewatch.crawl.frontier import Frontier
+from pagewatch.crawl.pace import Pace, eased, is_refusal
+from pagewatch.crawl.paced_writes import PacedWrites
 from pagewatch.crawl.page_versions import replaced_versions
 from pagewatch.crawl.page_visit import PageVisit, visit
-from pagewatch.crawl.site_access import SiteAccess
+from pagewatch.crawl.round_report import with_skipped
+from pagewatch.crawl.site_access import SiteAccess, page_id
 from pagewatch.crawl.start_page import require_healthy_start
+from pagewatch.crawl.vetting_stage import is_doubted
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Row
 from pagewatch.domain.site import Round
@@ -26,15 +29,17 @@ _TRIES_AT_A_429 = 3
 
 
 class PageStages:
-    def __init__(self, engine: Engine, place: Checkpoint, access: SiteAccess, frontier: Frontier, pace: Pace) -> None:
+    def __init__(
+        self, engine: Engine, place: Checkpoint, access: SiteAccess, frontier: Frontier, pace: Pace, writes: PacedWrites
+    ) -> None:
         self._engine, self._place, self._access, self._frontier, self._pace = engine, place, access, frontier, pace
+        self._writes = writes
         self._has_progressed = False
 
     def visit_known(self) -> None:
         low = just_after(self._place.round.last_page)
-        if pages := self._engine.state.rows(
-            SitePage, self._place.job.job_id, low=low, limit=self._pace.batch_size(self._place.job)
-        ):
+        job = self._place.job
+        if pages := self._engine.state.rows(SitePage, job.job_id, low=low, limit=self._pace.batch_size(job)):
             self._visit(pages, [])
         else:
             self._place.save(self._place.round.but(stage="new"))
@@ -85,23 +90,29 @@ class PageStages:
             # That may be the first sign of an outage. If so this raises, and the batch counts for nothing.
             require_healthy_start(self._engine, self._place.job, self._access, self._pace.open_fetch)
 
-        put: list[Row] = [each.change for each in visits if each.change]
+        job, copies = self._place.job, Copies(self._engine, self._place.job)
+        put: list[Row] = []
         remove: list[Row] = list(queued[: len(visits)])
-        for old, new in zip(pages, visits, strict=False):
-            round = _counted(round, old, new)
+        cookies = visits[-1].site_cookies or job.site_cookies
+        for old, visited in zip(pages, visits, strict=False):
+            new = copies.settle(old, visited)
+            round = _counted(round, old, new, job.settings.failures_to_alert)
             # Where an old page is read for the first time, what it links to is as old as it is.
-            round = self._frontier.queue(round, new.links, is_news=bool(old.baseline or old.is_news))
+            is_news = bool(old.baseline or old.is_news) and not new.links_are_old
+            round = self._frontier.queue(round, new.links, is_news=is_news, found_on=old.address)
             page = new.page.but(links_hash=None) if new.page and new.links and round.is_capped else new.page
             is_quiet = bool(page and page.baseline) and (new.change is None or new.change.rules is not None)
             put += replaced_versions(old, page, self._engine.clock(), quietly=is_quiet)
+            put += [new.change.but(is_copy=new.result == "copy")] if new.change else []
+            remove += [new.withdrawn] if new.withdrawn else []
             if page and (page != old or not old.revision):
                 put.append(page)
             elif page is None and old.revision:
                 remove.append(old)
+        copies.store(self._writes)
         place = {"queued": round.queued - len(visits)} if queued else {"last_page": pages[len(visits) - 1].id}
-        self._place.save(
-            round.but(**place), put, remove, site_cookies=visits[-1].site_cookies or self._place.job.site_cookies
-        )
+        round = round.but(was_slowed=round.was_slowed or self._pace.was_slowed, **place)
+        self._place.save(round, put, remove, site_cookies=cookies, progress=job.progress.but(delay=self._pace.delay))
         self._has_progressed = True
 
     def _visit_in_time(self, pages: list[SitePage]) -> list[PageVisit]:
@@ -112,7 +123,9 @@ class PageStages:
             is_first = page is pages[0]
             if not is_first and (refusals or not self._pace.has_time):
                 return None
-            if places <= 0 and page.baseline:  # The limit has been lowered.
+            if is_doubted(self._engine, self._place, page):
+                return PageVisit("skipped", None)
+            if places <= 0 and page.baseline and not page.copy_of:  # The limit has been lowered.
                 return PageVisit("capped", None)
             try:
                 visited = visit(self._engine, self._place.job, self._access, page, self._pace.open_fetch)
@@ -121,10 +134,11 @@ class PageStages:
                     raise
                 return None  # The pages before it are kept, and it is the first of the next batch.
             error = visited.error
-            gives_up = is_first and self._place.job.failures >= _TRIES_AT_A_429
-            if isinstance(error, SiteFailed) and error.site_status == HTTPStatus.TOO_MANY_REQUESTS and not gives_up:
-                refusals.append(error)
-                return None
+            if isinstance(error, SiteFailed) and is_refusal(error):
+                if not (is_first and self._place.job.failures >= _TRIES_AT_A_429):
+                    refusals.append(error)
+                    return None
+                self._pace.delay = eased(self._place.job.progress.delay // 2)  # It is this page that is refused.
             return visited
 
         attempted = self._engine.in_parallel(visit_one, pages[:places] if places > 0 else pages)
@@ -136,8 +150,15 @@ class PageStages:
         return visits
 
 
-def _counted(round: Round, page: SitePage, visited: PageVisit) -> Round:
+def _counted(round: Round, page: SitePage, visited: PageVisit, stuck_after: int) -> Round:
     result = visited.result
+    if result == "skipped":
+        return with_skipped(round, [page.address] if page.baseline else [])
+    if result == "renewed":
+        round = round.but(gone=round.gone - 1, watched=round.watched + 1)
+    is_stuck = result == "failed" and page.failures + 1 >= stuck_after
+    is_lost = is_stuck and page.baseline is not None
+    is_newly_lost = is_lost and page.failures < stuck_after
     error = f"{mask_secrets(page.address)}: {visited.error.message}"[:400] if visited.error else None
     is_spare = (
         result == "watched"
@@ -152,7 +173,11 @@ def _counted(round: Round, page: SitePage, visited: PageVisit) -> Round:
         places=round.places + (result in ("watched", "gone") or (result == "failed" and page.baseline is not None)),
         gone=round.gone + (result == "gone"),
         failed=round.failed + (result == "failed"),
-        canonical_elsewhere=round.canonical_elsewhere + (result == "canonical"),
+        stuck=round.stuck + is_stuck,
+        lost=round.lost + is_lost,
+        has_newly_lost=round.has_newly_lost or is_newly_lost,
+        stuck_error=error if is_newly_lost or (is_stuck and not round.stuck) else round.stuck_error,
+        has_session_ids=round.has_session_ids or result in ("session", "renewed"),
         is_capped=round.is_capped or result == "capped",
         page_error=round.page_error or error,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 from typing import Literal
 
@@ -13,8 +13,7 @@ from pagewatch.check.pipeline import PendingCheck, evaluate
 from pagewatch.check.retrieve import NOTHING_FOUND_CODES
 from pagewatch.check.shortcuts import comparable_baseline
 from pagewatch.check.snapshot import load_snapshot
-from pagewatch.crawl.frontier import page_id
-from pagewatch.crawl.site_access import OpenFetch, SiteAccess, settings_for
+from pagewatch.crawl.site_access import LEADS_TO_ACTION, OpenFetch, SiteAccess, page_id, settings_for
 from pagewatch.diff.importance import importance
 from pagewatch.domain.document import Document, PageRequest
 from pagewatch.domain.event import Event, PageChange
@@ -22,14 +21,17 @@ from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import HistoryEntry, Job
+from pagewatch.domain.site import SiteProgress
 from pagewatch.domain.site_rows import FoundChange, SitePage
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.domain.truncate import truncate
 from pagewatch.engine import Engine
 from pagewatch.errors import NeedsBrowser, PagewatchError, SiteFailed, TooLarge
 from pagewatch.page.parsed import Page
-from pagewatch.page.site.addresses import normal_address, route_of
-from pagewatch.page.site.page_links import canonical_address, links_to_follow
+from pagewatch.page.site.addresses import normal_address, page_key, route_of
+from pagewatch.page.site.page_links import canonical_address
+from pagewatch.page.site.sameness import content_key, differs_only_in_sessions, without_session
+from pagewatch.page.site.series import Place, place_in_series
 
 PAGE_SECONDS = 30
 BELIEVE_A_REDIRECT_AFTER = DAY
@@ -47,10 +49,14 @@ _WORD = re.compile(r"\w+")
 class PageVisit:
     """`page` is the row as it should now be stored, or None if the site no longer needs it."""
 
-    result: Literal["watched", "passed", "gone", "failed", "canonical", "capped"]
+    result: Literal["watched", "passed", "gone", "failed", "capped", "skipped", "copy", "session", "renewed"]
+    """A "session" is a known page under another session's id. It is "renewed" if the known address had run out."""
     page: SitePage | None
     change: FoundChange | None = None
     links: list[str] = field(default_factory=list)
+    links_are_old: bool = False
+    withdrawn: FoundChange | None = None
+    """A change that was found earlier in the round, and has turned out to be none."""
     error: PagewatchError | None = None
     site_cookies: str | None = None
 
@@ -70,12 +76,14 @@ class Fetched:
         return Page(self.document) if self.document and self.document.body else None
 
 
-def check_page(engine: Engine, job: Job, open_fetch: OpenFetch, seconds: float = PAGE_SECONDS) -> Fetched:
+def check_page(
+    engine: Engine, job: Job, access: SiteAccess, open_fetch: OpenFetch, seconds: float = PAGE_SECONDS
+) -> Fetched:
     documents: list[Document] = []
     with open_fetch() as fetch:
 
         def recording(request: PageRequest, timeout: float, *, again: bool = False) -> Document:
-            documents.append(fetch(request, timeout, again=again))
+            documents.append(fetch(replace(request, guard=access.refuse_action), timeout, again=again))
             return documents[-1]
 
         pending = evaluate(engine, job, Deadline(seconds), recording)
@@ -85,27 +93,48 @@ def check_page(engine: Engine, job: Job, open_fetch: OpenFetch, seconds: float =
 def page_job(site: Job, settings: JobSettings, page: SitePage | None = None) -> Job:
     """A job for one page. It has the site's id, so that the page's versions are stored with the site."""
     learnt = {name: getattr(page, name) for name in _LEARNT} if page else {"needs_browser": False}
-    awaits_page = bool(page and page.is_news and not page.baseline and not site.progress.is_exploring)
+    awaits_page = bool(page and page.is_news and not page.baseline and _would_be_news(site.progress, page))
     # A trial render of each page would cost a site many times its round.
     fixed = {"failing": False, "trial_render_at": None}
     return site.but(settings=settings.but(notification=[]), awaits_page=awaits_page, **fixed, **learnt)
 
 
+def _would_be_news(progress: SiteProgress, page: SitePage) -> bool:
+    """Whether a page that can be read for the first time has arrived, and has not just come into view by an edit."""
+    if not progress.is_exploring or (earlier := progress.earlier) is None:
+        return not progress.is_exploring
+    if not page.revision:  # That was settled when its address was found.
+        return True
+    return not earlier.repeats_request and (page.state != "present" or not earlier.reading_edited)
+
+
 def visit(engine: Engine, site: Job, access: SiteAccess, page: SitePage, open_fetch: OpenFetch) -> PageVisit:
     """Any new version is stored at once. The rows that refer to it are left for the caller to commit."""
-    if not access.may_visit(page.address):
+    if access.action_at(page.address):
+        return PageVisit("skipped", None)
+    if not access.is_open(page.address):
         if page.baseline and access.bounds.watches(page.address):  # It keeps its baseline, in case the rule is lifted.
-            return PageVisit("failed", page, error=SiteFailed("The site's robots.txt no longer allows it."))
+            error = SiteFailed("The site's robots.txt no longer allows it.")
+            return PageVisit("failed", _failed_again(page, site), error=error)
         return PageVisit("passed", None)
     if page.gone_in_round is not None and page.gone_in_round <= site.progress.removals_told:
         page = SitePage(job_id=page.job_id, id=page.id, revision=page.revision, address=page.address, is_news=True)
     page = page.but(gone_in_round=None)  # If it is still gone, this visit finds that out again.
     is_watched = access.bounds.watches(page.address)
     settings = settings_for(site.settings, page.address)
-    fetched = check_page(engine, page_job(site, settings if is_watched else settings.but(goal=None), page), open_fetch)
+    fetched = check_page(
+        engine, page_job(site, settings if is_watched else settings.but(goal=None), page), access, open_fetch
+    )
     result = _Visitor(engine, site, access, page, is_watched).interpret(fetched)
+    if result.page:
+        result.page = _failed_again(result.page, site) if result.result == "failed" else result.page.but(failures=0)
     result.site_cookies = fetched.pending.outcome.job.site_cookies
     return result
+
+
+def _failed_again(page: SitePage, site: Job) -> SitePage:
+    """The count stops where it is told, so that a page that stays down costs no more writes."""
+    return page.but(failures=min(page.failures + 1, site.settings.failures_to_alert))
 
 
 @dataclass(frozen=True)
@@ -120,23 +149,32 @@ class _Visitor:
         error, document = fetched.pending.error, fetched.document
         if reason := why_gone(error):
             return self._gone(reason)
+        if error and error.code == LEADS_TO_ACTION and not self.page.baseline:
+            return PageVisit("passed", self.page.but(state="elsewhere"))
         route = route_of(self.page.address)  # A browser keeps it through a redirect.
         address = (document and document.redirected and normal_address(document.url + route)) or self.page.address
         is_wall = error is not None and error.code not in NOTHING_FOUND_CODES - {NeedsBrowser.code}
-        if page_id(address) != self.page.id and not is_wall:
-            return self._redirected(fetched.pending, address)
+        if page_id(address) != page_id(self.page.address) and not is_wall:
+            is_another_session = without_session(address) == without_session(self.page.address)
+            if not (self.page.baseline and is_another_session):
+                return self._redirected(fetched.pending, address)
+            address = self.page.address
         if error and (is_wall or comparable_baseline(fetched.pending.outcome.job)):
             return PageVisit("failed", self.page, error=error)
         try:
             # An application has one head for all of its routes.
             canonical = canonical_address(fetched.parsed) if fetched.parsed and not route else None
-            links = links_to_follow(fetched.parsed) if fetched.parsed else None
+            links = self.access.links(fetched.parsed).plain if fetched.parsed else None
         except TooLarge as too_large:
             return PageVisit("failed", self.page, error=too_large)
-        has_changed = self.page.baseline is not None and fetched.pending.report.changed
-        if canonical and not has_changed and self._stands_in(canonical):
-            return PageVisit("canonical", self.page.but(state="elsewhere", baseline=None), links=[canonical])
-        return self._present(fetched.pending, address, links)
+        canonical = canonical if canonical and page_id(canonical) != page_id(address) else None
+        if canonical and links is not None and not self.access.start.is_sitemap:
+            links.append(canonical)
+        # Format 2 kept no version of a page that named another as canonical, so its first version is no news.
+        is_old = bool(canonical) and self.page.state == "elsewhere" and self.page.links_hash is None
+        visited = self._present(fetched.pending, address, links)
+        change = None if is_old else visited.change
+        return replace(visited, change=change and change.but(names_another=bool(canonical)), links_are_old=is_old)
 
     def _redirected(self, pending: PendingCheck, address: str) -> PageVisit:
         """A page that leads to its own content has moved. One that leads to other content may be down for a while."""
@@ -146,15 +184,6 @@ class _Visitor:
             error = SiteFailed(f"It redirects to {mask_secrets(address)}.")
             return PageVisit("failed", self.page.but(missing_since=since), links=[address], error=error)
         return self._gone(f"It has moved to {mask_secrets(address)}", moved_to=address)
-
-    def _stands_in(self, canonical: str) -> bool:
-        """A canonical address is believed only while it is itself watched, or has yet to be tried."""
-        if page_id(canonical) == self.page.id or not (
-            self.access.may_visit(canonical) and self.access.bounds.watches(canonical)
-        ):
-            return False
-        other = self.engine.state.get(SitePage, self.page.job_id, page_id(canonical))
-        return other is None or (other.state == "present" and other.gone_in_round is None)
 
     def _present(self, pending: PendingCheck, address: str, links: list[str] | None) -> PageVisit:
         page = self.page.but(address=address, state="present", missing_since=None)
@@ -171,8 +200,12 @@ class _Visitor:
         page = page.but(is_news=False, **{name: getattr(checked.job, name) for name in _LEARNT})
         if page.baseline and page.baseline.version in checked.blobs:
             self.engine.blobs.put(page.job_id, page.baseline.version, checked.blobs[page.baseline.version])
+        if (seen := pending.seen) and seen.page and seen.snapshot:
+            is_whole = not (checked.job.settings.selector or checked.job.settings.tracks_fields)
+            page = page.but(content=content_key(seen.page, seen.snapshot.text, seen.title, is_whole=is_whole))
         entry = next((row for row in checked.rows if isinstance(row, HistoryEntry)), None)
         change = self._change(pending, entry) if entry and self.is_watched else None
+        change = change and change.but(content=page.content, has_next_page=_has_next_page(address, links or []))
         return PageVisit("watched" if self.is_watched else "passed", page, change, new_links)
 
     def _change(self, pending: PendingCheck, entry: HistoryEntry) -> FoundChange:
@@ -195,6 +228,7 @@ class _Visitor:
             importance=_NEW_PAGE_IMPORTANCE if is_added else importance(diff, event.changes),
             withheld=not event.changed,
             rules=event.rules,
+            may_be_session=_may_be_session(pending.report),
         )
 
     def _gone(self, reason: str, moved_to: str | None = None) -> PageVisit:
@@ -213,7 +247,7 @@ class _Visitor:
                 diff=f"@@ -1 +0,0 @@\n-{mask_secrets(page.address)}",
                 edit_hash=page.id,
                 importance=_NEW_PAGE_IMPORTANCE,
-                withheld=not self._removal_alerts(page.baseline.version),
+                withheld=page.leads_deeper or not self._removal_alerts(page.baseline.version),
             )
             return PageVisit("gone", page.but(gone_in_round=self.site.progress.rounds), removal, links)
         if moved_to:
@@ -249,6 +283,16 @@ def why_gone(error: PagewatchError | None) -> str | None:
 
 def round_prefix(number: int) -> str:
     return f"{number:09d}."
+
+
+def _may_be_session(event: Event) -> bool:
+    return event.diff is not None and differs_only_in_sessions(event.diff.text)
+
+
+def _has_next_page(address: str, links: list[str]) -> bool:
+    own = place_in_series(address) or Place(page_key(address), -1, False)
+    places = filter(None, map(place_in_series, links))
+    return any(other.series == own.series and other.number > own.number for other in places)
 
 
 def _edit_hash(event: Event) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagewatch.domain.event import EventDiff, PageChange
+from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round, SiteOptions
 from pagewatch.domain.site_rows import FoundChange
@@ -18,6 +19,7 @@ SAME_EDIT_FROM = 3
 """An edit that was made on this many pages is told once."""
 MAX_LISTED = 5_000
 MANY_GONE_FROM = 5
+MANY_STUCK_FROM = 3
 BELIEVE_MANY_GONE_AFTER = DAY
 EXPECT_A_SITEMAP_FOR = 7 * DAY
 NO_PAGES = "No page was found to watch. Check the address, and any include, exclude or selector, with a preview."
@@ -86,6 +88,24 @@ class Tally:
         return f"{number} {'page' if number == '1' else 'pages'} {rest}. {where}: {lead.diff_summary}"
 
 
+def with_skipped(round: Round, addresses: list[str]) -> Round:
+    if not addresses:
+        return round
+    first = round.first_skipped or mask_secrets(addresses[0])[:200]
+    return round.but(skipped=round.skipped + len(addresses), first_skipped=first)
+
+
+def lasting_failure(round: Round) -> SiteFailed | None:
+    """Most sites link to a few pages that never could be read, so those count only where they are many."""
+    if not round.lost and (round.stuck < MANY_STUCK_FROM or round.stuck < round.watched / 4):
+        return None
+    return SiteFailed(
+        f"{round.stuck:,} of the site's pages cannot be read, round after round, such as {round.stuck_error} "
+        "The others are still watched.",
+        code="pages_unreadable",
+    )
+
+
 def most_are_gone(round: Round) -> bool:
     return round.gone >= MANY_GONE_FROM and round.gone > round.watched
 
@@ -104,6 +124,8 @@ def site_failure(job: Job, round: Round, now: int) -> SiteFailed | None:
         )
     if round.failed > round.watched:
         return SiteFailed(_unread(round), code="pages_failed")
+    if round.sitemap_error and job.progress.starts_at_sitemap:
+        return SiteFailed(round.sitemap_error, code="sitemap_failed")
     if not round.watched:
         return SiteFailed(NO_PAGES, code="no_pages")
     if round.sitemap_error and _had_a_sitemap(job, now):
@@ -116,13 +138,16 @@ def site_warning(job: Job, round: Round) -> str | None:
     capped = (
         f"The site has more pages than max_pages ({limit:,}), and the rest are not watched. Raise it, or exclude some."
     )
-    misled = f"{round.canonical_elsewhere:,} pages name another as their canonical address, and are not watched apart."
+    skipped = (
+        f"{round.skipped:,} of the site's addresses are not watched, since a request to them might do something, such "
+        f"as {round.first_skipped}. Name each page among them in include, and exclude the rest."
+    )
     warnings = [
         capped if round.is_capped else None,
         _unread(round) if round.failed else None,
-        ONLY_ONE_PAGE if round.visited == 1 and not round.is_capped else None,
+        ONLY_ONE_PAGE if round.visited == 1 and not (round.is_capped or job.progress.starts_at_sitemap) else None,
         round.sitemap_error,
-        misled if round.canonical_elsewhere > round.watched else None,
+        skipped if round.skipped else None,
     ]
     return " ".join(filter(None, warnings)) or None
 

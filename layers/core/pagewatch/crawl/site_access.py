@@ -5,45 +5,74 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
+from functools import lru_cache
 from http import HTTPStatus
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from pagewatch.check.retrieve import FETCH_SECONDS
 from pagewatch.check.shared_fetch import FetchPage
 from pagewatch.domain.document import Document, PageRequest
+from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import JobSettings
-from pagewatch.domain.request import host_of
+from pagewatch.domain.request import host_of, mask_secrets
+from pagewatch.domain.rows import Job
 from pagewatch.domain.site import SiteOptions
 from pagewatch.errors import SiteFailed, Unreadable
 from pagewatch.fetch.http.request_chain import PUBLIC_HEADER
-from pagewatch.page.site.addresses import normal_address
+from pagewatch.page.parsed import Page
+from pagewatch.page.site.actions import Action, action_in_address
+from pagewatch.page.site.addresses import normal_address, page_key
 from pagewatch.page.site.bounds import SiteBounds
-from pagewatch.page.site.page_links import is_asset
+from pagewatch.page.site.page_links import PageLinks, find_links, is_asset
 from pagewatch.page.site.robots import MAX_ROBOTS_BYTES, Robots
 from pagewatch.page.site.sitemap import MAX_SITEMAP_BYTES, read_sitemap
 
 OpenFetch = Callable[[], AbstractContextManager[FetchPage]]
 """Waits for a turn at the host, and gives the means to fetch one page."""
 
+LEADS_TO_ACTION = "leads_to_action"
 MAX_SITEMAPS = 1000
+_LINK_RULES_VERSION = 1
+"""Raise it whenever the same page would give other links to follow."""
 _ADDRESSES_PER_PAGE = 3
 _SPARE_ADDRESSES = 100
 _MAX_STORED_ROBOTS = min(MAX_ROBOTS_BYTES, 300_000)
 
 
+class SiteStart(NamedTuple):
+    address: str
+    root: str
+    """The address that the site's pages are under."""
+    is_sitemap: bool = False
+
+    @classmethod
+    def of(cls, job: Job) -> SiteStart:
+        address = job.progress.start or start_address(job.settings)
+        if not job.progress.start:
+            return cls(address, address)
+        return cls(address, job.progress.root or address, job.progress.starts_at_sitemap)
+
+
 @dataclass(frozen=True)
 class SiteAccess:
     settings: JobSettings
-    start: str
+    start: SiteStart
     bounds: SiteBounds
     robots: Robots
+    has_credentials: bool
 
     @classmethod
-    def of(cls, settings: JobSettings, start: str, robots_text: str) -> SiteAccess:
+    def of(cls, settings: JobSettings, start: SiteStart, robots_text: str) -> SiteAccess:
         options = settings.site or SiteOptions()
-        return cls(
-            settings, start, SiteBounds(start, options.include, options.exclude), Robots(robots_text.encode(), start)
-        )
+        bounds = SiteBounds(start.root, options.include, options.exclude)
+        return cls(settings, start, bounds, Robots(robots_text.encode(), start.root), has_credentials(settings))
+
+    @property
+    def link_rules(self) -> str:
+        """A hash of what decides which links are followed."""
+        options = self.settings.site or SiteOptions()
+        return fingerprint([_LINK_RULES_VERSION, self.has_credentials, options.include, options.exclude])
 
     @property
     def max_pages(self) -> int:
@@ -57,24 +86,74 @@ class SiteAccess:
     @property
     def guessed_sitemaps(self) -> list[str]:
         """Where sitemaps usually are. A manual often has its own, which the site's robots.txt does not name."""
-        folder = self.start.partition("?")[0].rstrip("/") + "/"
+        folder = self.start.root.partition("?")[0].rstrip("/") + "/"
         guesses = (normal_address(path, folder) for path in ("sitemap.xml", "/sitemap.xml"))
         return list(dict.fromkeys(guess for guess in guesses if guess and self.robots.allows(guess)))
 
     @property
     def first_sitemaps(self) -> list[str]:
+        if self.start.is_sitemap:
+            return [self.start.address]
         return list(dict.fromkeys([*self.robots.sitemaps, *self.guessed_sitemaps]))[:MAX_SITEMAPS]
 
     def may_visit(self, address: str) -> bool:
+        return self.is_open(address) and not self.action_at(address)
+
+    def is_open(self, address: str) -> bool:
+        """Whether the job's bounds and the site's robots.txt allow it."""
         return self.bounds.may_visit(address) and self.robots.allows(address)
+
+    def action_at(self, address: str) -> Action | None:
+        """What the address seems to do, unless the job's owner has asked for it."""
+        depth = self.bounds.depth if self.bounds.holds(address) else 0
+        action = action_in_address(address, self.has_credentials, depth)
+        return action if action and not self._is_asked_for(address, action) else None
+
+    def links(self, page: Page) -> PageLinks:
+        """A site that starts at a sitemap has the pages that are listed there, and no others."""
+        if self.start.is_sitemap:
+            return PageLinks([], {})
+        plain, acting = find_links(page, has_credentials=self.has_credentials)
+        asked_for = [address for address, action in acting.items() if self._is_asked_for(address, action)]
+        return PageLinks(plain + asked_for, {link: each for link, each in acting.items() if link not in asked_for})
+
+    def refuse_action(self, url: str) -> None:
+        """Raises for a redirect to an address that acts."""
+        if (address := normal_address(url)) and (action := self.action_at(address)):
+            raise SiteFailed(
+                f"It leads to {mask_secrets(address)}, which was not requested. {action.reason}", code=LEADS_TO_ACTION
+            )
 
     def sitemap(
         self, address: str, open_fetch: OpenFetch, timeout: float = FETCH_SECONDS
-    ) -> tuple[list[str], list[str]]:
-        """The pages in it that may be visited, and the further sitemaps that it names."""
-        found = read_sitemap(fetch_file(self.settings, address, open_fetch, timeout, MAX_SITEMAP_BYTES))
-        pages = [page for page in found.pages if not is_asset(page) and self.may_visit(page)]
-        return pages, found.sitemaps
+    ) -> tuple[list[str], dict[str, Action], list[str]]:
+        """The pages in it that may be visited, the addresses that act, and the further sitemaps that it names."""
+        found = read_sitemap(
+            fetch_file(self.settings, address, open_fetch, timeout, MAX_SITEMAP_BYTES, guard=self.refuse_action)
+        )
+        actions = {page: self.action_at(page) for page in found.pages if not is_asset(page) and self.is_open(page)}
+        return (
+            [page for page, action in actions.items() if not action],
+            {page: action for page, action in actions.items() if action},
+            [sitemap for sitemap in found.sitemaps if not self.action_at(sitemap)],
+        )
+
+    def _is_asked_for(self, address: str, action: Action) -> bool:
+        """No pattern makes a job sign out, since it could then read nothing else."""
+        if page_id(address) == page_id(start_address(self.settings)):
+            return True
+        return not action.signs_out and self.bounds.names(address, action.word)
+
+
+@lru_cache(maxsize=4096)
+def page_id(address: str) -> str:
+    return fingerprint(page_key(address))
+
+
+def has_credentials(settings: JobSettings) -> bool:
+    """Any header that is not known to be public may be one, and so may a key in the address."""
+    has_private_header = any(not PUBLIC_HEADER.fullmatch(name.title()) for name, _ in settings.request_headers())
+    return has_private_header or mask_secrets(settings.url) != settings.url
 
 
 def start_address(settings: JobSettings) -> str:
@@ -106,7 +185,7 @@ def fetch_robots(settings: JobSettings, start: str, open_fetch: OpenFetch, timeo
 
 
 def require_allowed(access: SiteAccess) -> None:
-    if not access.robots.allows(access.start):
+    if not access.start.is_sitemap and not access.robots.allows(access.start.address):
         raise Unreadable(
             "The site's robots.txt does not allow this address to be crawled. Watch its pages one by one instead.",
             code="robots_disallowed",
@@ -114,10 +193,18 @@ def require_allowed(access: SiteAccess) -> None:
 
 
 def fetch_file(
-    settings: JobSettings, address: str, open_fetch: OpenFetch, timeout: float, max_bytes: int | None = None
+    settings: JobSettings,
+    address: str,
+    open_fetch: OpenFetch,
+    timeout: float = FETCH_SECONDS,
+    max_bytes: int | None = None,
+    guard: Callable[[str], None] | None = None,
 ) -> Document:
     own = settings_for(settings, address)
     with open_fetch() as fetch:
         return fetch(
-            PageRequest(own.url, own.request_headers(), proxy=own.proxy, as_sent=True, max_bytes=max_bytes), timeout
+            PageRequest(
+                own.url, own.request_headers(), proxy=own.proxy, as_sent=True, max_bytes=max_bytes, guard=guard
+            ),
+            timeout,
         )

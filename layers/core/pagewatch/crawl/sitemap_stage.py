@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pagewatch.crawl.checkpoint import Checkpoint
 from pagewatch.crawl.frontier import Frontier
-from pagewatch.crawl.pace import Pace
+from pagewatch.crawl.pace import Pace, is_refusal
 from pagewatch.crawl.page_visit import round_prefix
+from pagewatch.crawl.round_report import with_skipped
 from pagewatch.crawl.site_access import MAX_SITEMAPS, SiteAccess
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.site_rows import IndexedSitemap
@@ -27,22 +28,25 @@ class SitemapStage:
             self._place.save(round.but(stage="known"))
             return
         try:
-            pages, more = self._access.sitemap(address, self._pace.open_fetch)
+            pages, acting, more = self._access.sitemap(address, self._pace.open_fetch)
         except (SiteFailed, Unreadable, TooLarge, BadRequest) as error:
-            is_passing = isinstance(error, SiteFailed) and (error.site_status or 500) >= 500
+            is_passing = isinstance(error, SiteFailed) and ((error.site_status or 500) >= 500 or is_refusal(error))
             round = round.but(missed_a_sitemap=round.missed_a_sitemap or is_passing)
             is_guess = address in self._access.guessed_sitemaps and address not in self._access.robots.sitemaps
-            if not is_guess or address == job.progress.sitemap:
+            if not is_guess or address in (job.progress.sitemap, self._access.start.address):
                 round = round.but(
                     sitemap_error=f"The sitemap {mask_secrets(address)} cannot be read. {error.message}"[:400]
                 )
         else:
             self._note_sitemaps(more)
-            self._frontier.expect(len(pages))
             is_news = job.progress.knows_sitemaps or job.progress.rounds >= _ROUNDS_TO_KNOW_SITEMAPS
-            round = self._frontier.queue(self._place.round, pages, is_news=is_news).but(
-                first_sitemap=round.first_sitemap or address
-            )
+            round, is_done = self._frontier.queue_sitemap(self._place.round, pages, is_news=is_news)
+            if not is_done:
+                self._place.save(round)
+                return
+            missed = [page for page, action in acting.items() if not action.signs_out]
+            round = with_skipped(round, list(filter(self._access.bounds.watches, missed)))
+            round = round.but(first_sitemap=round.first_sitemap or address)
         self._place.save(round.but(sitemaps_read=round.sitemaps_read + 1))
 
     def _next_sitemap(self) -> str | None:

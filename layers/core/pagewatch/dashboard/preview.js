@@ -122,7 +122,15 @@ function siteView(site) {
   const time = `Checking them all takes ${count(Math.max(1, Math.round(site.round_seconds / 60)), "minute")} or more.`;
   const pages = site.pages.map((url) => h("li.clip", address(url)));
   const list = h("details", h("summary", h("b", size)), h("ul.reasons", pages));
-  return [h("div.notice.idle", list, time), h("p.hint", "This is what would be watched on the first page:")];
+  const hint = h("p.hint", "This is what would be watched on the first page:");
+  return [h("div.notice.idle", list, skippedView(site), time), hint];
+}
+
+function skippedView({ skipped, skipped_count: size }) {
+  if (!size) return null;
+  const title = `${count(size, "link")} would be skipped, since following ${size === 1 ? "it" : "them"} might do something`;
+  const links = skipped.map(({ url, reason }) => h("li", `${address(url)}: ${reason}`));
+  return h("details", h("summary", title), h("ul.reasons", links));
 }
 
 function listChoice(form, candidates = []) {

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 from pagewatch.domain.browser import BrowserOptions, PageLoads
@@ -29,6 +30,8 @@ class PageRequest:
     """With these, the page is rendered in a browser."""
     sources: str | None = field(default=None, repr=False)
     """The `sources` of the last render. While they are unchanged the answer is a 304, and no browser starts."""
+    guard: Callable[[str], None] | None = field(default=None, repr=False, compare=False)
+    """Raises for an address that a redirect, a refresh or a frame must not lead to. A browser does not ask it."""
 
 
 @dataclass(frozen=True, slots=True)

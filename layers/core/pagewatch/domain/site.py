@@ -27,7 +27,7 @@ class Round(Struct):
     """One pass over a site. It is stored after each batch of pages, so any worker can go on from there."""
 
     started_at: int
-    stage: Literal["tidying", "sitemaps", "known", "new", "ending"] = "tidying"
+    stage: Literal["tidying", "doubting", "vouching", "sitemaps", "known", "new", "ending"] = "tidying"
     indexed_sitemaps: int = 0
     """How many sitemaps the indexes have named. They are read after those of robots.txt and the guessed ones."""
     sitemaps_read: int = 0
@@ -44,8 +44,21 @@ class Round(Struct):
     spare_pages: list[str] = []
     """The ids of a few watched pages of a calendar or the like, which give way to ordinary pages at `max_pages`."""
     failed: int = 0
-    canonical_elsewhere: int = 0
     page_error: str | None = None
+    stuck: int = 0
+    """How many pages have failed for `failures_to_alert` rounds in a row."""
+    stuck_error: str | None = None
+    lost: int = 0
+    """How many of those could be read before."""
+    has_newly_lost: bool = False
+    skipped: int = 0
+    """How many known pages, or pages of a sitemap, are left out because they look as if they act."""
+    first_skipped: str | None = None
+    has_doubts: bool = False
+    """There may be rows of doubted pages."""
+    has_session_ids: bool = False
+    """A page was found again at an address that differs only in a session's id."""
+    was_slowed: bool = False
     sitemap_error: str | None = None
     missed_a_sitemap: bool = False
     is_capped: bool = False
@@ -53,14 +66,40 @@ class Round(Struct):
     """The job's settings were edited in mid-round, so another round explores the site at once."""
 
 
+class EarlierView(Struct):
+    """What a site's job could see before an edit. It holds no secret."""
+
+    site: SiteOptions
+    had_credentials: bool = False
+    headers: dict[str, str] | None = None
+    """None if the earlier request cannot be repeated."""
+    proxy: str | None = None
+    request_edited: bool = False
+    reading_edited: bool = False
+
+    @property
+    def repeats_request(self) -> bool:
+        return self.request_edited and self.headers is not None
+
+
 class SiteProgress(Struct):
     start: str | None = None
-    """The address that the site's pages are under: the job's own, or where that led in the first round."""
+    """Where a round starts: at the job's own address, or where that led in the first round."""
+    root: str | None = None
+    """The address that the site's pages are under, if that is not `start`."""
+    starts_at_sitemap: bool = False
     rounds: int = 0
     """How many have ended. It is also the number of the present one."""
     round: Round | None = None
     is_exploring: bool = True
     """The pages that this round finds are not news, because it is the first, or the first with new bounds."""
+    earlier: EarlierView | None = None
+    """While it explores after an edit, the pages that it would have found anyway are news after all."""
+    link_rules: str | None = None
+    """A hash of what decided which links the last round followed."""
+    delay: int = 0
+    """The milliseconds to leave between two requests, learnt from the site's 429s."""
+    told_of_stuck_pages: bool = False
     pages: int = 0
     queued: int = 0
     removals_told: int = -1

@@ -19,13 +19,20 @@ class SitePage(Row):
 
     address: str
     state: Literal["present", "elsewhere", "missing"] = "present"
-    """It is "elsewhere" if it redirects to another page, or names another as its canonical address."""
+    """It is "elsewhere" if it redirects to another page."""
     missing_since: int | None = None
     gone_in_round: int | None = None
     """It had been there, and was gone in this round."""
     is_news: bool = False
     """When it can first be read, it is reported as added."""
     links_hash: str | None = None
+    failures: int = 0
+    """In how many rounds in a row it has failed, up to the job's `failures_to_alert`."""
+    content: str | None = None
+    """A hash that the copies of a page share."""
+    copy_of: str | None = None
+    leads_deeper: bool = False
+    """It is a copy whose relative links only make more copies."""
 
     # These mean the same as in a job.
     baseline: Baseline | None = None
@@ -33,6 +40,20 @@ class SitePage(Row):
     distrusted: list[Shortcut] = []
     needs_browser: bool | None = None
     last_quiet_change_at: int | None = None
+
+
+class PageContent(Row):
+    """The page that was first found to have some content. `id` is that page's `content`."""
+
+    kind = "content"
+
+    page: str
+
+
+class DoubtedPage(Row):
+    """A known page that only acting links have been found to lead to. `id` is the page's. It lasts for one round."""
+
+    kind = "doubted"
 
 
 class PastVersion(Row):
@@ -79,6 +100,14 @@ class FoundChange(Row):
     importance: int
     withheld: bool = False
     rules: list[str] | None = None
+    content: str | None = None
+    """The page's `content` after the change."""
+    is_copy: bool = False
+    names_another: bool = False
+    """The page gives another address as its canonical one."""
+    has_next_page: bool = False
+    may_be_session: bool = False
+    """Nothing changed but parts of links that may be a session's id."""
 
 
 class SiteRobots(Row):
@@ -89,4 +118,13 @@ class SiteRobots(Row):
     text: str
 
 
-SITE_KINDS: tuple[type[Row], ...] = (SitePage, PastVersion, IndexedSitemap, QueuedAddress, FoundChange, SiteRobots)
+SITE_KINDS: tuple[type[Row], ...] = (
+    SitePage,
+    PageContent,
+    DoubtedPage,
+    PastVersion,
+    IndexedSitemap,
+    QueuedAddress,
+    FoundChange,
+    SiteRobots,
+)

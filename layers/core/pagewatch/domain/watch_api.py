@@ -305,11 +305,20 @@ class HistoryEvent(Event):
     deliveries: list[DeliveryView] = []
 
 
+class SkippedAddress(Struct):
+    url: str
+    reason: str
+
+
 class SitePreview(Struct):
     pages: list[str] = Field(description="The first of the pages that would be watched.")
     count: int
     is_complete: bool = Field(description="False if following more links may find more pages.")
     round_seconds: int = Field(description="How long a round of that many pages takes at least.")
+    skipped: list[SkippedAddress] = Field(
+        [], description="The first of the addresses that would not be requested, because they look as if they act."
+    )
+    skipped_count: int = 0
 
 
 class Content(Struct):

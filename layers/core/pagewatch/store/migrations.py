@@ -20,6 +20,8 @@ def upgraded(kind: str, row: dict[str, Any], format: int) -> dict[str, Any]:
         _owe_a_trial_render(row)
     if format == 1 and kind == "entry":
         row["event"]["url"] = mask_secrets(row["event"]["url"])
+    if format < 3 and kind == "job":
+        (row.get("progress", {}).get("round") or {}).pop("canonical_elsewhere", None)
     return row
 
 

@@ -34,3 +34,17 @@ def test_a_long_file_is_cut_between_lines():
     start = b"User-agent: *\nDisallow: /a\n#"
     robots = Robots(start.ljust(MAX_ROBOTS_BYTES - len(b"\nDisallow: /")) + b"\nDisallow: /private\n", URL)
     assert robots.allows("https://a.test/b") and not robots.allows("https://a.test/a")
+
+
+@pytest.mark.parametrize(
+    ("agent", "is_ours"),
+    [("pagewatch/1.0", True), ("PageWatch 2", True), ("pagewatch*", True), ("page", False), ("pagewatcher", False)],
+)
+@pytest.mark.parametrize("end", ["\n", "\r"])
+def test_a_group_is_ours_by_its_whole_product_token(agent, is_ours, end):
+    robots = Robots(end.join([f"User-agent: {agent}", "Disallow: /a", "User-agent: *", "Disallow: /b"]).encode(), URL)
+    assert [robots.allows(f"https://a.test/{path}") for path in "ab"] == [not is_ours, is_ours]
+
+
+def test_a_crawl_delay_is_a_day_at_most():
+    assert Robots(b"User-agent: *\nCrawl-delay: 1e308", URL).crawl_delay == 86_400

@@ -102,6 +102,8 @@ class PageFetch:
 
     def _follow_redirects(self, hop: Hop, validators: dict[str, str]) -> _Answer:
         while True:
+            if self._request.guard and hop is not self._chain.first:
+                self._request.guard(str(hop.url))
             cookies = self._chain.cookies_for(hop.url)
             with self._transport.send(self._chain.request(hop, validators)) as response:
                 self._chain.keep_cookies(hop, response)

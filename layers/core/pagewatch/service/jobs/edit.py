@@ -9,6 +9,7 @@ from pagewatch.check.observe import Observation
 from pagewatch.check.pipeline import commit, evaluate, evaluate_as_baseline
 from pagewatch.check.retrieve import FETCH_SECONDS, Retrieval
 from pagewatch.check.shared_fetch import SharedFetch
+from pagewatch.crawl.edits import earlier_view
 from pagewatch.crawl.page_visit import why_gone
 from pagewatch.crawl.survey import survey
 from pagewatch.domain.echoes import without_echoes
@@ -16,6 +17,7 @@ from pagewatch.domain.job import JobSettings
 from pagewatch.domain.reading import Ignore
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job, Sweep
+from pagewatch.domain.site import EarlierView
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.domain.truncate import sample_ignored
 from pagewatch.domain.watch_api import Content, Preview, Update, WatchAnswer
@@ -118,11 +120,12 @@ def with_settings(job: Job, settings: JobSettings, now: int) -> Job:
     changed = _changed(job.settings, settings)
     other_page = mask_secrets(job.settings.url) != mask_secrets(settings.url)
     widening = changed - {"ignore"} - ({"site"} if _shows_no_more_pages(job, settings) else set())
+    earlier = earlier_view(job, request_edited=bool(changed & _REQUEST), reading_edited=bool(changed & _EXTRACTION))
     job = job.but(settings=settings, plan=None if changed & _EXTRACTION else job.plan)
     if other_page:
         job = job.but(baseline=None, plan=None, distrusted=[])
     if settings.site and widening & (_REQUEST | _EXTRACTION | {"site"}):
-        job = _exploring_again(job, now, other_page=other_page)
+        job = _exploring_again(job, now, earlier, other_page=other_page)
     if other_page or "render" in changed:
         job = job.but(needs_browser=None, tries_browser=False)
     if changed & _REQUEST:
@@ -150,14 +153,14 @@ def _shows_no_more_pages(job: Job, settings: JobSettings) -> bool:
     return new.include == old.include and set(new.exclude) >= set(old.exclude) and new.max_pages >= old.max_pages
 
 
-def _exploring_again(job: Job, now: int, *, other_page: bool) -> Job:
+def _exploring_again(job: Job, now: int, earlier: EarlierView | None, *, other_page: bool) -> Job:
     """A round under the new settings follows at once. The pages that they bring in are not reported as added."""
     progress = job.progress.but(
-        is_exploring=True, round=job.progress.round and job.progress.round.but(is_outdated=True)
+        is_exploring=True, earlier=earlier, round=job.progress.round and job.progress.round.but(is_outdated=True)
     )
     if other_page:  # The round under way ends with what it has found so far, and the next starts from the new address.
         ending = progress.round and progress.round.but(stage="ending")
-        progress = progress.but(start=None, round=ending, sitemap=None, sitemap_read_at=None)
+        progress = progress.but(start=None, earlier=None, round=ending, sitemap=None, sitemap_read_at=None)
     return job.but(progress=progress, due=None if job.paused else now)
 
 

@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from pagewatch.crawl.frontier import page_id
-from pagewatch.crawl.site_access import start_address
+from pagewatch.crawl.site_access import page_id, start_address
 from pagewatch.domain.ids import blob_time
 from pagewatch.domain.request import host_of, mask_secrets
 from pagewatch.domain.rows import Job
