@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
@@ -14,6 +14,7 @@ from pagewatch.values.vocabulary import DIGIT, any_of, find_all, folded, splits_
 AGE_PLACEHOLDER = "‹time ago›"
 """What stands for an age that was masked."""
 
+_LONGEST_AGE = 80
 _OVERLAP = 24  # One language's last word may be another's first, so an age can start within a likely place.
 _THRESHOLD = re.compile(r"(?:than|over|als|plus de|moins de|más de|menos de) \d+ (?:day|tag|jour|día)", re.IGNORECASE)
 
@@ -32,14 +33,19 @@ def has_age(text: str) -> bool:
     return next(ages(text), None) is not None
 
 
-def ages(text: str) -> Iterator[Duration]:
-    """Each age with a count, in order. This is quick on a whole page."""
-    done = 0
+def ages(text: str, check_time: Callable[[], None] = lambda: None) -> Iterator[Duration]:
+    """Each age with a count, in order. This is quick on a whole page.
+
+    `check_time` is called at each place that might hold one, and may raise an error to end a search that is too long.
+    """
+    searched = taken = 0
     for start, end in find_all(_likely_age(), text):
-        for found in durations(text, max(start, done), end + _OVERLAP):
-            if found.direction is Direction.PAST and found.start >= done:
-                done = found.end
+        check_time()
+        for found in durations(text, max(start, end - _LONGEST_AGE, searched, taken), end + _OVERLAP):
+            if found.direction is Direction.PAST and found.start >= taken:
+                taken = found.end
                 yield found
+        searched = end
 
 
 def is_threshold(age: str) -> bool:

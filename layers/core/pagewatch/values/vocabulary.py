@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import unicodedata
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 import re2  # type: ignore[import-untyped]
@@ -69,12 +69,18 @@ def any_of(words: Iterable[str], *, whole: bool = False) -> str:
 
 def find_all(pattern: str, text: str) -> Iterator[tuple[int, int]]:
     """The start and end of each match of an RE2 pattern, in any letter case. The longest alternative wins."""
-    data, done, end = text.encode(errors="replace"), 0, 0
+    data, done, end = _encoded(text), 0, 0
     for match in _compiled(pattern).finditer(data):
         first, last = match.span()
         start = end + len(data[done:first].decode())
         done, end = last, start + len(data[first:last].decode())
         yield start, end
+
+
+@lru_cache(maxsize=1)
+def _encoded(text: str) -> bytes:
+    """Several patterns search the same page in a row, and encoding it takes about half as long as a search."""
+    return text.encode(errors="replace")
 
 
 @cache

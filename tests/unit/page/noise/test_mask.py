@@ -83,6 +83,7 @@ NEWS = [
     "| Museum | 3,418 visits |",
     "## Starter, 190 SEK\n\n- 3 reviews\n- 12 users online",
     "Open now",
+    "Ends in 3 days, 20% off",
     "| Berth 4 | now |",
     "[hier](https://x.example/a)",
     "© March 2031 Acme",
@@ -161,6 +162,12 @@ def test_news_is_left_alone(text):
 def test_masking_twice_changes_nothing(texts, between):
     once = masked(between.join(texts))
     assert masked(once) == once
+
+
+def test_a_page_of_near_misses_is_refused_past_the_budget(monkeypatch):
+    monkeypatch.setattr(budget, "MAX_STEP_SECONDS", -1)
+    with pytest.raises(TooLarge, match="noise rules"):
+        masked("vor 1 Tor")
 
 
 def test_beside_a_price_a_tally_is_still_masked():

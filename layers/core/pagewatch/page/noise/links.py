@@ -14,10 +14,12 @@ LINK_PARAMETERS = "link-parameters"
 
 _MAX_URL = 4000
 
+# These three patterns read every URL on a page, and read it far faster with the spaces listed than with `\s`.
+_SPACE = r" \t\n\u00a0\u3000"
 # A URL that has something to clean. Starting at the literal "://" keeps the scan quick.
-_URL = re.compile(r"://[^\s)\"<>?;#=|\]%:]*+[?;#=%:](?:[^\s)\"<>|\]]|\](?![(\s]))*+")
-_IMAGE = re.compile(r"!\[[^\[\]\n]*+\]\((https?://[^\s)]++)")
-_SLASH_AT_END = re.compile(r"\]\(https?://[^\s)?#\]]++(?<=/)")
+_URL = re.compile(rf"://[^{_SPACE})\"<>?;#=|\]%:]*+[?;#=%:](?:[^{_SPACE})\"<>|\]]++|\](?![(\s]))*+")
+_IMAGE = re.compile(rf"!\[[^\[\]\n]*+\]\((https?://[^{_SPACE})]++)")
+_SLASH_AT_END = re.compile(rf"\]\(https?://[^{_SPACE})?#\]]++(?<=/)")
 
 # The parameters of analytics tools, web frameworks and storage services. Those of one site alone are not listed.
 _CAMPAIGN_TAGS = (

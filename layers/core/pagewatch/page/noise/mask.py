@@ -13,7 +13,7 @@ from pagewatch.page.noise.spans.span_rule import mask_spans
 from pagewatch.values.ages import AGE_PLACEHOLDER
 
 _VALUES = relative_times.RULES
-_TIMES = (clocks.RULE, clocks.COUNTDOWN_RULE, *_VALUES)
+_TIMES = (clocks.RULE, *_VALUES)
 _PAGE = (*_TIMES, counters.RULE, copyrights.RULE)
 _FILE = (*_TIMES, copyrights.RULE)
 _API = (envelopes.RULE, *_VALUES)

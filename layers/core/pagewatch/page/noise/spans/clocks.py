@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from pagewatch.page.noise.spans.span_rule import Found, SpanRule, matches_of
-from pagewatch.values.countdowns import countdowns
+from pagewatch.values.countdowns import LIKELY_COUNTDOWN, countdown_in
 
 _WORD = r"[a-zà-ÿа-я]{2,10}\.?"
 _TIME = r"\d{1,2}[:h]\d\d(?::\d\d(?:[.,]\d+)?)?(?: ?[ap]\.?m\b)?"
@@ -46,6 +45,7 @@ _ID = (
     r"|\byour ip(?: address)?(?: is)?:? [\da-f.:]{7,}"
 )
 
+_IS_TOOK = re.compile(_TOOK, re.IGNORECASE)
 _FIGURES = re.compile(r"\d.*", re.DOTALL)
 _KINDS = {
     rf"{_UPDATED}{_IS}(?:{_DATE}{_AT})?({_TIME})": "‹time›",  # The date stays: it may be the whole news.
@@ -66,12 +66,11 @@ def _rewrite(found: Found) -> str:
             return found.text[: match.start(1)] + placeholder
     if re.fullmatch(_ID, found.text, re.IGNORECASE):
         return f"{found.text.rpartition(' ')[0] or found.text.partition(':')[0]} ‹id›"
-    return found.text if found.in_prose else _FIGURES.sub("‹duration›", found.text)
+    if countdown := countdown_in(found.text):
+        return f"{found.text[: countdown.start]}‹countdown›{found.text[countdown.end :]}"
+    return (
+        found.text if found.in_prose or not _IS_TOOK.fullmatch(found.text) else _FIGURES.sub("‹duration›", found.text)
+    )
 
 
-def _countdowns(text: str) -> Iterator[tuple[int, int]]:
-    return ((found.start, found.end) for found in countdowns(text))
-
-
-RULE = SpanRule("clock", matches_of("|".join([*_KINDS, _TOOK, _ID])), _rewrite)
-COUNTDOWN_RULE = SpanRule("clock", _countdowns, lambda _: "‹countdown›")
+RULE = SpanRule("clock", matches_of("|".join([*_KINDS, _TOOK, _ID, LIKELY_COUNTDOWN])), _rewrite)

@@ -28,8 +28,8 @@ def _rewrite(found: Found) -> str:
         return found.text
     other = _OTHER_SENSE.search(found.text, 0, _MAX_NOTICE)
     end = other.start() if other else _MAX_NOTICE
-    dates = (found.text[start:stop] for start, stop in date_spans(found.text[:end]))
-    end = next((found.text.index(date) for date in dates if any(map(is_month, _LETTERS.findall(date)))), end)
+    if any(map(is_month, _LETTERS.findall(found.text, 0, end))):  # The year may be that of a date.
+        end = next((start for start, _ in date_spans(found.text[:end])), end)
     parts = _TARGET.split(found.text[:end])
     is_short = len(found.before) + sum(map(len, parts[::2])) <= _MAX_FOOTER_LINE
     seen = ""

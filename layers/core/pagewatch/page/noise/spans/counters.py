@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from pagewatch.page.noise.spans.span_rule import Found, SpanRule, matches_of
-from pagewatch.values.ages import AGE_PLACEHOLDER
+from pagewatch.values.ages import AGE_PLACEHOLDER, named_time
 from pagewatch.values.dates import has_date
 from pagewatch.values.money import has_amount
 
@@ -86,8 +86,6 @@ _RATING_REACH = 80
 _RATING = re.compile(r"(?<![\d.,$€£])[1-5][.,]\d(?![\d.,]| ?[%kKmM])|[★⭐]|\brating\b", re.IGNORECASE)
 _REVIEWS = re.compile(r"review|rating|bewertung|avis|opinion|valoraci|recensi|avalia|отзыв", re.IGNORECASE)
 _LIST_ITEM = re.compile(r" *(?:[-✓✔]|\d+\.) ")
-# Counts stand in a row, as in "12 likes 3 comments" and "Views: 12 Likes: 3".
-_OTHER_COUNTS = re.compile(rf"{_COUNTED}|{_LABELLED}|\b(?:today|this (?:week|month))\b", re.IGNORECASE)
 _LETTERS = re.compile(r"[^\W\d_]+")
 
 
@@ -110,13 +108,19 @@ def _rewrite(found: Found) -> str:
 
 
 def _stands_alone(found: Found, words_before: int = 0) -> bool:
-    before, after = (len(_LETTERS.findall(_OTHER_COUNTS.sub("", side))) for side in found.clause)
-    return before <= words_before and not after
+    before, after = map(_other_words, found.clause)
+    return len(before) <= words_before and not after
+
+
+def _other_words(text: str) -> list[str]:
+    """Counts stand in a row, as in "12 likes 3 comments", and may be for a period, as in "31 stars today"."""
+    rest = _IS_LABELLED.sub("", _IS_COUNTED.sub("", text))
+    return [] if named_time(rest.strip()) else _LETTERS.findall(rest)
 
 
 def _is_in_byline(found: Found) -> bool:
     """Whether the count ends a short clause on a line that has a date or an age."""
-    if found.in_prose or _LETTERS.search(_OTHER_COUNTS.sub("", found.clause[1])):
+    if found.in_prose or _other_words(found.clause[1]):
         return False
     line = f"{found.before} {found.after}"
     return AGE_PLACEHOLDER in line or has_date(line)

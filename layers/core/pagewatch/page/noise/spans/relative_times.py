@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from pagewatch.page.noise.budget import rules_budget
 from pagewatch.page.noise.spans.span_rule import Found, SpanRule
 from pagewatch.values.ages import AGE_PLACEHOLDER, ages, is_threshold, named_time, named_times
 from pagewatch.values.durations import HOUR, durations
@@ -31,7 +32,7 @@ _DEADLINE = re.compile(
 
 
 def _ages(text: str) -> Iterator[tuple[int, int]]:
-    return ((age.start, age.end) for age in ages(text))
+    return ((age.start, age.end) for age in ages(text, rules_budget().check))
 
 
 def _rewrite_age(found: Found) -> str:
