@@ -164,3 +164,54 @@ def test_plans_in_several_groups(body):
 def test_a_title_keeps_its_last_word_unless_a_price_follows():
     names = ["Where the boats came from", "What the pier is made from"]
     assert titles(check(grid(names), schema=TITLES)) == names
+
+
+ROW = plans(TIERS[:3])
+UNLIKE = {
+    "two cards": (
+        "<div class=small><h2>Solo</h2><p>$5</p></div>"
+        "<article class=big><header><h2>Crew</h2></header><div><b>$20</b></div><ul><li>Charts<li>Tides</ul></article>",
+        TIERS[:2],
+    ),
+    "a band above": (
+        f"<div class=band><h3>Dinghy</h3><b>$1</b><p>Try it.</p></div><div class=row>{ROW}</div>",
+        [("Dinghy", 1), *TIERS[:3]],
+    ),
+    "a band in the next section": (
+        f"<section><div class=row>{ROW}</div></section><div><div class=band><h3>Navy</h3><b>$400</b></div></div>",
+        TIERS,
+    ),
+    "questions in the next section": (
+        f"<div class=row>{ROW}</div><div><h3>Common questions</h3><p>{'Just ask. ' * 12}</p><a>Contact us</a></div>",
+        TIERS[:3],
+    ),
+    "a wrapper for the recommended one": (
+        f"{plans(TIERS[:2])}<div class=recommended-plan><div>Recommended</div>{plans(TIERS[2:3])}</div>",
+        TIERS[:3],
+    ),
+    "prices in sentences": (plans(TIERS, "<h2>{0}</h2><p>It has all of the charts, and costs ${1} in all.</p>"), TIERS),
+    "paragraphs": ("<p>Prices for all.</p>" + plans(TIERS, "<p><b>{0}</b>: ${1} per month</p>"), TIERS),
+    "small print in the name": (plans(TIERS, PLAN.replace("</h3>", " <small>for sailors</small></h3>")), TIERS),
+    "an icon for the currency": (plans(TIERS, "<div><h3>{0}</h3><h4><i></i>{1}<span>/month</span></h4></div>"), TIERS),
+    "the currency in a header": (
+        f"<table><tr><th>Plan<th>Annual EUR{plans(TIERS, '<tr><td>{0}<td>{1}')}</table>",
+        TIERS,
+    ),
+    "tables that name their part": (
+        f"<table><tr><th>Boats<th>Price{plans(TIERS[:2], '<tr><td>{0}<td>${1}')}</table>"
+        f"<table><tr><th>Ships<th>Price{plans(TIERS[2:], '<tr><td>{0}<td>${1}')}</table>",
+        TIERS,
+    ),
+}
+
+
+@pytest.mark.parametrize("build", UNLIKE)
+def test_plans_that_are_not_plain_cards(build):
+    body, expected = UNLIKE[build]
+    first = check(body, schema=PLANS)
+    assert [(plan["name"], plan["price"]) for plan in first.data] == expected
+    assert check(body, first.plan, schema=PLANS).data == first.data
+
+
+def test_a_page_may_say_that_it_has_none_of_anything():
+    assert check("<p>No active tenders available.</p>").data == []

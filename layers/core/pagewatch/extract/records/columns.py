@@ -25,9 +25,6 @@ from pagewatch.values.numbers import NUMBER
 Column = dict[int, Json]
 """A value for each card that has one, by the card's number."""
 
-_PERIOD = re.compile(
-    r"(?:/ ?|\bper |\ba )(mo(?:nth)?|y(?:ea)?r|week|day|hour)\b|\b(monthly|yearly|annually)\b", re.IGNORECASE
-)
 _LEAST_FITTING = 0.25
 """The share of a slot's texts that must have a field's form for the slot to be that field."""
 _QUANTITY = rf"(?:(?:up to )?(?:{NUMBER})[+k]?(?: ?[kmgt]b)?|unlimited)"
@@ -295,7 +292,7 @@ def _term(role: str, card: Card, price: Price | None) -> str | None:
         return None
     if role == "currency":
         return money.currency_code(price.amount.sign) or price.amount.sign
-    found = _PERIOD.search(card.layout.text, price.amount.end, min(card.end, price.amount.end + 30))
+    found = roles.PERIOD.search(card.layout.text, price.amount.end, min(card.end, price.amount.end + 30))
     return found and (found[1] or found[2])
 
 

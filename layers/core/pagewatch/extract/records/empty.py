@@ -16,7 +16,7 @@ _NONE = re.compile(
     r"|products?|jobs?|openings?|positions?|roles?|vacanc\w+|opportunities|listings?|offers?|events?|plans?"
     r"|properties|entries)"
     r"(?=[.,!]|$| (?:found|match|avail|open|post|list|current|right|yet|that|w(?:ere|as)|are|at|to show|in|for)\w*)"
-    r"|nothing (?:was )?found"
+    r"|\bno (?:active|current|open|upcoming) \w+s\b|nothing (?:was )?found"
     r"|\bkeine (?:\w+ )?(?:ergebnisse|treffer|produkte|artikel|stellen\w*|angebote|veranstaltungen)"
     r"|\baucune? (?:résultat|produit|article|offre|poste|annonce)"
     r"|\b(?:no hay|sin|no se (?:han )?encontr\w+) (?:resultados|productos|ofertas|vacantes)"

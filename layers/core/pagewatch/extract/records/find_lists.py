@@ -12,7 +12,7 @@ from pagewatch.extract.prices import Price
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.joining import joined
 from pagewatch.extract.records.members import has_names, is_mostly_priced, records_among, without_copies
-from pagewatch.extract.records.repeats import SECTION_TAGS, Group, groups, holds, sections
+from pagewatch.extract.records.repeats import SECTION_TAGS, Group, groups, holds, priced_siblings, sections
 from pagewatch.extract.records.score import RecordList, is_as_good, is_filled, ranked, with_merit
 from pagewatch.extract.records.tables import read_tables
 from pagewatch.extract.schema import Field
@@ -75,8 +75,15 @@ def _card_lists(
         priced = bool(prices) and any(layout.amounts_in(member[0].start, member[-1].end) for member in group)
         return priced, sum(member[-1].end - member[0].start for member in group)
 
+    found = list(groups(region.boxes, among))
+    if prices:
+        found += [
+            group
+            for group in priced_siblings(region)
+            if group not in found and (among is None or any(box in among for (box,) in group))
+        ]
     lists: list[RecordList] = []
-    for group in sorted(groups(region.boxes, among), key=priority, reverse=True):
+    for group in sorted(found, key=priority, reverse=True):
         if len(lists) == _MOST_LISTS or (needs_amount and not priority(group)[0]):
             break
         in_table = any(box.index in tables for box in group[0][0].lineage(_TABLE_LEVELS))

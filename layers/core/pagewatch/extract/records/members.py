@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import re
-from itertools import groupby, pairwise
+from collections.abc import Iterator
+from itertools import groupby, islice, pairwise
 
 from pagewatch.extract.field_names import COMMON_ROLES, EXACT_FIT, fit, has_role, role_of
 from pagewatch.extract.found import Record, names_in
 from pagewatch.extract.pages.card import Card
+from pagewatch.extract.pages.layout import Box
 from pagewatch.extract.prices import price_in
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.repeats import MAX_CARD_ELEMENTS
@@ -17,6 +19,7 @@ from pagewatch.extract.schema import Field
 from pagewatch.values.dates import has_date
 
 _MOST_TIERS = 6
+_TIER_LEVELS = 5
 _MOST_TIER_WORDS = 3
 _MOST_CARDS = 0.75
 """The share of a group's cards that must have names for it to be a list, or marked titles for that to be its rule."""
@@ -54,7 +57,7 @@ def is_mostly_priced(columns: Columns) -> bool:
     """Whether most cards have a price. Words such as "Ask us" count as one if they are styled like the prices."""
     cards = columns.cards
     priced = [(card, price) for card, price in zip(cards, columns.prices, strict=True) if price and price.plain]
-    if 2 * len(priced) > len(cards):
+    if 2 * len(priced) > len(cards) or all(_is_for_sale(columns, at) for at in range(len(cards))):
         return True
     boxes = [card.layout.box_at(price.start) for card, price in priced if price.amount]
     styles = {(box.tag, box.classes) for box in boxes if box.end - box.start < SHORT_PRICE}
@@ -80,6 +83,13 @@ def has_names(sample: Columns, shape: Field) -> bool:
     return len(set(names)) > 1 and len(names) > _MOST_CARDS * len(sample.cards) and 3 * labels < len(names)
 
 
+def _is_for_sale(columns: Columns, at: int) -> bool:
+    """A price in a sentence counts only under a heading that is short enough for a plan's name."""
+    price, title = columns.prices[at], columns.titles.get(at)
+    is_named = title is not None and title.box.is_heading and len(title.text.split()) <= _MOST_TIER_WORDS
+    return price is not None and (price.plain or (is_named and not _is_question(columns.names[at])))
+
+
 def _is_question(text: str) -> bool:
     """The answers under a pricing page's questions mention amounts too."""
     return text.endswith(("?", "？"))
@@ -89,7 +99,7 @@ def _belonging(columns: Columns, rows: list[Record], shape: Field, *, priced: bo
     """The cards without look-alikes, such as questions and answers, that have no price or other telling field."""
     cards = columns.cards
     telling = [field.name for field in shape.fields if role_of(field) not in COMMON_ROLES]
-    told = [bool(price and price.plain) for price in columns.prices] if priced else []
+    told = [_is_for_sale(columns, at) for at in range(len(cards))] if priced else []
     if not any(told):
         told = [any(row.get(name) is not None for name in telling) for row in rows]
     if not any(told):
@@ -136,7 +146,7 @@ def _build(card: Card) -> frozenset[str]:
 
 def _style(card: Card) -> tuple[str, ...]:
     first = next((box.tag for box in card.boxes if box.is_heading), "")
-    return *card.tops[0].kind, first
+    return *card.tops[0].kind, first or ("nested" if card.tops[0].children else "plain")
 
 
 def _odd_tiers(region: Card, cards: list[Card], columns: Columns) -> list[Card]:
@@ -147,10 +157,21 @@ def _odd_tiers(region: Card, cards: list[Card], columns: Columns) -> list[Card]:
     parents = dict.fromkeys(card.tops[0].parent for card in cards)
     near = [box for parent in parents if parent for box in parent.children if box not in members]
     tags = {title.box.tag for title in columns.titles.values() if title.box.is_heading}
-    if tags and (last := cards[-1].tops[0].parent) and last.parent and last.after < last.parent.after:
-        near += {region.layout.boxes[last.after]}.difference(parents)
+    if tags:
+        near += {*_neighbours(cards[0].tops[0], -1), *_neighbours(cards[-1].tops[0], 1)}.difference(
+            near, members, parents
+        )
     odd = (Card(region.layout, [box]) for box in near if box in region.box_set and 2 < box.size <= MAX_CARD_ELEMENTS)
     return [card for card in odd if _is_tier(card, tags, cards[0])]
+
+
+def _neighbours(box: Box, step: int) -> Iterator[Box]:
+    """What comes before or after the element that holds this one."""
+    for outer in islice(box.lineage(_TIER_LEVELS), 1, None):
+        siblings = [other for other in outer.parent.children if other.end > other.start] if outer.parent else [outer]
+        if 0 <= (at := siblings.index(outer) + step) < len(siblings):
+            yield siblings[at]
+            return
 
 
 def _is_tier(card: Card, heading_tags: set[str], like: Card) -> bool:
@@ -160,6 +181,5 @@ def _is_tier(card: Card, heading_tags: set[str], like: Card) -> bool:
     if heading is None:
         return not heading_tags and len(like.runs) <= len(card.runs) < 2 * len(like.runs)
     # "Enterprise" is a tier, and "Talk to our team about it" is not.
-    return heading.tag in heading_tags and bool(
-        price.amount or len(card.layout.text_of(heading).split()) <= _MOST_TIER_WORDS
-    )
+    is_brief = len(card.layout.text_of(heading).split()) <= _MOST_TIER_WORDS and len(card.text) < 2 * len(like.text)
+    return heading.tag in heading_tags and bool(price.amount or is_brief)

@@ -8,6 +8,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence, Set
 from itertools import groupby, islice
 
+from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import HEADINGS, Box
 
 MAX_CARD_ELEMENTS = 600
@@ -22,6 +23,7 @@ _MAX_KINDS = 12
 _LIKENESS = 0.4
 """The share of their tags and classes that two elements must have in common to be of one kind."""
 _MAX_SIZE_RATIO = 4
+_HEADING_LEVELS = 4
 _MAX_SPANNED_CELLS = 3
 _SERIAL = re.compile(r"\d{2,}\b")
 
@@ -70,6 +72,22 @@ def groups(boxes: Sequence[Box], among: Set[Box] | None = None) -> Iterator[Grou
         yield from (
             group for group in found if len(group) > 1 and (among is None or any(part[0] in among for part in group))
         )
+
+
+def priced_siblings(region: Card) -> Iterator[Group]:
+    """Siblings that each have a heading and then an amount, as two plans have even where they are built differently."""
+    layout = region.layout
+    siblings: dict[Box | None, dict[Box, None]] = defaultdict(dict)
+    for heading in (box for box in region.boxes if box.is_heading):
+        around = islice(heading.lineage(_HEADING_LEVELS), 1, None)
+        card = next((box for box in around if layout.amounts_in(heading.end, box.end)), None)
+        for box in islice(card.lineage(), 2) if card else ():
+            siblings[box.parent][box] = None
+    return (
+        [[box] for box in cards]
+        for cards in siblings.values()
+        if len(cards) > 1 and all(box.size <= MAX_CARD_ELEMENTS for box in cards)
+    )
 
 
 def _setting(box: Box) -> str:

@@ -51,6 +51,9 @@ _DEPARTMENT = re.compile(
 _EXTRAS = re.compile(r"\b(?:add[- ]?ons?|extras|additional|optional|zusatz\w+|complementos)\b", re.IGNORECASE)
 _HEADING_REACH = 30
 """How many elements before a list are searched for its heading."""
+PERIOD = re.compile(
+    r"(?:/ ?|\bper |\ba )(mo(?:nth)?|y(?:ea)?r|week|day|hour)\b|\b(monthly|yearly|annually)\b", re.IGNORECASE
+)
 _BARE_NUMBER = re.compile(NUMBER)
 _TRAILER = re.compile(r"(?:[ :–—|·(¶-]| #)+$")
 _PRICE_OPENING = re.compile(r"\b(?:from|starting at):?\s*$", re.IGNORECASE)
@@ -64,7 +67,7 @@ def is_badge(text: str, box: Box) -> bool:
 
 
 def name_text(layout: Layout, box: Box) -> str:
-    """An element's text, without the badge, date, counter or price that shares it."""
+    """An element's text, without the badge, date, counter, small print or price that shares it."""
     start, end = box.start, box.end
     runs = layout.runs_in(start, end)
     kept = [run for run in runs if run.box is box or not _is_beside_a_name(layout.text[run.start : run.end], run.box)]
@@ -75,7 +78,7 @@ def name_text(layout: Layout, box: Box) -> str:
 
 def _is_beside_a_name(text: str, box: Box) -> bool:
     is_figure = bool(box.tag == "time" or _FIGURE_CLASS.search(box.classes)) and any(map(str.isdigit, text))
-    return is_figure or is_badge(text, box)
+    return is_figure or box.tag == "small" or is_badge(text, box)
 
 
 def without_price(layout: Layout, start: int, end: int) -> str:
@@ -89,12 +92,16 @@ def without_price(layout: Layout, start: int, end: int) -> str:
 
 
 def price_of(card: Card) -> Price | None:
-    """Where no price is plain, a bare number that is called a price counts, as a style sheet may add the currency."""
+    """Where no price is plain, a bare number counts by its class or its period. The currency may be an icon."""
     price = price_in(card)
     for start, end, box in () if price and price.plain else card.runs:
         text = card.layout.text[start:end]
         called = (outer for outer in box.lineage(2) if outer.end - outer.start < SHORT_PRICE and outer.tag != "li")
-        if _BARE_NUMBER.fullmatch(text) and not box.struck and any("price" in o.classes.lower() for o in called):
+        if not _BARE_NUMBER.fullmatch(text) or box.struck:
+            continue
+        if any("price" in outer.classes.lower() for outer in called) or (
+            box.is_heading and PERIOD.match(card.layout.text[end : end + 20].lstrip())
+        ):
             return Price(text, start, money.Amount(start, end, text, ""), True)
     return price
 

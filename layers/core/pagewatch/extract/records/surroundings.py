@@ -31,6 +31,7 @@ _SIDE_NAMES = re.compile(
 # Grid systems give a column's width in twelfths, as in `col-md-4`, or as a fraction, as in `w-1/3`.
 _WIDTH = re.compile(r"\b(?:col(?:-[a-z]+)?-|span|medium-|large-|is-)(\d\d?)\b|\bw-(\d)/([1-9]\d?)\b")
 _FULL_WIDTH = 12
+_CARD_LINKS = 2
 _MAIN_SHARE = 0.4
 """A main column holds at least this share of the content's text."""
 _LEAST_DIALOG_ELEMENTS = 5
@@ -55,7 +56,7 @@ def _is_aside(layout: Layout, box: Box) -> bool:
     if box.tag in _CHROME_TAGS or box.attributes.get("role") in ("navigation", "contentinfo"):
         # A card may have a footer of its own, but then the page has several cards.
         return box.tag == "nav" or not any(_has_twin(around) for around in box.lineage(3))
-    named = box.attributes and _is_chrome(box.names) and not _is_card_itself(box)
+    named = box.attributes and _is_chrome(box.names) and not _is_card_itself(layout, box)
     first = box.children[0]
     # A record's own title, which leads to its page, may have the word "related" in it.
     titled = (
@@ -64,7 +65,7 @@ def _is_aside(layout: Layout, box: Box) -> bool:
         and _OTHER_THINGS.search(layout.text_of(first)[:60])
         and not any(near.leads_away for near in [*first.lineage(4), *first.children])
     )
-    return bool(named or (titled and not _is_card_itself(box))) and not any(
+    return bool(named or (titled and not _is_card_itself(layout, box))) and not any(
         inner.tag == "h1" for inner in layout.boxes[box.index : box.after]
     )
 
@@ -78,9 +79,12 @@ def _ends_alike(one: Box, other: Box) -> bool:
     return [child.tag for child in one.children[-2:]] == [child.tag for child in other.children[-2:]] != []
 
 
-def _is_card_itself(box: Box) -> bool:
-    """The tier that a page recommends has `recommended` among its classes, and is no aside."""
-    return "recommended" in box.names.lower() and box.size < 60 and (_has_twin(box) or len(box.children) > 2)
+def _is_card_itself(layout: Layout, box: Box) -> bool:
+    """The tier that a page recommends has `recommended` among its classes, and leads to no other things."""
+    inside = layout.boxes[box.index : box.after]
+    return (
+        "recommended" in box.names.lower() and len({one.get("href") for one in inside if one.leads_away}) <= _CARD_LINKS
+    )
 
 
 @lru_cache(maxsize=4096)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Sequence
 
 from pagewatch.domain.base import Json
@@ -25,7 +26,7 @@ _ICONS = frozenset({"svg", "img", "i", "span"})
 
 
 def read_tables(layout: Layout, boxes: Sequence[Box], shape: Field, evidence: Evidence) -> Iterable[RecordList]:
-    """Tables with the same headers are parts of one list."""
+    """Tables with the same headers are parts of one list. The corner may name the part."""
     parts: dict[tuple[str, ...], RecordList] = {}
     for box in boxes:
         grid = table_grid(box) if is_table(box) else plain_grid(box)
@@ -47,7 +48,9 @@ def read_tables(layout: Layout, boxes: Sequence[Box], shape: Field, evidence: Ev
         )
         # Elements that only look like a table are one if the reading is whole.
         if rows and (is_table(box) or (len(rows) > 1 and fault(shape, rows) is None)):
-            known = parts.setdefault(tuple(way.labels), RecordList([], [], is_table=True, is_sideways=way is ways[-1]))
+            known = parts.setdefault(
+                tuple(way.labels[1:]), RecordList([], [], is_table=True, is_sideways=way is ways[-1])
+            )
             known.rows.extend(rows)
             known.parts.append([box])
     return parts.values()
@@ -154,6 +157,11 @@ class _Table:
         return 2 * sum(bool(name and any(map(str.isalpha, name))) for name in names) > len(names)
 
     def _is_priced(self, at: int) -> bool:
+        """Whether the cells are amounts, or are numbers under a header that names the currency."""
+        if any(map(money.currency_code, re.findall(r"\b[A-Z]{3}\b|[$€£¥₹]", self.labels[at]))) and self._has_numbers(
+            at
+        ):
+            return True
         prices = [
             roles.price_of(Card(self._layout, [cell])) for cell in self._sample(at) if cell.end - cell.start < 400
         ]
