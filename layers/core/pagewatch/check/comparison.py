@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from pagewatch.check.difference import Difference, difference
+from pagewatch.check.headlines import headline_difference
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.phrases import any_more_often
 from pagewatch.check.quiet import amount_difference, masked_text, quiet_difference
@@ -79,15 +80,17 @@ def _compare_unwatched_parts(
     assert job.baseline
     now = engine.clock()
     amounts_moved = seen.baseline.amounts_hash != job.baseline.amounts_hash
+    links_moved = seen.baseline.links_hash not in (None, job.baseline.links_hash)
     stores_quiet = seen.baseline.has_quiet_change and may_store_quiet_change(job, now)
-    if seen.page is None or not (amounts_moved or stores_quiet):
+    if seen.page is None or not (amounts_moved or links_moved or stores_quiet):
         return seen, None
     settled = replace(seen, baseline=seen.baseline.but(has_quiet_change=False))
     if (before := stored.snapshot) is None:
         return settled, None
     old = Page(before.document)
     refuse_substitute(old, seen.page)
-    if amounts_moved and (found := amount_difference(job.settings, before, old, seen.page)):
+    uncovered = headline_difference if links_moved else amount_difference if amounts_moved else None
+    if uncovered and (found := uncovered(job.settings, before, old, seen.page)):
         found = _judged(engine, job, found, deadline)
     elif not stores_quiet:
         return seen, None

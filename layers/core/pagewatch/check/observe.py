@@ -7,6 +7,7 @@ from http import HTTPStatus
 from typing import Any
 
 from pagewatch.check.amounts import amounts_hash
+from pagewatch.check.headlines import links_hash
 from pagewatch.check.job_warnings import warning_for
 from pagewatch.check.shortcuts import comparable_baseline, must_read_in_full, read_settings, recipe_hash
 from pagewatch.check.snapshot import PageSnapshot
@@ -106,6 +107,7 @@ def _read_in_full(
             seen["markup_hash"] = product_hash(page, job.settings, plan)
         snapshot = replace(snapshot, text=record_text(data, settings.key), data=data)
         seen |= {"content_hash": content_hash(snapshot.text), "amounts_hash": amounts_hash(text, data, settings)}
+        seen["links_hash"] = links_hash(text, data, job.settings, plan)
     seen["warning"] = warning_for(job, snapshot, selector_error.message if selector_error else doubt)
     if known and settings.tracks_fields and known.content_hash == seen["content_hash"]:
         return Observation(known.but(**seen), plan, page, ignored=ignored, text=reading.text)

@@ -74,7 +74,8 @@ class Retrieval:
             seen = observe(document, self.job, self._engine.model, self._deadline, self._engine.clock())
         except Unreadable as error:
             raise failure or error from None
-        if failure and known and (seen.snapshot or seen.baseline.amounts_hash != known.amounts_hash):
+        around = seen.baseline.amounts_hash, seen.baseline.links_hash
+        if failure and known and (seen.snapshot or around != (known.amounts_hash, known.links_hash)):
             raise failure
         if document.loads:
             return replace(seen, baseline=seen.baseline.but(fed_by=document.loads.fed_by, browser_warning=None))

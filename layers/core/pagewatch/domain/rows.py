@@ -108,6 +108,8 @@ class Baseline(Struct):
     """Of the fields, for a job that tracks them."""
     amounts_hash: str | None = None
     """Of the amounts of money in the text, for a job that tracks a price."""
+    links_hash: str | None = None
+    """Of the links in the text, for a job that tracks a list with no prices."""
     etag: str | None = None
     last_modified: str | None = None
     sources: str | None = None
