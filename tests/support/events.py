@@ -4,7 +4,8 @@ from typing import get_args
 
 from hypothesis import strategies as st
 
-from pagewatch.domain.event import Event, EventType
+from pagewatch.domain.event import Event
+from pagewatch.domain.event_types import EventType
 
 
 def event(**fields):

@@ -27,3 +27,9 @@ def test_list_loads_nothing_that_fetches_reads_or_compares_pages(cli, site):
     assert "Shop" in listed.stdout
     assert "pagewatch.store.sqlite" in modules
     assert not modules & {*SLOW_LIBRARIES, *(f"pagewatch.{part}" for part in SLOW_PARTS)}
+
+
+def test_help_does_not_load_the_settings():
+    command = [sys.executable, "-X", "importtime", "-m", "pagewatch", "--help"]
+    shown = subprocess.run(command, capture_output=True, text=True, check=True)
+    assert ("import" in shown.stdout, "pydantic" in shown.stderr) == (True, False)

@@ -5,7 +5,7 @@ from typing import get_args
 import pytest
 from hypothesis import given
 
-from pagewatch.domain.event import EventType
+from pagewatch.domain.event_types import EventType
 from pagewatch.notify.chat import ChatFormat, chat_payload, format_of
 from pagewatch.notify.message import MAX_LINES, describe
 from tests.support.events import awkward_events, event

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import asdict
 from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
@@ -11,6 +12,9 @@ from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from pydantic_core import to_json
 
 from pagewatch.api.routing import Route, json_answer, request_body
+from pagewatch.domain.event_types import EVENT_TYPES
+from pagewatch.domain.job import JobOptions
+from pagewatch.domain.setting import settings_of
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
 
@@ -58,8 +62,18 @@ def _dashboard() -> dict[str, tuple[str, str]]:
     folder = resources.files("pagewatch").joinpath("dashboard")
     texts = {file.name: file.read_text("utf-8") for file in folder.iterdir() if _type_of(file.name)}
     texts["style.css"] = _joined(folder / "styles")
-    texts["index.html"] = texts["index.html"].replace("<!-- templates -->", _joined(folder / "templates"))
+    for mark, text in (("<!-- templates -->", _joined(folder / "templates")), ("<!-- tables -->", _tables())):
+        texts["index.html"] = texts["index.html"].replace(mark, text)
     return {name: (_type_of(name), text) for name, text in texts.items()}
+
+
+def _tables() -> str:
+    """As JSON that can stand inside a script element."""
+    tables = {
+        "settings": {name: asdict(setting) for name, setting in settings_of(JobOptions).items()},
+        "event_types": {type: about._asdict() for type, about in EVENT_TYPES.items()},
+    }
+    return to_json(tables).decode().replace("<", "\\u003c")
 
 
 def _type_of(name: str) -> str:

@@ -18,9 +18,9 @@ if TYPE_CHECKING:
     from pagewatch.domain.watch_api import Content, JobView, SitePreview
 
 _STYLES = {
-    **dict.fromkeys(("active", "delivered", "recovered"), "good"),
-    **dict.fromkeys(("errored", "error", "failing", "exhausted", "disabled", "undelivered"), "bad"),
-    **dict.fromkeys(("paused", "pending", "waiting", "changed"), "warn"),
+    **dict.fromkeys(("active", "delivered"), "good"),
+    **dict.fromkeys(("errored", "exhausted", "disabled"), "bad"),
+    **dict.fromkeys(("paused", "pending", "waiting"), "warn"),
 }
 SHORT_ID = len("job_") + 8
 _LONGEST_SAMPLE = 100
@@ -99,6 +99,9 @@ def _troubles(job: JobView) -> list[tuple[str, tuple[str, str]]]:
 
 
 def show_job(job: JobView, fields: Any = None) -> None:
+    from pagewatch.domain.job import JobOptions
+    from pagewatch.domain.setting import settings_of
+
     settings = job.settings()
     interval = settings.pop("interval_seconds", None)
     rows: list[list[Span]] = [["id", job.id], ["url", settings.pop("url")], ["status", state(job.status)]]
@@ -112,7 +115,7 @@ def show_job(job: JobView, fields: Any = None) -> None:
     if job.round_checked is not None:
         rows.append(["round", f"under way, with {job.round_checked:,} checked so far"])
     rows += [["every", duration(interval)]] if interval else []
-    rows += [[name, as_text(value)] for name, value in settings.items()]
+    rows += [[_in_lower_case(settings_of(JobOptions)[name].label), as_text(value)] for name, value in settings.items()]
     if fields and isinstance(fields, list):
         rows.append(["reads", f"{count(len(fields), 'record')}: {as_text(fields[0])}, …"])
     elif fields:
@@ -121,6 +124,10 @@ def show_job(job: JobView, fields: Any = None) -> None:
     if job.status != "paused" and job.staleness_seconds is not None:
         rows.append(["next check", f"in {roughly(-job.staleness_seconds)}" if job.staleness_seconds < 0 else "due"])
     table([], [[(str(name), "dim"), value] for name, value in rows])
+
+
+def _in_lower_case(label: str) -> str:
+    return " ".join(word if word.isupper() else word.lower() for word in label.split())
 
 
 def show_content(content: Content) -> None:

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 from pagewatch.cli.diffs import show_diff
 from pagewatch.cli.display import SHORT_ID, as_text, roughly, state
 from pagewatch.cli.terminal import Span, count, one_line, say
+from pagewatch.domain.event_types import EVENT_TYPES, About
 
 if TYPE_CHECKING:
     from pagewatch.domain.event import Event, PageChange
     from pagewatch.domain.watch_api import Comparison, DeliveryView
 
 _PAGES_IN_BRIEF = 10
+_TONE_STYLES = {"news": "warn", "idle": "dim"}
 _PAGE_MARKS = {"added": ("+", "good"), "removed": ("-", "bad")}
 # These are named where a noise rule would be, but --rule-off does not take them.
 _OTHER_REASONS = {
@@ -41,7 +43,8 @@ _ALERT_OUTCOMES = {
 
 
 def show_event(event: Event, *heading: Span, brief: bool = False) -> None:
-    say(state("quiet" if event.type == "watch.suppressed" else event.type.removeprefix("watch.")), "  ", *heading)
+    about = EVENT_TYPES.get(event.type) or About(event.type.removeprefix("watch."), "")  # A newer server has more.
+    say((about.word, _TONE_STYLES.get(about.tone, about.tone)), "  ", *heading)
     judged = f"Judged: {event.judgment.reason}" if event.judgment else None
     # Where the changed fields are listed in full, the summary would only repeat them.
     summary = event.diff_summary if brief or event.truncated or not event.changes else None

@@ -15,6 +15,7 @@ from pagewatch.cli.common import connect, json_option, plain
 from pagewatch.cli.job_lookup import find, optional_job_argument, require_tag
 from pagewatch.cli.periods import Period, read_period
 from pagewatch.cli.terminal import count, say, say_json
+from pagewatch.domain.event_types import EVENT_TYPES
 from pagewatch.errors import BadRequest, NotFound
 
 if TYPE_CHECKING:
@@ -24,11 +25,7 @@ if TYPE_CHECKING:
 _DEFAULT_LIMIT = 20
 _MOST_QUIET_COUNTED = 99
 _QUIET = "watch.suppressed"
-_TYPES = {
-    **{name: f"watch.{name}" for name in ("changed", "failing", "recovered", "undelivered", "error", "test")},
-    "quiet": _QUIET,
-}
-_TYPES_OF_ONE_JOB = ("watch.error", "watch.test")
+_TYPES = {about.word: type for type, about in EVENT_TYPES.items() if about.is_kept}
 
 
 @dataclass(frozen=True)
@@ -87,8 +84,6 @@ def history(reference: str | None, limit: int | None, brief: bool | None, as_jso
 
 
 def _query(client: Client, reference: str | None, tag: str | None, **filters: Any) -> _Query:
-    from pagewatch.domain.event import ALERT_TYPES
-
     if reference is not None and tag is not None:
         raise click.UsageError("Name a job or give --tag, not both.")
     since = _period("--since", filters["since"]).start if filters["since"] is not None else None
@@ -96,7 +91,7 @@ def _query(client: Client, reference: str | None, tag: str | None, **filters: An
     if since and until and since >= until:
         raise BadRequest("--since must be earlier than --until, as in --since 14d --until 7d.")
     types = [_event_type(name, reference) for names in filters["types"] for name in names.split(",")]
-    types = types or [*ALERT_TYPES, *(["watch.test"] if reference else [])]
+    types = types or [type for type, about in EVENT_TYPES.items() if about.is_sent and (reference or about.is_listed)]
     if tag is not None:
         require_tag(client, tag)
     job = None if reference is None else find(client, reference)
@@ -113,9 +108,10 @@ def _period(option: str, text: str) -> Period:
 def _event_type(typed: str, reference: str | None) -> str:
     """Takes the API's name for a type too."""
     name = typed.strip().casefold().removeprefix("watch.")
-    if (found := _TYPES.get(name, f"watch.{name}")) not in _TYPES.values():
+    found = next((type for word, type in _TYPES.items() if name == word or type == f"watch.{name}"), None)
+    if found is None:
         raise BadRequest(f'--type takes {", ".join(_TYPES)}, and not "{typed[:40]}".')
-    if found in _TYPES_OF_ONE_JOB and reference is None:
+    if reference is None and not EVENT_TYPES[found].is_listed:
         raise BadRequest(f"--type {name} needs a JOB. For jobs that keep failing, give --type failing.")
     return found
 

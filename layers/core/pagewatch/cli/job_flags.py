@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Callable, Collection, Mapping
+from functools import cache
 from itertools import groupby
 from typing import Any, Protocol
 
@@ -16,104 +17,78 @@ from pagewatch.domain.spelling import seconds, target
 from pagewatch.errors import BadRequest
 from pagewatch.transfer.changes import Settings
 
-# Each row has the flags, the setting that they fill, what they take and their help.
-# What an option takes ends in "..." if the option can be repeated.
-_SECTIONS = {
-    "Job": (
-        ("--name", "name", "TEXT", "What to call it."),
-        ("--tag", "tags", "TAG...", "A label to find it by."),
-        ("--notify", "notification", "TARGET...", "A webhook URL (Slack, Discord, Teams or your own) or channel:NAME."),
-        ("--digest", "digest", "WHEN", 'One message for all changes: daily, weekly, "friday 17:00" or a cron line.'),
-        ("--every --interval", "interval_seconds", "TIME", "How often to check, such as 15m or 1d. 1h by default."),
-        ("--cron", "cron", "EXPRESSION", 'Check at set times instead, such as "0 9 * * 1-5".'),
-        ("--timezone", "timezone", "ZONE", "Such as Europe/Paris. By default --cron is in UTC, and --digest local."),
-        ("--keep", "retention_days", "DAYS", "How long to keep history, such as 90 or 1y. 30 days by default."),
-    ),
-    "What to read": (
-        ("--selector", "selector", "CSS", "Only this part of the page, by CSS, XPath or JSONPath."),
-        ("--ignore", "ignore.selectors", "CSS...", "Leave this part out."),
-        ("--ignore-pattern", "ignore.patterns", "REGEX...", "Leave out text that matches."),
-        ("--noise", "noise", "on|off", "off also reports timestamps, counters and the like."),
-        ("--scope", "scope", "content|page", "page also alerts on the site's menus, masthead and footer."),
-        ("--rule-off", "rules_off", "RULE...", "Alert on what this noise rule hides. History names the rule."),
-        ("--product", "schema", "", "Track the name, price and availability of a product."),
-        ("--variant", "variant", "NAME", "Which variant of the product, such as M or Blue."),
-        ("--field", "fields", "NAME=CSS...", "Track a field; a@href reads an attribute."),
-        ("--records", "records", "CSS", "Each match is one record, with the fields inside it."),
-        ("--key", "key", "FIELD", "The field that identifies a record."),
-        ("--schema", "schema", "FILE", "Track the fields of this JSON Schema; a file, or the JSON itself."),
-        ("--prompt", "prompt", "TEXT", "Track the fields that these words describe."),
-    ),
-    "A whole site": (
-        ("--site", "site", "", "Watch every page under the URL, with one alert for each round."),
-        ("--include", "site.include", "PATH...", 'Only the pages whose path matches, such as "/api/*".'),
-        ("--exclude", "site.exclude", "PATH...", "Neither watch nor visit the pages whose path matches."),
-        ("--max-pages", "site.max_pages", "N", "The most pages to watch. 1,000 by default."),
-    ),
-    "When to alert": (
-        ("--only", "alert_on", "additions|removals|any", "Only when something comes, or only when something goes."),
-        ("--appears", "text_appears", "TEXT...", "When this text appears."),
-        ("--disappears", "text_disappears", "TEXT...", "When this text goes."),
-        ("--alert-field", "alert_fields", "FIELD...", "Only when this field changes."),
-        ("--below", "conditions", "[FIELD=]NUMBER...", "When the field, price by default, falls below this."),
-        ("--above", "conditions", "[FIELD=]NUMBER...", "When it rises above this."),
-        ("--percent", "conditions", "[FIELD=]NUMBER...", "When it moves by this percentage."),
-        ("--equals", "conditions", "FIELD=VALUE...", "When the field takes this value."),
-        ("--in-stock", "conditions", "", "When the product comes back into stock."),
-        ("--record", "conditions", "ID", "Apply these thresholds to one record only."),
-        (
-            "--match",
-            "conditions_match",
-            "any|all",
-            "all alerts only while every threshold holds. Set by --in-stock with --below.",
-        ),
-        ("--goal", "goal", "TEXT", "Have a model pass only the changes that serve this goal."),
-        ("--judge/--no-judge", "judgeEnabled", "", "Apply the goal, or keep it unapplied."),
-        ("--failures", "failures_to_alert", "N", "After this many failed checks in a row. 3 by default."),
-        ("--confirm/--no-confirm", "confirm", "", "Only if a second fetch still shows the change."),
-    ),
-    "Request": (
-        ("--header", "headers", "NAME:VALUE...", "Send this header."),
-        ("--cookie", "cookies", "NAME=VALUE...", "Send this cookie."),
-        ("--user", "basic_auth", "NAME:PASSWORD", "Log in with basic authentication."),
-        ("--method", "method", "METHOD", "GET by default, or POST if there is a --body."),
-        ("--body", "body", "TEXT", "Send this body, such as a GraphQL query or a form."),
-        ("--proxy", "proxy", "NAME", "Go through this proxy, as named in PAGEWATCH_PROXIES_FILE."),
-        ("--render", "render", "auto|always|never", "Whether to use a browser. auto does for a page that needs one."),
-        ("--step", "steps", "STEP...", "Do this in the browser first. See below."),
-    ),
+# Most options come from the settings' own fields. These are not one setting each. With each is its help.
+_FURTHER_OPTIONS = {
+    "notification": {"--digest WHEN": 'One message for all changes: daily, weekly, "friday 17:00" or a cron line.'},
+    "schema": {"--product": "Track the name, price and availability of a product."},
+    "conditions": {
+        "--below [FIELD=]NUMBER...": "When the field, price by default, falls below this.",
+        "--above [FIELD=]NUMBER...": "When it rises above this.",
+        "--percent [FIELD=]NUMBER...": "When it moves by this percentage.",
+        "--equals FIELD=VALUE...": "When the field takes this value.",
+        "--in-stock": "When the product comes back into stock. With --below, both must hold.",
+        "--record ID": "Apply these thresholds to one record only.",
+    },
 }
-_ROWS = [(section, *row) for section, rows in _SECTIONS.items() for row in rows]
-_SETTING_OF = {re.split("[ /]", flags)[0][2:].replace("-", "_"): setting for _, flags, setting, _, _ in _ROWS}
+# What the command line adds to a setting's help, where it takes more than the API does.
+_SPELLINGS = {
+    "interval_seconds": "Such as 15m or 1d. 1h by default.",
+    "timezone": "Also for --digest, which is local by default.",
+    "retention_days": "Such as 90 or 1y.",
+    "schema": "A file, or the JSON itself.",
+    "body": "It implies --method POST.",
+    "steps": "See below.",
+}
 _TEST_OF = {"below": "below", "above": "above", "percent": "percent_change", "equals": "equals", "in_stock": "equals"}
 _IN_STOCK = {"field": "availability", "equals": "InStock"}
 _PLACE = {"field", "record"}  # These parts of a condition say what it is about. The others are its tests.
 
 
+class _SettingOption(click.Option):
+    """`usage` is as in "--every --interval TIME". It ends in "..." if the option can be repeated."""
+
+    def __init__(self, usage: str, description: str, setting: str, section: str) -> None:
+        flags = [word for word in usage.split() if word.startswith("--")]
+        takes = "".join(usage.split()[len(flags) :])
+        names = [flags[0][2:].partition("/")[0].replace("-", "_"), *flags]
+        if takes:
+            kind = click.Choice(takes.split("|")) if "|" in takes else click.STRING
+            super().__init__(names, type=kind, metavar=takes, multiple=takes.endswith("..."), help=description)
+        else:
+            super().__init__(names, is_flag=True, default=None, help=description)
+        self.setting = "digest" if self.name == "digest" else setting
+        self.section = section
+
+
+@cache
+def _options() -> dict[str, _SettingOption]:
+    """Made at first use, so that commands which take no settings do not wait for them to load."""
+    from pagewatch.domain.job import JobOptions
+    from pagewatch.domain.setting import Section, settings_of
+
+    options = []
+    for name, setting in sorted(settings_of(JobOptions).items(), key=lambda item: list(Section).index(item[1].section)):
+        default = f"The default is {setting.default}." if setting.default and setting.kind != "flag" else None
+        own = {setting.option: " ".join(filter(None, [setting.help, _SPELLINGS.get(name), default]))}
+        for usage, description in (*own.items(), *_FURTHER_OPTIONS.get(name, {}).items()):
+            options += [_SettingOption(usage, description, name, setting.section.value)] if usage else []
+    return {str(option.name): option for option in options}
+
+
 class Command(click.Command):
     """A command that takes every setting. They reach its function as keywords, for `read`."""
 
-    def __init__(self, *arguments: Any, **keywords: Any) -> None:
-        super().__init__(*arguments, **keywords)
-        self.epilog = STEP_HELP
-        self._sections = {}
-        for (section, flags, _, takes, description), name in zip(_ROWS, _SETTING_OF, strict=True):
-            self.params.append(_option([name, *flags.split()], takes, description))
-            self._sections[name] = section
+    def get_params(self, ctx: click.Context) -> list[click.Parameter]:
+        return [*super().get_params(ctx), *_options().values()]
 
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [option for option in self.get_params(ctx) if isinstance(option, click.Option)]
-        options.sort(key=lambda option: option.name in self._sections)
-        for section, members in groupby(options, lambda option: self._sections.get(option.name or "", "Options")):
+        for section, members in groupby(options, lambda option: getattr(option, "section", "Options")):
             with formatter.section(section):
                 formatter.write_dl([record for option in members if (record := option.get_help_record(ctx))])
-
-
-def _option(names: list[str], takes: str, description: str) -> click.Option:
-    if not takes:
-        return click.Option(names, is_flag=True, default=None, help=description)
-    kind = click.Choice(takes.split("|")) if "|" in takes else click.STRING
-    return click.Option(names, type=kind, metavar=takes, multiple=takes.endswith("..."), help=description)
+        formatter.write_paragraph()
+        with formatter.indentation():
+            formatter.write_text(STEP_HELP)
 
 
 clear_option = click.option(
@@ -139,9 +114,9 @@ def read(options: Mapping[str, Any]) -> ApplyOptions:
             raise BadRequest(f"Give --{one} or --{other}, not both.")
     cleared += ["cron", "timezone"] if "every" in given else ["interval_seconds"] if "cron" in given else []
     values = {
-        _SETTING_OF[name]: _READERS.get(name, lambda value: value)(value)
+        _options()[name].setting: _READERS.get(name, lambda value: value)(value)
         for name, value in given.items()
-        if _SETTING_OF[name] != "conditions"
+        if _options()[name].setting != "conditions"
     }
 
     def apply(settings: Settings, page_text: PageText | None = None) -> Settings:
@@ -181,9 +156,10 @@ def _apply_digest(settings: Settings, values: Settings, cleared: list[str]) -> S
 def _setting_called(name: str) -> str:
     """The setting that --clear NAME means or, for a threshold's option, the test in a condition."""
     name = name.lstrip("-").replace("-", "_")
-    if name == "record" or name not in (*_SETTING_OF, *_SETTING_OF.values()):
+    setting_of = {name: option.setting for name, option in _options().items()}
+    if name == "record" or name not in (*setting_of, *setting_of.values()):
         raise BadRequest(f'--clear cannot clear "{name}". It takes an option, such as notify or below, or conditions.')
-    return _TEST_OF.get(name) or _SETTING_OF.get(name, name)
+    return _TEST_OF.get(name) or setting_of.get(name, name)
 
 
 def _without(cleared: list[str], settings: Settings) -> Settings:

@@ -9,13 +9,13 @@ import { keepDraft } from "./draft.js";
 import { backLink } from "./places.js";
 import { livePreview } from "./preview.js";
 import { readSchedule, writeSchedule } from "./schedule.js";
-import { edits, readSettings, readUrl, writeSettings } from "./settings.js";
+import { completeForm, edits, readSettings, readUrl, settingsIn, writeSettings } from "./settings.js";
 import { act, button, fromTemplate, h, link, loadModule, notice, refuse } from "./ui.js";
 import { ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
 
 /** The settings that decide what is fetched, and those that decide what is read from it. */
-const FETCHING = ["headers", "cookies", "basic_auth", "method", "body", "proxy", "render", "steps"];
-const READING = "selector records fields schema prompt key variant ignore noise scope rules_off site".split(" ");
+const FETCHING = settingsIn("Request");
+const READING = settingsIn("What to read", "A whole site");
 /** Alert rules have no part in a preview, and the job's own may name fields that the edit takes away. */
 const NO_ALERT_RULES = { conditions: null, alert_fields: null, alert_on: null };
 const RESTORED = "This is what you had filled in, apart from passwords and other secret values. ";
@@ -108,6 +108,7 @@ async function filledEditor(job, query, signal) {
   const editor = fromTemplate("editor");
   for (const place of editor.querySelectorAll("[data-include]")) place.replaceWith(fromTemplate(place.dataset.include));
   const form = editor.querySelector("form");
+  completeForm(form);
   const { kind, url, notification } = form.elements;
   await offerDestinations(notification, job?.notification, signal);
   const rules = SWITCHABLE_RULES.map((rule) => [rule, `Alert on ${ruleWords(rule)}`]);

@@ -5,17 +5,8 @@ import { fieldChanges, ignoredView } from "./content.js";
 import { textDiff } from "./diff.js";
 import { plainWords } from "./messages.js";
 import { act, badge, button, fill, h, link, loadModule, notice, outsideLink, toast, when } from "./ui.js";
-import { address, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
+import { aboutType, address, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
 
-const EVENTS = {
-  "watch.changed": ["news", "Changed"],
-  "watch.suppressed": ["idle", "No alert"],
-  "watch.error": ["warn", "Check failed"],
-  "watch.failing": ["bad", "Failing"],
-  "watch.recovered": ["good", "Recovered"],
-  "watch.undelivered": ["bad", "Undelivered"],
-  "watch.test": ["idle", "Test"],
-};
 const DELIVERIES = {
   pending: ["warn", "Sending"],
   delivered: ["good", "Delivered"],
@@ -32,7 +23,7 @@ const RESEND_WAITS_MS = [300, 600, 1200, 2400, 4800];
  * `footer` has further controls.
  */
 export function eventView(event, { job, refresh, open, onToggle, named, footer }) {
-  const [tone, label] = EVENTS[event.type] ?? ["idle", event.type];
+  const { tone, label } = aboutType(event);
   const text = event.diff_summary ?? (event.error ? plainWords(event.error) : event.note);
   const summary = h(
     "summary",
@@ -88,7 +79,7 @@ function body(event, job, refresh, footer) {
   const [screenshots, send] = [h("div"), h("span")];
   Promise.resolve(job())
     .then(async (known) => {
-      if (isSent(event) && known.notification !== "inline") fill(send, resendButton(event, refresh));
+      if (aboutType(event).is_sent && known.notification !== "inline") fill(send, resendButton(event, refresh));
       if (known.fetched_by !== "browser" || !before || !after) return;
       fill(screenshots, (await loadModule("originals")).screenshotsView(jobId, before, after));
     })
@@ -130,7 +121,6 @@ function ignoreTools(event, refresh) {
   return { ignore, ignoreField: event.changed && !event.pages && ignoreField };
 }
 
-const isSent = (event) => event.type !== "watch.suppressed" && event.type !== "watch.error";
 const noteView = (event) => notice("idle", plainWords(event.note));
 
 function pageView({ url, change_type: type, diff_summary: summary, count: alike, before, after }, compare) {

@@ -4,9 +4,14 @@ import { watch } from "./api.js";
 import { outcomeOf, reportDeliveries } from "./event.js";
 import { patternWords, setIgnored } from "./ignore-rules.js";
 import { button, dialog, fill, h, loadModule, reconcile, toast, when } from "./ui.js";
-import { count, listed, ruleWords, scheduleWords, targetsOf, targetWords, titleOf } from "./wording.js";
+import { count, listed, ruleWords, scheduleWords, SETTINGS, targetsOf, targetWords, titleOf } from "./wording.js";
 
 const TESTS = { below: "falls below", above: "rises above", percent_change: "moves by (%)", equals: "becomes" };
+/** These have sentences of their own. Any other plain setting is shown under its label. */
+const TOLD_ELSEWHERE = [
+  ..."name tags interval_seconds cron timezone retention_days selector prompt variant scope rules_off body".split(" "),
+  ..."alert_on alert_fields text_appears text_disappears conditions_match goal judgeEnabled".split(" "),
+];
 
 export function factsView(page) {
   const [facts, ignoring] = [h("dl"), h("div")];
@@ -46,9 +51,14 @@ function factsOf(job) {
     ],
     ["Alerts on", lines(filterWords(job)) || "Any change"],
     ["Alerts go to", lines(targetsOf(job.notification).map(targetWords)) || "The inbox and the feed"],
-    ["History", count(job.retention_days ?? 30, "day")],
+    ["History", count(job.retention_days ?? SETTINGS.retention_days.default, "day")],
+    ...Object.entries(SETTINGS)
+      .filter(([name, { kind }]) => kind && name in job && !TOLD_ELSEWHERE.includes(name))
+      .map(([name, { label, choices }]) => [label, choices[job[name]] ?? plainValue(job[name])]),
   ];
 }
+
+const plainValue = (value) => (typeof value === "boolean" ? (value ? "Yes" : "No") : [value].flat().join(", "));
 
 function siteWords({ site_pages: pages, round_checked: checked }) {
   const known = pages ? pages.toLocaleString() : "Not counted yet";

@@ -1,34 +1,12 @@
 // Turns the server's messages, which name settings as the API does, into the words of the dashboard's forms.
 
-/** The label of each setting's control. */
+import { SETTINGS } from "./wording.js";
+
+/** The label of each control. The server may name a part of a group, such as max_pages, without its group. */
 const LABELS = {
-  alert_fields: "Only these fields",
-  alert_on: "Alert on",
-  basic_auth: "Login",
-  conditions: "Alert only when",
-  cron: "Days and times",
-  failures_to_alert: "Failed checks before an alert",
-  fields: "Fields",
-  "ignore.patterns": "Text to ignore",
-  "ignore.selectors": "Parts to ignore",
-  interval_seconds: "Check",
-  judgeEnabled: "Apply the goal",
-  key: "Field that identifies an item",
-  max_pages: "Most pages",
-  notification: "Send alerts to",
-  prompt: "Prompt",
-  records: "Each item",
-  render: "Use a browser",
-  retention_days: "Days of history to keep",
-  rules_off: "Noise rules to switch off",
-  schema: "JSON Schema",
-  scope: "Menus and footer",
-  selector: "Part of the page",
-  steps: "Steps",
-  text_appears: "Text appears",
-  text_disappears: "Text disappears",
+  ...Object.fromEntries(Object.entries(SETTINGS).map(([name, { label }]) => [name, label])),
+  max_pages: SETTINGS["site.max_pages"].label,
   url: "Address",
-  variant: "Variant",
 };
 const OPERATOR = "Whoever runs this pagewatch server can change that.";
 

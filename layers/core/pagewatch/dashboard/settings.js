@@ -3,8 +3,8 @@
 import { unquoted } from "./api.js";
 import { applies, rowsOf, setRows, setValue, valueOf } from "./controls.js";
 import { readTargets, targetRow, withScheme } from "./destinations.js";
-import { refuse } from "./ui.js";
-import { targetsOf } from "./wording.js";
+import { h, refuse } from "./ui.js";
+import { SETTINGS, targetsOf } from "./wording.js";
 
 export const LIMITS = ["below", "above", "percent_change"];
 /** A step that gives only the words of what it acts on looks among these elements. */
@@ -58,6 +58,44 @@ const CODECS = {
   ),
   targets: tabled(readTargets, (notification) => targetsOf(notification).map(targetRow)),
 };
+
+const CONTROLS = {
+  text: ({ limits }) => h("input", { maxlength: limits.max_length }),
+  number: ({ limits, default: usual }) => h("input", { type: "number", min: limits.ge, max: limits.le, placeholder: usual }),
+  flag: ({ default: checked }) => h("input", { type: "checkbox", checked }),
+  choice: () => h("select"),
+  lines: () => h("textarea", { rows: 2, placeholder: "One a line" }),
+};
+
+/** Returns the names of the settings in these sections. */
+export const settingsIn = (...sections) =>
+  Object.keys(SETTINGS).filter((name) => !name.includes(".") && sections.includes(SETTINGS[name].section));
+
+/** Gives each setting its label, its help and, where the template has none, its control. */
+export function completeForm(form) {
+  for (const [name, setting] of Object.entries(SETTINGS)) {
+    let place = form.querySelector(`[data-setting="${name}"]`);
+    if (!place && (form.elements[name] || !setting.kind)) continue;
+    place ??= form.querySelector(`[data-section="${setting.section}"]`).appendChild(h("label", h("small")));
+    place.title = setting.help;
+    if (place.matches("fieldset")) {
+      place.name = name;
+      place.querySelector("legend").prepend(`${setting.label} `);
+    } else completeLabel(place, name, setting);
+  }
+}
+
+function completeLabel(label, name, setting) {
+  const control = label.querySelector("input, textarea, select") ?? CONTROLS[setting.kind](setting);
+  control.name = name;
+  if (setting.kind) control.dataset.as ??= setting.kind;
+  // The codec takes a menu's first choice for the default.
+  const choices = Object.entries(setting.choices).sort(([a], [b]) => (b === setting.default) - (a === setting.default));
+  control.append(...choices.map(([value, words]) => h("option", { value }, words)));
+  const isTick = label.classList.toggle("tick", control.type === "checkbox");
+  label.prepend(...(isTick ? [control, ` ${setting.label}`] : [`${setting.label} `, control]));
+  label.querySelector("small:empty")?.append(setting.help);
+}
 
 export function writeSettings(form, job) {
   for (const control of form.querySelectorAll("[data-as]")) {

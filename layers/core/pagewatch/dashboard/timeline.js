@@ -3,9 +3,9 @@
 import { assist } from "./api.js";
 import { eventView } from "./event.js";
 import { empty, h, link, loadModule, notice, reconcile } from "./ui.js";
+import { aboutType } from "./wording.js";
 
 const OPEN_AT_FIRST = 3;
-const CLOSED_AT_FIRST = ["watch.suppressed", "watch.error"];
 const EXPIRED = "The event that this link names is no longer kept. These are the ones that are.";
 
 /** With `eventId`, that event is opened and shown, however old it is. */
@@ -20,7 +20,7 @@ export async function timelineTab(page, { eventId }) {
   const draw = (event, index) => {
     const opensAtFirst = eventId
       ? event.id === eventId
-      : index < OPEN_AT_FIRST && !CLOSED_AT_FIRST.includes(event.type);
+      : index < OPEN_AT_FIRST && aboutType(event).is_sent;
     return eventView(event, {
       job: () => page.job,
       refresh: (changed) => {

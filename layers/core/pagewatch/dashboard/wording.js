@@ -1,5 +1,7 @@
 // Times, amounts, schedules and the state of a job, in words.
 
+/** The server writes its tables of job settings and event types into the page. */
+const TABLES = JSON.parse(document.getElementById("tables").textContent);
 const OVERDUE_SECONDS = 600;
 const UNITS = [
   ["day", 86400],
@@ -45,6 +47,7 @@ const OTHER_REASONS = {
   "ignore.patterns": "text that you ignore",
 };
 
+export const SETTINGS = TABLES.settings;
 export const SWITCHABLE_RULES = Object.keys(RULES);
 export const DAY_MS = 86_400_000;
 export const OWN_ZONE = Intl.DateTimeFormat().resolvedOptions().timeZone;
@@ -55,6 +58,7 @@ export const shortened = (text, most) => (text.length > most ? `${text.slice(0, 
 export const day = (at) => DATE.format(new Date(at));
 export const moment = (at) => MOMENT.format(new Date(at));
 export const address = (url) => url.replace(/^https?:\/\/(\*\*\*@)?(www\.)?|\/$/gi, "");
+export const aboutType = ({ type }) => TABLES.event_types[type] ?? { tone: "idle", label: type };
 export const titleOf = (job) => job.name ?? address(job.url);
 export const ruleWords = (name) => RULES[name] ?? OTHER_REASONS[name] ?? name;
 

@@ -7,21 +7,9 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
 from pagewatch.domain.base import Json, MayGrow, Struct
+from pagewatch.domain.event_types import EventType
 from pagewatch.domain.judgment import Judgment
 from pagewatch.domain.reading import Ignored
-
-EventType = Literal[
-    "watch.changed",
-    "watch.unchanged",
-    "watch.suppressed",
-    "watch.error",
-    "watch.failing",
-    "watch.recovered",
-    "watch.undelivered",
-    "watch.test",
-    "watch.started",
-]
-ALERT_TYPES = ("watch.changed", "watch.failing", "watch.recovered", "watch.undelivered")
 
 
 class Change(Struct):

@@ -13,6 +13,7 @@ from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import Step
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.domain.request import PageUrl, RequestHeaders, TextOrNumber, host_of, mask_path
+from pagewatch.domain.setting import ALERT, JOB, REQUEST, SITE
 from pagewatch.domain.site import SiteOptions
 
 INLINE = "inline"
@@ -138,48 +139,115 @@ def _in_capitals(value: object) -> object:
     return value.strip().upper() if isinstance(value, str) else value
 
 
+def interval_setting(shortest: int) -> Any:
+    """A Watcher allows shorter intervals than the API does."""
+    limits = {"ge": shortest, "le": MAX_INTERVAL_SECONDS}
+    return JOB.setting(None, "Check", "How often to check.", "--every --interval TIME", is_column=False, **limits)
+
+
+Tag = Annotated[str, Field(pattern=r"^[^\n]+$", max_length=50)]
+Cookies = Annotated[dict[str, TextOrNumber], Field(max_length=100), AfterValidator(_valid_cookies)]
+Method = Annotated[Literal["GET", "POST", "PUT", "PATCH", "QUERY"], BeforeValidator(_in_capitals)]
+
+
 class JobOptions(ReadSettings):
     """Every setting but the URL. Stored jobs leave defaults out, so changing a default needs a migration."""
 
-    name: Name | None = None
-    tags: list[Annotated[str, Field(pattern=r"^[^\n]+$", max_length=50)]] = Field([], max_length=MAX_TAGS)
+    name: Name | None = JOB.setting(None, "Name", "What to call it.")
+    tags: list[Tag] = JOB.setting([], "Tags", "Labels to find it by.", "--tag TAG...", max_length=MAX_TAGS)
 
-    interval_seconds: int | None = Field(None, ge=1, le=MAX_INTERVAL_SECONDS)
-    cron: Name | None = Field(None, description="Five fields, as an alternative to interval_seconds.")
-    timezone: Name | None = Field(None, description="IANA name for cron; UTC by default.")
-
-    headers: RequestHeaders = {}
-    cookies: Annotated[dict[str, TextOrNumber], Field(max_length=100), AfterValidator(_valid_cookies)] = {}
-    basic_auth: BasicAuth | None = None
-    method: Annotated[Literal["GET", "POST", "PUT", "PATCH", "QUERY"], BeforeValidator(_in_capitals)] = "GET"
-    body: str | None = Field(None, max_length=32_000, description="The request's body. It is never shown again.")
-    proxy: Name | None = Field(None, description="The name of a proxy that the operator configured.")
-    render: Literal["auto", "always", "never"] = Field(
-        "auto", description='Whether to use a browser. "auto" does so for a page that needs one.'
+    interval_seconds: int | None = interval_setting(shortest=1)
+    cron: Name | None = JOB.setting(
+        None, "Cron expression", "Check at set times instead, such as 0 9 * * 1-5.", "--cron EXPRESSION"
     )
-    steps: list[Step] = Field([], max_length=30, description="What to do in the browser before the page is read.")
-
-    site: Annotated[SiteOptions | None, BeforeValidator(_as_site)] = Field(
-        None, description="Watch each page under url. An empty object takes the defaults."
+    timezone: Name | None = JOB.setting(
+        None, "Time zone", "For cron, such as Europe/Paris. UTC by default.", "--timezone ZONE"
     )
 
-    confirm: bool = Field(False, description="A change must still be there on a second fetch.")
-    alert_on: Literal["any", "additions", "removals"] = "any"
-    text_appears: Phrases = []
-    text_disappears: Phrases = []
-    alert_fields: list[Name] = Field([], max_length=100, description="Only changes to these fields alert.")
-    conditions: list[Condition] = Field([], max_length=20)
-    conditions_match: Literal["any", "all"] = Field(
-        "any", description='With "all", a condition alerts only while every other one holds too.'
+    headers: RequestHeaders = REQUEST.setting({}, "Headers", "Send these headers.", "--header NAME:VALUE...")
+    cookies: Cookies = REQUEST.setting({}, "Cookies", "Send these cookies.", "--cookie NAME=VALUE...")
+    basic_auth: BasicAuth | None = REQUEST.setting(
+        None, "Login", "Log in with basic authentication.", "--user NAME:PASSWORD"
     )
-    goal: str | None = Field(None, min_length=1, max_length=2000, description="What a model should alert on.")
-    judge_enabled: bool = Field(True, alias="judgeEnabled", description="False keeps the goal but does not apply it.")
+    method: Method = REQUEST.setting("GET", "Method", "The request's method.", "--method METHOD", is_column=False)
+    body: str | None = REQUEST.setting(
+        None, "Body", "Such as a GraphQL query or a form. It is never shown again.", is_column=False, max_length=32_000
+    )
+    proxy: Name | None = REQUEST.setting(None, "Proxy", "A proxy that the operator has named.", "--proxy NAME")
+    render: Literal["auto", "always", "never"] = REQUEST.setting(
+        "auto",
+        "Use a browser",
+        "Whether to use a browser, or to find out if the page needs one.",
+        choices={"auto": "When the page needs one", "always": "Always", "never": "Never"},
+    )
+    steps: list[Step] = REQUEST.setting(
+        [], "Steps", "What to do in the browser before the page is read.", "--step STEP...", max_length=30
+    )
 
-    notification: Targets = Field([], description='"inline", a webhook URL, "channel:NAME", or a list of targets.')
-    failures_to_alert: int = Field(
-        3, ge=1, le=100, description="How many failed checks in a row send watch.failing. Use 1 for a health page."
+    site: Annotated[SiteOptions | None, BeforeValidator(_as_site)] = SITE.setting(
+        None, "The whole site", "Watch every page under the address, with one alert for each round.", "--site"
     )
-    retention_days: int = Field(30, ge=1, le=3650)
+
+    confirm: bool = ALERT.setting(False, "Confirm each change", "Only if a second fetch still shows the change.")
+    alert_on: Literal["any", "additions", "removals"] = ALERT.setting(
+        "any",
+        "Alert on",
+        "Only when something comes, or only when something goes.",
+        "--only any|additions|removals",
+        choices={"any": "Any change", "additions": "Additions only", "removals": "Removals only"},
+    )
+    text_appears: Phrases = ALERT.setting([], "Text appears", "When this text appears.", "--appears TEXT...")
+    text_disappears: Phrases = ALERT.setting([], "Text disappears", "When this text goes.", "--disappears TEXT...")
+    alert_fields: list[Name] = ALERT.setting(
+        [],
+        "Only these fields",
+        "Only when one of these fields changes.",
+        "--alert-field FIELD...",
+        is_column=False,
+        max_length=100,
+    )
+    conditions: list[Condition] = ALERT.setting(
+        [], "Alert only when", "When a field passes a limit or takes a value.", None, max_length=20
+    )
+    conditions_match: Literal["any", "all"] = ALERT.setting(
+        "any",
+        "With several conditions",
+        "Whether any one condition alerts, or all must hold.",
+        "--match any|all",
+        is_column=False,
+        choices={"any": "Any one of them alerts", "all": "All of them must hold"},
+    )
+    goal: str | None = ALERT.setting(
+        None,
+        "Goal",
+        "A language model passes only the changes that serve this goal.",
+        is_column=False,
+        min_length=1,
+        max_length=2000,
+    )
+    judge_enabled: bool = ALERT.setting(
+        True,
+        "Apply the goal",
+        "Apply the goal, or keep it unapplied.",
+        "--judge/--no-judge",
+        is_column=False,
+        alias="judgeEnabled",
+    )
+
+    notification: Targets = JOB.setting(
+        [], "Send alerts to", "A webhook URL (Slack, Discord, Teams or your own) or channel:NAME.", "--notify TARGET..."
+    )
+    failures_to_alert: int = ALERT.setting(
+        3,
+        "Failed checks before an alert",
+        "After this many failed checks in a row. Use 1 for a health page.",
+        "--failures N",
+        ge=1,
+        le=100,
+    )
+    retention_days: int = JOB.setting(
+        30, "Days of history to keep", "For how many days history is kept.", "--keep DAYS", ge=1, le=3650
+    )
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -12,6 +12,8 @@ from itertools import islice
 from typing import NamedTuple
 
 from pagewatch.domain.imported import MAX_JOBS, ImportedFile, ImportedJob, check_count
+from pagewatch.domain.job import JobOptions
+from pagewatch.domain.setting import Setting, settings_of
 from pagewatch.domain.spelling import seconds, target
 from pagewatch.errors import BadRequest
 
@@ -22,15 +24,20 @@ MAX_COLUMNS = 500
 _DELIMITERS = "\t;,|"
 _HEADINGS = {
     "url": ("url", "urls", "link", "links", "address", "page", "website", "site", "uri", "href"),
-    "name": ("name", "title", "label", "page name", "page title"),
-    "tags": ("tags", "tag"),
+    "name": ("title", "label", "page name", "page title"),
+    "tags": ("tag",),
     "every": ("every", "interval", "interval seconds", "frequency"),
-    "cron": ("cron",),
-    "selector": ("selector", "css", "css selector"),
+    "selector": ("css", "css selector"),
     "notification": ("notification", "notify", "webhook"),
     "id": ("id",),
 }
-_MEANING = {heading: setting for setting, headings in _HEADINGS.items() for heading in headings}
+COLUMNS = {name: setting for name, setting in settings_of(JobOptions).items() if setting.is_column}
+"""The plain settings. A column is headed by a setting's name or its label, or as in `_HEADINGS`."""
+_WORD = re.compile(r"[^\W_]+")
+_MEANING = {
+    **{" ".join(_WORD.findall(text.casefold())): name for name, each in COLUMNS.items() for text in (name, each.label)},
+    **{heading: setting for setting, headings in _HEADINGS.items() for heading in headings},
+}
 _WITH_SCHEME = re.compile(r"<?(?:http|webcal|feed)s?://\S+", re.IGNORECASE)
 _WITHOUT_SCHEME = re.compile(r"(?:(?:[\w-]+\.)+[^\W\d_]{2,}|\d+(?:\.\d+){3}|localhost)(?::\d+)?(?:[/?#]\S*)?")
 _LINK = re.compile(r"\[(.*)\]\((https?://\S+)\)", re.IGNORECASE)
@@ -169,7 +176,7 @@ def _url_score(cell: str) -> int:
 
 
 def _meaning(heading: str) -> str | None:
-    words = re.findall(r"[^\W_]+", heading.casefold())
+    words = _WORD.findall(heading.casefold())
     return _MEANING.get(" ".join(words)) or ("url" if words[-1:] == ["url"] and len(words) == 2 else None)
 
 
@@ -186,7 +193,8 @@ def _source(rows: list[_Row], layout: _Layout, row_word: str) -> ImportedFile:
     rows = [row for row in rows if row.line > first and row.cells != header.cells and not _is_comment(row, layout)]
     unread = {column for row in rows for column, cell in enumerate(row.cells) if cell} - set(columns.values())
     names = [f'"{header[column]}"' if header[column] else f"column {column + 1}" for column in sorted(unread)[:50]]
-    notes = [f"Not carried over: {', '.join(names)}. The headings read are {', '.join(_HEADINGS)}."] if names else []
+    known = ", ".join(_HEADINGS | COLUMNS)
+    notes = [f"Not carried over: {', '.join(names)}. The headings read are {known}."] if names else []
     if passed_over:
         notes.append(_passed_over(passed_over, row_word))
     return ImportedFile([_entry(row, columns, row_word) for row in rows], notes=notes)
@@ -203,6 +211,13 @@ def _is_comment(row: _Row, layout: _Layout) -> bool:
     return row[0].startswith(("#", "```")) and not _url_score(row[layout.url_column])
 
 
+def _value(cell: str, setting: Setting) -> str | list[str]:
+    """A list has one item on each line of its cell. A number or a yes is read when the job is validated."""
+    if setting.kind == "lines":
+        return [line.strip() for line in cell.splitlines() if line.strip()]
+    return next((value for value, words in setting.choices.items() if cell.lower() in (value, words.lower())), cell)
+
+
 def _entry(row: _Row, columns: dict[str, int], row_word: str) -> ImportedJob:
     cells = {setting: row[column] for setting, column in columns.items()}
     cells = {setting: cell[1:] if cell[:1] == "'" and _FORMULA.match(cell) else cell for setting, cell in cells.items()}
@@ -213,7 +228,8 @@ def _entry(row: _Row, columns: dict[str, int], row_word: str) -> ImportedJob:
         cells["name"] = link[1]
     entry = ImportedJob(f"{row_word} {row.line}", id=cells.pop("id", None))
     tags = [tag.strip() for tag in re.split("[,;|]", cells.pop("tags", "")) if tag.strip()]
-    entry.set(name=" ".join(cells.pop("name", "").split()), **cells, tags=tags)
+    entry.set(name=" ".join(cells.pop("name", "").split()), tags=tags)
+    entry.set(**{name: _value(cell, COLUMNS[name]) for name, cell in cells.items()})
     if not _url_score(url) and not (len(row.cells) > 1 and _WITH_SCHEME.match(url) and url.count("://") == 1):
         entry.fault = "no URL here; a URL starts with http:// or https:// or a host name, and has no spaces"
         return entry

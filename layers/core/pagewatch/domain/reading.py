@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field, field_validator
 
 from pagewatch.domain.base import Json, Struct
+from pagewatch.domain.setting import READ
 
 MAX_SCHEMA_NESTING = 64
 
@@ -14,21 +15,43 @@ Expression = Annotated[str, Field(min_length=1, max_length=2000)]
 
 
 class Ignore(Struct):
-    selectors: list[Expression] = Field([], max_length=100, description="Parts of the page to leave out.")
-    patterns: list[Expression] = Field([], max_length=100, description="RE2 patterns; each match is masked.")
+    selectors: list[Expression] = READ.setting(
+        [], "Parts to ignore", "Leave out the parts that match this selector.", "--ignore CSS...", max_length=100
+    )
+    patterns: list[Expression] = READ.setting(
+        [],
+        "Text to ignore",
+        "Leave out the text that matches this RE2 pattern.",
+        "--ignore-pattern REGEX...",
+        max_length=100,
+    )
 
 
 class TextSettings(Struct):
     """Which part of a document counts, as text."""
 
-    selector: Expression | None = Field(None, description="The part to read, by CSS, XPath or JSONPath.")
-    ignore: Ignore | None = None
-    noise: Literal["on", "off"] = Field("on", description='"off" compares exactly.')
-    scope: Literal["content", "page"] = Field(
-        "content", description='With "page", the site\'s menus, masthead and footer alert too.'
+    selector: Expression | None = READ.setting(
+        None, "Part of the page", "Only this part, by a CSS selector, an XPath or a JSONPath.", "--selector CSS"
     )
-    rules_off: list[Annotated[str, Field(max_length=50)]] = Field(
-        [], max_length=50, description="Noise rules that do not apply to this job, by name."
+    ignore: Ignore | None = READ.setting(None, "Ignoring", "What to leave out of the comparison.", None)
+    noise: Literal["on", "off"] = READ.setting(
+        "on",
+        "Built-in noise rules",
+        "With them off, timestamps, counters and the like alert too.",
+        choices={"on": "On", "off": "Off: compare exactly"},
+    )
+    scope: Literal["content", "page"] = READ.setting(
+        "content",
+        "Menus and footer",
+        "Watch the content alone, or the whole page with its menus, masthead and footer.",
+        choices={"content": "Do not alert", "page": "Alert too"},
+    )
+    rules_off: list[Annotated[str, Field(max_length=50)]] = READ.setting(
+        [],
+        "Noise rules to switch off",
+        "Alert on what this noise rule hides. History names the rule.",
+        "--rule-off RULE...",
+        max_length=50,
     )
 
     def applies(self, rule: str) -> bool:
@@ -39,17 +62,45 @@ class TextSettings(Struct):
 class ReadSettings(TextSettings):
     """Everything that decides what is read from a document: its text, or fields and records."""
 
-    json_schema: dict[str, Any] | Literal["product"] | None = Field(
-        None, alias="schema", description='A JSON Schema of the fields to track, or "product".'
+    # These are no columns of a spreadsheet, which cannot say what fields a job has.
+    json_schema: dict[str, Any] | Literal["product"] | None = READ.setting(
+        None,
+        "JSON Schema",
+        'The fields to track, with their types. "product" is a ready-made schema.',
+        "--schema FILE",
+        alias="schema",
     )
-    prompt: str | None = Field(None, min_length=1, max_length=4000, description="What a model should extract.")
-    fields: dict[str, Expression] | None = Field(
-        None, max_length=100, description='A selector for each field; "a@href" reads an attribute.'
+    prompt: str | None = READ.setting(
+        None,
+        "Prompt",
+        "The fields to track, in words. It may need a language model.",
+        is_column=False,
+        min_length=1,
+        max_length=4000,
     )
-    records: Expression | None = Field(None, description="The selector of each record; `fields` apply inside it.")
-    key: str | None = Field(None, min_length=1, max_length=200, description="The field that identifies a record.")
-    variant: str | None = Field(
-        None, min_length=1, max_length=200, description='Which variant of a product to watch, such as "M" or "Blue".'
+    fields: dict[str, Expression] | None = READ.setting(
+        None, "Fields", "A selector for each field; a@href reads an attribute.", "--field NAME=CSS...", max_length=100
+    )
+    records: Expression | None = READ.setting(
+        None, "Each item", "Each match is one record, with the fields inside it.", "--records CSS", is_column=False
+    )
+    key: str | None = READ.setting(
+        None,
+        "Field that identifies an item",
+        "Records are matched by it. By default it is found.",
+        "--key FIELD",
+        is_column=False,
+        min_length=1,
+        max_length=200,
+    )
+    variant: str | None = READ.setting(
+        None,
+        "Variant",
+        "Which variant of the product, such as M or Blue.",
+        "--variant NAME",
+        is_column=False,
+        min_length=1,
+        max_length=200,
     )
 
     @field_validator("json_schema")

@@ -6,7 +6,8 @@ import hashlib
 from typing import ClassVar, Literal, NamedTuple
 
 from pagewatch.domain.base import Struct
-from pagewatch.domain.event import ALERT_TYPES, Event
+from pagewatch.domain.event import Event
+from pagewatch.domain.event_types import ALERT_TYPES
 from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.request import host_label, host_of, mask_secrets
@@ -305,7 +306,7 @@ def _change_label(at: int | None) -> str:
 
 
 def change_order(labels: str) -> str:
-    """What sorts jobs by their last change, from their labels alone. It is empty if they are of format 1."""
+    """What sorts jobs by their last change, from their labels alone. It is empty if they do not say."""
     return labels.partition("\n")[0] if labels.startswith(_CHANGED) else ""
 
 

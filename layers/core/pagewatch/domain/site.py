@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from pydantic import BeforeValidator, Field
 
 from pagewatch.domain.base import Struct
+from pagewatch.domain.setting import SITE
 
 MAX_SITE_PAGES = 50_000
 
@@ -18,9 +19,13 @@ _Patterns = Annotated[
 
 
 class SiteOptions(Struct):
-    include: _Patterns = Field([], description="Watch only the pages whose path matches one of these, as in /api/*.")
-    exclude: _Patterns = Field([], description="Neither watch nor visit the pages whose path matches one of these.")
-    max_pages: int = Field(1000, ge=1, le=MAX_SITE_PAGES)
+    include: _Patterns = SITE.setting(
+        [], "Only these paths", "Watch only the pages whose path matches, as in /api/*.", "--include PATH..."
+    )
+    exclude: _Patterns = SITE.setting(
+        [], "Not these paths", "Neither watch nor visit the pages whose path matches.", "--exclude PATH..."
+    )
+    max_pages: int = SITE.setting(1000, "Most pages", "The most pages to watch.", ge=1, le=MAX_SITE_PAGES)
 
 
 class Round(Struct):

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from datetime import datetime
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import ConfigDict, Field, model_validator
 
 from pagewatch.domain.base import Json, MayGrow, Struct
 from pagewatch.domain.deliveries import Attempt, DeliveryStatus
-from pagewatch.domain.event import Change, Event, EventDiff, EventType
+from pagewatch.domain.event import Change, Event, EventDiff
+from pagewatch.domain.event_types import LISTED_TYPES, EventType
 from pagewatch.domain.extraction import Candidate
-from pagewatch.domain.job import MAX_INTERVAL_SECONDS, JobOptions
+from pagewatch.domain.job import JobOptions, interval_setting
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
 from pagewatch.domain.rows import JobStatus
@@ -26,13 +27,16 @@ EventId = Annotated[str, Field(pattern=r"^evt_[0-9]{10}[0-9a-f]{0,32}$")]
 VersionId = Annotated[str, Field(pattern=r"^(current|ver_[0-9]{13}[0-9a-f]{12})$")]
 DryRun = Annotated[bool, Field(description="Only validate: nothing is fetched or stored, and `jobs` is empty.")]
 
-ListedType = Literal["watch.changed", "watch.failing", "watch.recovered", "watch.undelivered", "watch.suppressed"]
+if TYPE_CHECKING:
+    ListedType = EventType
+else:
+    ListedType = Literal[LISTED_TYPES]
 
 _OPTION_NAMES = {field.alias or name for name, field in JobOptions.model_fields.items()}
 
 
 class _Options(JobOptions):
-    interval_seconds: int | None = Field(None, ge=MIN_INTERVAL_SECONDS, le=MAX_INTERVAL_SECONDS)
+    interval_seconds: int | None = interval_setting(shortest=MIN_INTERVAL_SECONDS)
 
 
 class Create(_Options):

@@ -16,7 +16,8 @@ from pagewatch.diff.marks import links, plain
 from pagewatch.diff.pairing import pair_unified
 from pagewatch.diff.passages import MAX_READ
 from pagewatch.domain.base import Json
-from pagewatch.domain.event import Change, Event, EventType, PageChange
+from pagewatch.domain.event import Change, Event, PageChange
+from pagewatch.domain.event_types import EVENT_TYPES
 
 # Lengths are in UTF-16 units, which is the strictest way that any service counts them.
 # A message within all of these limits fits every service in chat.py.
@@ -30,19 +31,6 @@ _MAX_DASHBOARD_LINK = 250
 
 _LEAD = 60  # A long line keeps this many characters before its first difference.
 _MORE = "… and more; the job's history has the rest."
-
-# For each type of event: the first words of the title, and what to say if the event has no summary or error.
-_WORDS: dict[EventType, tuple[str, str]] = {
-    "watch.changed": ("Changed", "The page changed."),
-    "watch.unchanged": ("No change", "The page is as it was."),
-    "watch.suppressed": ("Change held back", "The page changed in a way that this job does not alert on."),
-    "watch.error": ("Check failed", "The page could not be checked."),
-    "watch.failing": ("Failing", "Checks of this page keep failing."),
-    "watch.recovered": ("Recovered", "The page can be checked again."),
-    "watch.undelivered": ("Not delivered", "Another target is not getting this page's alerts."),
-    "watch.started": ("Started", "A round of the site's pages has started."),
-    "watch.test": ("Test", "Alerts for this page will arrive here."),
-}
 
 # These are control characters, direction overrides, and characters that XML or UTF-8 cannot carry.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -84,7 +72,7 @@ def describe(event: Event, *, inert: bool) -> Message:
     if event.pages:
         lines = map(_page_line, event.pages)
     return Message(
-        title=shown(f"{_WORDS[event.type][0]}: {_page_name(event)}", MAX_TITLE),
+        title=shown(f"{EVENT_TYPES[event.type].label}: {_page_name(event)}", MAX_TITLE),
         paragraphs=[shown(text, MAX_PARAGRAPH) for text in paragraphs if text],
         lines=_lines_that_fit(
             [shown(line, MAX_LINE) for line in islice(lines, MAX_LINES + 1)], cut=bool(event.truncated)
@@ -96,14 +84,14 @@ def describe(event: Event, *, inert: bool) -> Message:
 
 def headline(event: Event) -> Headline:
     """It links to the event in the dashboard, which has the diff, or else to the page."""
-    news = _news(event) if event.changed else f"{_WORDS[event.type][0]}: {_news(event)}"
+    news = _news(event) if event.changed else f"{EVENT_TYPES[event.type].label}: {_news(event)}"
     link = _link(event.dashboard_url or "", _MAX_DASHBOARD_LINK) or _link(event.url)
     name = _shown(_page_name(event), MAX_TITLE, inert=True)
     return Headline(event.job_id, name, _shown(news, MAX_PARAGRAPH, inert=True), link)
 
 
 def _news(event: Event) -> str:
-    return event.error or event.diff_summary or _WORDS[event.type][1]
+    return event.error or event.diff_summary or EVENT_TYPES[event.type].sentence
 
 
 def _page_name(event: Event) -> str:

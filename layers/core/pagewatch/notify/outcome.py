@@ -7,7 +7,8 @@ from typing import Any
 
 from pagewatch.domain import ids
 from pagewatch.domain.echoes import without_echoes
-from pagewatch.domain.event import Event, EventType
+from pagewatch.domain.event import Event
+from pagewatch.domain.event_types import EVENT_TYPES, EventType
 from pagewatch.domain.job import Target
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import HistoryEntry, Job, Row
@@ -74,4 +75,4 @@ class Outcome:
     def _is_told(self, target: Target, type: EventType) -> bool:
         if type == "watch.undelivered":
             return target.id not in self.job.undelivered
-        return bool(target.digest) if type == "watch.suppressed" else type != "watch.error"
+        return bool(target.digest) if type == "watch.suppressed" else EVENT_TYPES[type].is_sent

@@ -8,6 +8,7 @@ from http import HTTPStatus
 from pagewatch.domain.cron import next_cron_time
 from pagewatch.domain.deliveries import Attempt, Delivery
 from pagewatch.domain.event import Event
+from pagewatch.domain.event_types import ALERT_TYPES
 from pagewatch.domain.job import Target
 from pagewatch.domain.time import DAY, HOUR, MINUTE
 
@@ -20,7 +21,7 @@ KEPT_ATTEMPTS = 30
 
 def new_delivery(event: Event, target: Target, now: int) -> Delivery:
     """An alert waits for the target's next digest, if it has one. A test never waits."""
-    waits = event.type not in ("watch.test", "watch.suppressed")
+    waits = event.type in ALERT_TYPES
     return Delivery(
         job_id=event.job_id,
         id=f"{event.id}.{target.id}",

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pagewatch.crawl.page_versions import expire_page_versions
-from pagewatch.domain.deliveries import Delivery, Destination
+from pagewatch.domain.deliveries import Delivery
 from pagewatch.domain.ids import blob_time, event_sequence
 from pagewatch.domain.rows import Due, HistoryEntry, Job, Row, Sweep
 from pagewatch.domain.site_rows import SITE_KINDS
@@ -13,6 +13,7 @@ from pagewatch.notify.retry import again
 from pagewatch.notify.trouble import store_delivery
 from pagewatch.scheduler.status import trusted_time
 from pagewatch.store.event_blobs import whole_event
+from pagewatch.store.older_rows import adopt_delivery, is_refused_but_uncounted
 from pagewatch.store.protocols import MAX_WRITES
 from pagewatch.store.queries import deliveries_of, entries_after, rows_of
 
@@ -51,7 +52,7 @@ def _sweep_deleted(engine: Engine, row: Sweep, deadline: Deadline) -> bool:
 
 
 def _review_deliveries(engine: Engine, job: Job, deadline: Deadline) -> bool:
-    """Restart the deliveries that are stuck, and index and count those of format 1. Each needs that only once."""
+    """Restart the deliveries that are stuck, and count those that no job has counted. Each needs that only once."""
     outstanding = (each for each in rows_of(engine.state, Delivery, job.job_id) if each.is_outstanding)
     return all(deadline.left and _review(engine, job, delivery) for delivery in outstanding)
 
@@ -64,13 +65,9 @@ def _review(engine: Engine, job: Job, delivery: Delivery) -> bool:
     is_from_the_future = max([delivery.started_at, *(attempt.at for attempt in delivery.attempts[-1:])]) > now
     if is_orphan or is_enabled_again or is_from_the_future:
         return engine.commit([again(delivery, now)]) is not None
-    if (delivery.tries or delivery.due is None) and not delivery.refused:  # It is from format 1.
-        destination = engine.state.get(Destination, Destination.key(target.id)) or Destination.new(target)
-        if not destination.error and not engine.state.commit([destination.but(error="It has refused alerts.")]):
-            return False
-        if delivery.status == "exhausted":  # One more attempt shows whether the target works by now.
-            return engine.commit([delivery.but(status="pending", due=now)]) is not None
-        return store_delivery(engine, delivery)
+    if is_refused_but_uncounted(delivery):
+        adopted = adopt_delivery(engine.state, delivery, now)
+        return adopted is not None and store_delivery(engine, adopted)
     return True
 
 

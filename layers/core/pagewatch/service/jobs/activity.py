@@ -8,7 +8,7 @@ from datetime import UTC, datetime
 from functools import cache
 from typing import Any
 
-from pagewatch.domain.event import ALERT_TYPES
+from pagewatch.domain.event_types import ALERT_TYPES
 from pagewatch.domain.rows import QUIET_PREFIX, HistoryEntry, Job, tag_label, time_position
 from pagewatch.domain.time import SECOND, Deadline
 from pagewatch.domain.truncate import ANSWER_BYTES, json_size

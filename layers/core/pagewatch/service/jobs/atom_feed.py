@@ -7,7 +7,7 @@ import re
 import secrets
 from itertools import islice
 
-from pagewatch.domain.event import ALERT_TYPES
+from pagewatch.domain.event_types import ALERT_TYPES
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import FEED_JOB_ID, QUIET_PREFIX, FeedToken, HistoryEntry
 from pagewatch.domain.watch_api import JOB_ID_PATTERN, Feed, WatchAnswer

@@ -7,15 +7,15 @@ import binascii
 import re
 
 from pagewatch.check.next_check import next_slot
-from pagewatch.domain.rows import TROUBLE_LABEL, Job, Sweep, change_order, status_label, tag_label
+from pagewatch.domain.rows import TROUBLE_LABEL, Job, Sweep, status_label, tag_label
 from pagewatch.domain.time import SECOND
 from pagewatch.domain.watch_api import ListJobs, RotateSecret, WatchAnswer
 from pagewatch.engine import MAX_COMMIT_TRIES, Engine, busy
 from pagewatch.errors import BadRequest
 from pagewatch.notify.signing import new_secret
 from pagewatch.service.jobs.views import job_view
+from pagewatch.store.older_rows import change_orders
 
-_OLD_JOBS_AT_ONCE = 1000
 _BAD_CURSOR = "cursor: pass the next_cursor of the previous answer, unchanged."
 
 
@@ -33,23 +33,11 @@ def list_by_last_change(engine: Engine, request: ListJobs) -> WatchAnswer:
         raise BadRequest(_BAD_CURSOR)
     start = int(request.cursor or 0)
     end = start + request.limit
-    order = _change_orders(engine, _search_terms(request))
+    order = change_orders(engine.state, _search_terms(request))
     job_ids = sorted(order, key=order.__getitem__, reverse=True)
     jobs, now = (engine.state.get(Job, job_id) for job_id in job_ids[start:end]), engine.clock()
     cursor = str(end) if end < len(job_ids) else None
     return WatchAnswer(jobs=[job_view(job, now) for job in jobs if job], next_cursor=cursor)
-
-
-def _change_orders(engine: Engine, terms: list[str]) -> dict[str, str]:
-    """A job that has not been written since format 1 lacks the time in its labels, so it is read."""
-    order = {job_id: change_order(labels) for job_id, labels in engine.state.labels(Job, terms)}
-    unknown, position = {job_id for job_id, key in order.items() if not key}, None
-    while unknown:
-        jobs, position = engine.state.listing(Job, limit=_OLD_JOBS_AT_ONCE, after=position, job_ids=unknown)
-        order |= {job.job_id: change_order(job.listing.labels) for job in jobs}
-        if position is None:
-            break
-    return order
 
 
 def _search_terms(request: ListJobs) -> list[str]:

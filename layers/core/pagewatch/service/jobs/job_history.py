@@ -14,7 +14,8 @@ from pagewatch.check.quiet import exact_difference, masked_text
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
 from pagewatch.domain.echoes import without_echoes
-from pagewatch.domain.event import ALERT_TYPES, EventDiff
+from pagewatch.domain.event import EventDiff
+from pagewatch.domain.event_types import EVENT_TYPES
 from pagewatch.domain.ids import blob_time
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import HistoryEntry, Job
@@ -28,7 +29,7 @@ from pagewatch.service.jobs.views import delivery_view
 from pagewatch.store.event_blobs import whole_event
 from pagewatch.store.queries import deliveries_between, entries_before
 
-_USUAL_TYPES = (*ALERT_TYPES, "watch.suppressed", "watch.test")
+_USUAL_TYPES = [type for type, about in EVENT_TYPES.items() if about.is_listed or about.is_sent]
 """Single failed checks are in history too, for a caller that asks for them."""
 RAW_PART_BYTES = 3 * 2**20
 """The original bytes come in parts of this size, which in base64 stay within an answer's 6 MB."""
