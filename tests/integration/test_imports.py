@@ -66,4 +66,4 @@ asyncio.run(main())
 
 def test_the_judge_and_the_message_formats_load_no_client_or_parser():
     loaded = loaded_by("import pagewatch.llm.judge, pagewatch.notify.channels, pagewatch.notify.chat")
-    assert loaded == {"pydantic", "rapidfuzz"}
+    assert loaded == {"pydantic", "rapidfuzz", "re2"}  # A message leads with a changed price.

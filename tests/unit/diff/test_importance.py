@@ -48,6 +48,18 @@ def test_summary_and_message_lead_with_the_same_news_wherever_it_is(changes):
     assert describe(event, inert=False).lines[1:4:2] == ["+ A day ticket is 14,00 €", "+ Give 90 days of notice."]
 
 
+def test_a_price_leads_after_any_number_of_other_figures():
+    old, new = (page(*(f"Berth {'x' * n} holds {side} boats" for n in range(50)), f"Fee: ${side}") for side in (2, 3))
+    assert summarise(old, new).startswith("Fee: $2 → $3; ")
+
+
+def test_a_renumbered_cross_reference_comes_after_the_new_clause():
+    note = "Whoever leaves a boat at the quay for longer than a season pays the fees that are set out in clause 2.{}."
+    old = page(note.format(2), "2.1 No dogs", "2.2 Fees")
+    new = page(note.format(3), "2.1 No dogs", f"2.2 {CLAUSE}", "2.3 Fees")
+    assert summarise(old, new).startswith("Added: 2.2 A berth")
+
+
 def test_a_new_clause_comes_before_new_menu_entries():
     menu = "\n".join(f"- [{name}](/{name})" for name in ("Tides", "Fuel", "Maps", "Shop", "Jobs"))
     assert summarise("# Rules", page(menu, "# Rules", CLAUSE)).startswith(f"Rules › Added: {CLAUSE[:-1]}; Added: Tides")

@@ -89,8 +89,7 @@ def test_a_difference_deep_in_a_long_word_is_shown():
 
 def test_a_difference_deep_in_a_very_long_line_is_shown():
     start = "word " * MAX_WORDS
-    before, after = summarise(f"{start}was 39", f"{start}was 49").split(" → ")
-    assert "was 39" in before and "was 49" in after
+    assert summarise(f"{start}was 39", f"{start}was 49").endswith("was 39 → 49")
 
 
 def page(*blocks):

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
-from rapidfuzz.distance import OSA, Postfix, Prefix
+from rapidfuzz.distance import OSA, Indel, Postfix, Prefix
 
 from pagewatch.diff.identity import is_link
 from pagewatch.diff.marks import cells, entry_name, plain, without_hidden
@@ -56,11 +56,15 @@ _MIN_SENTENCE = 30
 _MIN_MISSPELT = 4
 # From here on in Unicode, one character is a syllable or a word.
 _FIRST_SYLLABLE = "\u0900"
+# No summary or message shows more edits than this, so after as many figures only a price can still get in.
+_ENOUGH_FIGURES = 12
 # A list may show its tally both above and below it.
 _MAX_TALLIES = 2
 # Only this many characters of an edit are looked at, with a few on either side.
 _READ = 1_000
-_AROUND = 40
+_AROUND = 32
+# An edit of more characters than this is more than a new date or two.
+_MAX_REDATING = 60
 
 
 def importance(diff_text: str, changes: Sequence[Change] | None = None) -> int:
@@ -92,23 +96,29 @@ def field_importance(change: Change) -> Importance:
 def ranking(pairing: Pairing) -> Ranking:
     """It reads only the changed lines, so a diff's text ranks as the two whole texts do."""
     found, unread = passages(pairing)
-    ranks = [_of_passage(passage) for passage in found]
+    ranks: list[Importance] = []
+    figures: list[int] = []
+    for passage in found:
+        if passage.kind != "edited":
+            ranks.append(_of_lines(passage))
+            continue
+        old, new = passage.rows[0].lines_without_numbers
+        rank = _of_edit(old, new, only_prices=len(figures) >= _ENOUGH_FIGURES)
+        if rank == Importance.FIGURE and _is_cross_reference(old, new, pairing.new_numbers):
+            rank = Importance.DETAIL
+        if rank == Importance.FIGURE:
+            figures.append(len(ranks))
+        ranks.append(rank)
     # Where a list gains or loses entries, a figure that stands nearly alone is likely to be their tally.
     entries = sum(len(passage.lines) for passage in found)
-    figures = [n for n, rank in enumerate(ranks) if rank == Importance.FIGURE and found[n].kind == "edited"]
-    for n in figures:
-        old, new = found[n].rows[0].old_line, found[n].rows[0].new_line
-        is_tally = entries and len(figures) <= _MAX_TALLIES and _may_be_tally(old, new, entries)
-        if is_tally or _is_cross_reference(old, new, pairing.new_numbers):
+    for n in figures if entries and len(figures) <= _MAX_TALLIES else ():
+        if _may_be_tally(*found[n].rows[0].lines_without_numbers, entries):
             ranks[n] = Importance.DETAIL
     ranked = sorted(zip(ranks, found, strict=True), key=lambda each: (-each[0], each[1].kind == "removed"))
     return Ranking(ranked, unread)
 
 
-def _of_passage(passage: Passage) -> Importance:
-    row = passage.rows[0]
-    if row.kind == "edited":
-        return _of_edit(*row.lines_without_numbers)
+def _of_lines(passage: Passage) -> Importance:
     shown = [line for line in passage.lines if line.words and _has_visible_words(line.text)]
     if not shown:
         return Importance.LINK
@@ -119,7 +129,7 @@ def _of_passage(passage: Passage) -> Importance:
         return Importance.FIGURE
     if not is_item and _is_slight(shown[0].words):
         return Importance.DETAIL
-    return Importance.WORDING if row.kind == "added" else Importance.REMOVAL
+    return Importance.WORDING if passage.kind == "added" else Importance.REMOVAL
 
 
 def _has_visible_words(line: str) -> bool:
@@ -133,15 +143,21 @@ def _is_slight(words: str) -> bool:
     return len(without_dates(words).encode()) < _MIN_SENTENCE and not has_amount(words)
 
 
-def _of_edit(old: str, new: str) -> Importance:
+def _of_edit(old: str, new: str, *, only_prices: bool = False) -> Importance:
     before, after = _around_edit(plain(old, pictures=False), plain(new, pictures=False))
     if before == after:
         return Importance.LINK
     if not _has_visible_words(old) and not _has_visible_words(new):
         return Importance.DETAIL
-    if _prices(before) != _prices(after):
+    has_digits = bool(_DIGITS.search(before + after))
+    if has_digits and _prices(before) != _prices(after):
         return Importance.PRICE
-    before, after = without_dates(before), without_dates(after)
+    if only_prices:
+        return Importance.DETAIL
+    # Looking for dates is slow. A short line may name a day with no number.
+    may_be_dated = (has_digits or len(after) <= _MIN_SENTENCE) and Indel.distance(before, after) <= _MAX_REDATING
+    if may_be_dated and (undated := without_dates(before)) != before:
+        before, after = undated, without_dates(after)
     if before.casefold() == after.casefold() or entry_name(new):
         return Importance.DETAIL
     if _FIGURE.findall(before) != _FIGURE.findall(after) and _keeps_most_words(before, after):

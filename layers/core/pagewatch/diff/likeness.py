@@ -27,6 +27,8 @@ _EDITED_LIKENESS = 0.55
 _RETITLED_LIKENESS = 0.85
 # A link with less text than this, in bytes, is a button or a tag and not a title.
 _MIN_TITLE = 16
+# A longer line than this is a paragraph.
+_PROSE = 120
 _BEFORE_PRICE = len("from ")
 
 _DIGITS = re.compile(r"\d+")
@@ -40,7 +42,7 @@ class Line(NamedTuple):
     text: str
     words: str
     shape: str
-    """The words with every number made alike."""
+    """The words with every number made alike, unless they are a paragraph."""
     level: int
     """For a heading, from 1 to 6. Otherwise 0."""
     target: str | None
@@ -68,7 +70,8 @@ def read_line(lines: list[str], index: int) -> Line:
     words = plain(text, pictures=False, states=False)[:_COMPARED]
     level = heading.end() - 1 if (heading := HEADING.match(text)) and not is_price(words) else 0
     target = _target(text, words, level) if "](" in text or "://" in text else None
-    return Line(index, text, words, _DIGITS.sub("0", words), level, target)
+    shape = _DIGITS.sub("0", words) if len(words) <= _PROSE else words
+    return Line(index, text, words, shape, level, target)
 
 
 def is_price(words: str) -> bool:
@@ -122,7 +125,7 @@ def match(old: list[Line], new: list[Line]) -> Matches:
 
 
 def _is_prose(line: Line) -> bool:
-    return len(line.words) > 3 * SHORT_LINE and not line.is_title
+    return len(line.words) > _PROSE and not line.is_title
 
 
 def _target(text: str, words: str, level: int) -> str | None:

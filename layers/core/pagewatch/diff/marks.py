@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from itertools import pairwise
+from operator import itemgetter
 from typing import NamedTuple
 
 HIDDEN_OPENER, HIDDEN_CLOSER = "{hidden: ", "}"
@@ -14,8 +15,8 @@ TARGET = re.compile(r"\]\(((?:[^\s()]++|\([^\s()]*+\))*+)\)")
 
 HEADING = re.compile(r"#{1,6} ")
 
-# The text of a link may hold a picture, or words in brackets.
-_LINK = re.compile(rf"(!?)(?<!\\)\[((?:[^\[\]\\]++|\\.|\[(?:[^\[\]\\]++|\\.)*+\])*+){TARGET.pattern}")
+# The text of a link may hold a picture, or words in brackets. Starting at one of two literals keeps the scan quick.
+_LINK = re.compile(rf"(!\[|\[)(?<!\\\[)((?:[^\[\]\\]++|\\.|\[(?:[^\[\]\\]++|\\.)*+\])*+){TARGET.pattern}")
 _MAX_ENTRY_NAME = 2_000
 _ENTRY = re.compile(r"- (https?://\S+(?= · |\Z)|\[.*?\]\(\S*\)(?= · ))")
 _HIDDEN = re.compile(r"\{hidden: ((?:[^{}\n]|\{[^{}\n]*+\})*+)\}")
@@ -70,7 +71,7 @@ def links(text: str) -> list[Link]:
     found = []
     for link in _LINK.finditer(text) if "](" in text else ():
         inner = _LINK.finditer(text, *link.span(2)) if "](" in link[2] else ()
-        found += [Link(part[2], part[3], bool(part[1]), *part.span()) for part in (link, *inner)]
+        found += [Link(part[2], part[3], part[1] == "![", *part.span()) for part in (link, *inner)]
     return found
 
 
@@ -78,8 +79,12 @@ def unlinked(text: str, *, pictures: bool = True) -> str:
     """The text with each link as its words, and with its other marks as they are."""
     for _ in range(2):  # The second pass reads a picture that was in a link.
         if "](" in text:
-            text = _LINK.sub(lambda link: link[2] if pictures or not link[1] else "", text)
+            text = _LINK.sub(itemgetter(2) if pictures or "![" not in text else _text_unless_picture, text)
     return without_targets(text) if "](" in text else text  # The brackets of such a link's text are not balanced.
+
+
+def _text_unless_picture(link: re.Match[str]) -> str:
+    return "" if link[1] == "![" else link[2]
 
 
 def without_links(line: str) -> tuple[str, int]:

@@ -78,8 +78,12 @@ class Numbering:
 
     def _may_have_shifted(self, exact: list[Edit]) -> bool:
         """Whether the same words went under one number and came under another, or a number stands alone."""
-        went = [label for i1, i2, _, _ in exact for label in map(self.label_of, self._old[i1:i2]) if label]
-        came = [label for _, _, j1, j2 in exact for label in map(self.label_of, self._new[j1:j2]) if label]
+        went = [
+            label for i1, i2, _, _ in exact for label in map(self.label_of, filter(None, self._old[i1:i2])) if label
+        ]
+        came = [
+            label for _, _, j1, j2 in exact for label in map(self.label_of, filter(None, self._new[j1:j2])) if label
+        ]
         if {(label.form, label.words) for label in went} & {(label.form, label.words) for label in came if label.words}:
             return True
         return sorted(label.form for label in went if not label.words) != sorted(

@@ -6,6 +6,8 @@ import re
 from itertools import accumulate, islice
 from typing import NamedTuple
 
+from rapidfuzz.distance import Postfix, Prefix
+
 from pagewatch.diff.edit_script import edit_script
 from pagewatch.diff.marks import HIDDEN_OPENER, TARGET, cell_bounds
 
@@ -33,6 +35,8 @@ _WORD = re.compile(
     rf"\s*+(?:{_NUMBER}|{_LETTER}++(?:(?:[.,;:!?]++|(?<=\d)[，．](?=\d)){_LETTER}++)*+|{_MARK}|{_UNSPACED_WORD}|\S)|\s+"
 )
 _LONE_CHARACTER = re.compile(f"[{_UNSPACED}]")
+# This many characters on either side of a difference are enough to see where its words begin and end.
+_MARGIN = 48
 
 
 class Span(NamedTuple):
@@ -64,8 +68,13 @@ def changed_spans(old_line: str, new_line: str) -> list[Span]:
 def _spans(old_text: str, new_text: str) -> list[Span]:
     if old_text == new_text:
         return []
-    old, new = _words(old_text), _words(new_text)
-    old_offsets, new_offsets = [0, *accumulate(map(len, old))], [0, *accumulate(map(len, new))]
+    # Most of a long paragraph is the same at both ends, and need not be cut into words.
+    start = max(old_text.rfind(" ", 0, max(Prefix.similarity(old_text, new_text) - _MARGIN, 0)), 0)
+    same_end = Postfix.similarity(old_text[start:], new_text[start:])
+    space = old_text.find(" ", len(old_text) - same_end + _MARGIN)
+    end = space - len(old_text) if space > 0 else None
+    old, new = _words(old_text[start:end]), _words(new_text[start:end])
+    old_offsets, new_offsets = (list(accumulate(map(len, words), initial=start)) for words in (old, new))
     spans: list[Span] = []
     for i1, i2, j1, j2 in edit_script(old, new):
         old_start, new_start = old_offsets[i1], new_offsets[j1]
