@@ -58,7 +58,7 @@ SAMPLES = {
     ],
 }
 DIGESTS = {
-    "html": "4d2f43f14fa9d88d",
+    "html": "eee450c88ca9c40a",
     "json": "143270c9e2dc14fd",
     "feed": "77bf333d198e3c46",
     "xml": "8b60e40f6549a2db",

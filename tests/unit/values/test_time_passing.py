@@ -45,6 +45,7 @@ EDITS = [
     ("Sale ends in 9 days", "Sale ends in 2 days", HOUR),
     ("Sale ends in 2 days", "Sale ends in 9 days", None),
     ("bought more than 14 days ago", "bought more than 30 days ago", 16 * DAY),
+    ("  3. Fees", "3. Fees", HOUR),
     ("Open now", "Open yesterday", DAY),
     ("Available · now", "Available · in 3 weeks", None),
     ("Doors open 19:30", "Doors open 20:30", HOUR),

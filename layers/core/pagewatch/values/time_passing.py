@@ -64,13 +64,13 @@ def is_time_passing(old: str, new: str, elapsed: float | None, now: float | None
     number of seconds between the two checks, if it is known. `now`, the Unix time of the later check, lets a clock be
     held against the true time.
     """
-    if old == new or max(len(old), len(new)) > _MAX_EDIT:
+    if max(len(old), len(new)) > _MAX_EDIT:
         return False
     (old_words, old_times), (new_words, new_times) = _split(old), _split(new)
-    return old_words == new_words and all(
-        was.text == time.text or _has_moved_by_itself(was, time, elapsed, now)
-        for was, time in zip(old_times, new_times, strict=True)
-    )
+    if old_words != new_words:
+        return False
+    edited = [(was, time) for was, time in zip(old_times, new_times, strict=True) if was.text != time.text]
+    return bool(edited) and all(_has_moved_by_itself(was, time, elapsed, now) for was, time in edited)
 
 
 def _split(text: str) -> tuple[list[str], list[_Time]]:

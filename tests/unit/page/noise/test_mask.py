@@ -83,6 +83,7 @@ NEWS = [
     "| Museum | 3,418 visits |",
     "## Starter, 190 SEK\n\n- 3 reviews\n- 12 users online",
     "Open now",
+    "| 7 दिन पहले | 20% |",
     "Ends in 3 days, 20% off",
     "| Berth 4 | now |",
     "[hier](https://x.example/a)",

@@ -22,11 +22,13 @@ _STAMP_FOLLOWS = re.compile(
     r"|に?(?:更新|投稿|公開)|发布|發布|업데이트)(?:$| ?[|·•\]])"
 )
 _CLOCK_FOLLOWS = re.compile(r",? ?(?:(?:at|um|à|a las|alle|às|om|o|в) )?\d{1,2}[:h]\d\d(?! ?[-–])")
+# Many languages have one word for "ago" and "before", as in a table of cancellation fees.
+_SHARE_FOLLOWS = re.compile(r"[ |:：]*\D{0,14}\d+ ?[%％٪]")
 # In Chinese and Japanese "3日前" also means "three days before" a deadline, and "5月3日前" means "by 3 May".
 _DEADLINE = re.compile(
     r"(?:[の月年\d~〜～]|提前|须|須|请|請|在|[出入到][发發発住着]|宿泊|利用|予約) ?\0"
     r"|\0 ?(?:まで|から|より|以[降内前]|に|迄|까지|부터|[~〜～])"
-    r"|\0[ |:：]*(?:\D{0,14}\d+ ?[%％]|無料|免[费費]|全[額额]|キャンセル|取消|취소)"
+    r"|\0[ |:：]*(?:無料|免[费費]|全[額额]|キャンセル|取消|취소)"
     r"|(?:출발|이용) ?\0"
 )
 
@@ -38,13 +40,19 @@ def _ages(text: str) -> Iterator[tuple[int, int]]:
 def _rewrite_age(found: Found) -> str:
     if _is_stamped(found):
         return AGE_PLACEHOLDER
-    deadline = found.text[-1] in "前전" and (
-        _DEADLINE.search(f"{found.before[-3:]}\0{found.after[:24]}") or re.match(r"\d{4}", found.text)
-    )
-    if deadline or not found.in_prose:
-        return found.text if deadline or is_threshold(found.text) else AGE_PLACEHOLDER
+    if _is_a_deadline(found):
+        return found.text
+    if not found.in_prose:
+        return AGE_PLACEHOLDER
     is_recent = all(age.precision <= HOUR for age in durations(found.text))
     return AGE_PLACEHOLDER if is_recent and not found.in_sentence else found.text
+
+
+def _is_a_deadline(found: Found) -> bool:
+    if is_threshold(found.text) or (_SHARE_FOLLOWS.match(found.after) and not found.text.endswith("ago")):
+        return True
+    around = f"{found.before[-3:]}\0{found.after[:24]}"
+    return found.text[-1] in "前전" and bool(_DEADLINE.search(around) or re.match(r"\d{4}", found.text))
 
 
 def _rewrite_name(found: Found) -> str:
