@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 
-from selectolax.lexbor import LexborHTMLParser
-
+from pagewatch.page.html.model import Element, Model
 from pagewatch.page.noise.regions.consent import BUTTONS, is_about_cookies, is_answer
 from pagewatch.page.wall_words import CONSENT_PURPOSES, compiled, search
 from pagewatch.values.money import has_amount
 
 _MAX_CONTROLS = 40
-_CONTROLS = f":is({BUTTONS}, a[href*=consent i], a[href*=accept i]):not(:is(header, nav, footer, [hidden]) *)"
+_CONTROLS = f"{BUTTONS}, a[href*=consent i], a[href*=accept i]"
 # Markup is written in English whatever the language of the page.
 _CONSENT_NAME = re.compile(r"consent|cookie.?wall|privacy.?(?:wall|gate)|contentpass|sp.message|\b(?:gdpr|cmp|tcf)\b")
 _CONSENT_ADDRESS = re.compile(
@@ -40,19 +39,25 @@ def offers_no_ads(text: str) -> bool:
     return has_amount(text) and bool(search(CONSENT_PURPOSES, text))
 
 
-def has_a_choice(tree: LexborHTMLParser) -> bool:
-    return tree.css_first(_CONTROLS) is not None or has_an_answer(tree)
+def has_a_choice(model: Model) -> bool:
+    return bool(_controls(model)) or has_an_answer(model)
 
 
-def has_an_answer(tree: LexborHTMLParser) -> bool:
+def has_an_answer(model: Model) -> bool:
     """Whether a control in the content accepts or refuses, going by its label or its markup."""
-    controls = tree.css(_CONTROLS)[:_MAX_CONTROLS]
-    links = tree.css("a[href]:not(:is(header, nav, footer) *)")[:_MAX_CONTROLS]
-    names = " ".join(node.attrs.sget(name) for node in controls for name in _NAMING).lower()
-    return bool(_ACCEPT_NAME.search(names)) or any(map(is_answer, controls + links))
+    controls, links = _controls(model), model.select_in_content("a[href]")[:_MAX_CONTROLS]
+    return bool(_ACCEPT_NAME.search(_names(controls))) or any(map(is_answer, controls + links))
 
 
-def has_consent_markup(tree: LexborHTMLParser) -> bool:
+def has_consent_markup(model: Model) -> bool:
     """Whether a control in the content, or its form, is named for consent."""
-    nodes = [*tree.css(_CONTROLS)[:_MAX_CONTROLS], *tree.css("form, form input[type=hidden i]")[:_MAX_CONTROLS]]
-    return bool(_CONSENT_NAME.search(" ".join(node.attrs.sget(name) for node in nodes for name in _NAMING).lower()))
+    forms = model.select("form, form input[type=hidden i]")[:_MAX_CONTROLS]
+    return bool(_CONSENT_NAME.search(_names(_controls(model) + forms)))
+
+
+def _controls(model: Model) -> list[Element]:
+    return model.select_in_content(_CONTROLS)[:_MAX_CONTROLS]
+
+
+def _names(elements: list[Element]) -> str:
+    return " ".join(element.get(name) for element in elements for name in _NAMING).lower()

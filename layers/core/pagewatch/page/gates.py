@@ -6,13 +6,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from urllib.parse import parse_qsl, urlsplit
 
-from selectolax.lexbor import LexborNode
-
 from pagewatch.domain.reading import TextSettings
 from pagewatch.page import consent_requests as consent
 from pagewatch.page import wall_words as words
+from pagewatch.page.html import flags
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.page.nodes import text_of, texts_of
+from pagewatch.page.html.model import Element
 from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.noise.watched import watched_markdown
 from pagewatch.page.sign_in_forms import is_sign_in_address, ways_to_sign_in
@@ -30,7 +29,6 @@ _MAX_GREETING = 200
 _MAX_LINKS = 40
 _AS_SHOWN = TextSettings(noise="off")
 _WITHOUT_BANNERS = TextSettings(scope="page")
-_LINKS_IN_CONTENT = "a[href]:not(:is(header, nav, aside, footer) *)"
 _CONTROLS = "a[href], button, label, [role=button]"
 
 
@@ -58,18 +56,17 @@ def gate_in_place_of(before: HtmlPage, now: HtmlPage) -> Wall | None:
 
 def may_be_a_gate(page: HtmlPage) -> bool:
     """Whether the page is short, and has something for the visitor to answer."""
-    tree = page.tree
-    if len(tree.css(_LINKS_IN_CONTENT)) > _MAX_LINKS or size(texts_of(page.roots(None)[0])) > _MAX_TEXT_WITH_MENUS:
+    model = page.model
+    if sum(not link.within & flags.LANDMARK for link in model.links) > _MAX_LINKS:
         return False
-    return page.document.redirected or consent.has_a_choice(tree) or bool(ways_to_sign_in(tree))
+    if sum(root.size for root in model.roots) > _MAX_TEXT_WITH_MENUS:
+        return False
+    return page.document.redirected or consent.has_a_choice(model) or bool(ways_to_sign_in(model))
 
 
 def content_lines(page: HtmlPage, settings: TextSettings = _AS_SHOWN) -> set[str]:
-    return set(watched_markdown(page, settings, frame_nodes(page)).text.split("\n"))
-
-
-def frame_nodes(page: HtmlPage) -> list[LexborNode]:
-    return [element.node for element in site_frame(page.model)]
+    frame = [element.node for element in site_frame(page.model)]
+    return set(watched_markdown(page, settings, frame).text.split("\n"))
 
 
 def size(lines: Iterable[str]) -> int:
@@ -82,9 +79,9 @@ def _asks_to_sign_in(change: _Replacement) -> bool:
         return False
     if change.was_sent_away and is_sign_in_address(now.document.url):
         return True
-    ways = ways_to_sign_in(now.tree)
-    known = {text_of(way) for way in ways_to_sign_in(change.before.tree)}
-    ways = [way for way in ways if text_of(way) not in known]
+    ways = ways_to_sign_in(now.model)
+    known = {way.words for way in ways_to_sign_in(change.before.model)}
+    ways = [way for way in ways if way.words not in known]
     if not ways:
         return False
     # A notice may well end with a link for members, so the page must have nothing else to say.
@@ -99,27 +96,27 @@ def _asks_to_sign_in(change: _Replacement) -> bool:
     return is_another_page and size(other) <= _MAX_GREETING and not all(map(_could_be_on_any_page, ways))
 
 
-def _could_be_on_any_page(way: LexborNode) -> bool:
+def _could_be_on_any_page(way: Element) -> bool:
     """Whether it is only the usual "Log in", which leads to a sign-in page and does not make one."""
-    label = text_of(way).lower()
+    label = way.words.lower()
     if way.tag == "a":
-        return not search(words.SIGN_IN_SERVICES, label) and "redirect_uri=" not in way.attrs.sget("href")
+        return not search(words.SIGN_IN_SERVICES, label) and "redirect_uri=" not in way.get("href")
     return way.tag == "button" and bool(compiled(LOGIN_WALL.titles).fullmatch(label.encode()))
 
 
 def _asks_for_consent(change: _Replacement) -> bool:
-    now, tree = change.now, change.now.tree
+    now, model = change.now, change.now.model
     offers_to_pay = any(map(has_amount, change.gained))
     if change.was_sent_away and consent.is_consent_address(now.document.url):
         return True
-    if not consent.has_a_choice(tree):
+    if not consent.has_a_choice(model):
         return False
-    if change.was_sent_away and offers_to_pay and _leads_back(change) and consent.has_an_answer(tree):
+    if change.was_sent_away and offers_to_pay and _leads_back(change) and consent.has_an_answer(model):
         return True
     request = {line for line in change.gained if consent.speaks_of_consent(line.lower())}
-    is_named = consent.has_consent_markup(tree) and not consent.has_consent_markup(change.before.tree)
+    is_named = consent.has_consent_markup(model) and not consent.has_consent_markup(change.before.model)
     pays_for_no_cookies = offers_to_pay and any(map(consent.speaks_of_cookies, map(str.lower, request)))
-    if not (is_named or pays_for_no_cookies or (request and consent.has_an_answer(tree))):
+    if not (is_named or pays_for_no_cookies or (request and consent.has_an_answer(model))):
         return False
     keeps_its_heading = _heading(now) == _heading(change.before)
     if keeps_its_heading and not offers_to_pay and consent.speaks_of_consent("\n".join(change.lost).lower()):
@@ -139,16 +136,14 @@ def _asks_for_consent(change: _Replacement) -> bool:
 
 def _new_words(change: _Replacement) -> list[str]:
     """The pieces of text that are new, apart from the labels of links and controls, in lower case."""
-    now = change.now
-    known = {*texts_of(change.before.roots(None)[0])}.union(
-        *map(texts_of, [*now.tree.css(_CONTROLS), *frame_nodes(now)])
-    )
-    return [" ".join(text.lower().split()) for text in texts_of(now.roots(None)[0]) if text not in known]
+    now = change.now.model
+    known = {*change.before.model.texts}.union(*(one.texts for one in [*now.select(_CONTROLS), *site_frame(now)]))
+    return [" ".join(text.lower().split()) for text in now.texts if text not in known]
 
 
 def _heading(page: HtmlPage) -> str:
-    found = page.tree.css_first("h1:not(body > header *, nav *)") or page.tree.css_first("h2")
-    return text_of(found).lower() if found else ""
+    found = page.model.select("h1:not(body > header *, nav *)") or page.model.select("h2")
+    return found[0].words.lower() if found else ""
 
 
 def _leads_back(change: _Replacement) -> bool:

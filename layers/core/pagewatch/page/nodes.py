@@ -8,16 +8,11 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-MAIN = "main, [role=main]"
 NAMING_ATTRIBUTES = ("class", "id", "role", "aria-label", "data-testid")
 
 _CODE = ("script", "style")
 _UNSHOWN = frozenset(["script", "style", "title", "iframe", "textarea", "noembed", "noframes"])
 _WORD_BREAK = re.compile(r"(?<=[a-z])(?=[A-Z])|_+")
-
-
-def names_of(node: LexborNode) -> str:
-    return names_in(node.attributes)
 
 
 def names_in(attributes: Mapping[str, str | None]) -> str:
@@ -101,9 +96,5 @@ def is_large(node: LexborNode, elements: int) -> bool:
     return next(islice(node.traverse(), elements, None), None) is not None
 
 
-def in_content(node: LexborNode) -> bool:
-    return any(parent.tag in ("main", "article") for parent in ancestors(node))
-
-
 def holds_content(node: LexborNode) -> bool:
-    return node.css_first(f"h1, {MAIN}") is not None
+    return node.css_first("h1, main, [role=main]") is not None

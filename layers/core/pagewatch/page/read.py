@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from selectolax.lexbor import LexborHTMLParser, LexborNode
+from selectolax.lexbor import LexborNode
 
 from pagewatch.diff.text import MAX_LINES, content_hash, normalise
 from pagewatch.domain.document import Document
@@ -88,7 +88,7 @@ def _read(page: Page, settings: TextSettings) -> PageText:
     if not text:
         raise _nothing_to_watch(settings)
     if kind == "text" and len(text) <= _MAX_PLAIN_WALL:  # Proxies report their faults in plain text.
-        refuse_walls(document, LexborHTMLParser(""), text, selected=False)
+        refuse_walls(document, HtmlPage(Document(document.url, b"")), text, selected=False)
     return PageText(text, kind, None, dropped)
 
 
@@ -99,9 +99,9 @@ def read_html(page: HtmlPage, settings: TextSettings, without: Sequence[LexborNo
     text = _with_offers(written.text, page, settings)
     if selector and not text:  # A wall is the likeliest reason, so the whole page is checked for one.
         whole = watched_markdown(page, settings.but(selector=None, ignore=None, scope="page")).text
-        refuse_walls(page.document, page.tree, whole, selected=False)
+        refuse_walls(page.document, page, whole, selected=False)
     else:
-        refuse_walls(page.document, page.tree, text, selected=bool(selector))
+        refuse_walls(page.document, page, text, selected=bool(selector))
     if selector and not written.model.roots:
         fault = "matches nothing in the JSON that the page embeds" if is_json_path(selector) else "matches nothing"
         raise _no_match(selector, fault)

@@ -17,9 +17,11 @@ from pagewatch.page.error_pages import (
     MAX_ERROR_PAGE_TEXT,
     sounds_like_a_server,
 )
-from pagewatch.page.gates import MIN_LOST_TEXT, content_lines, frame_nodes, gate_in_place_of, may_be_a_gate, size
+from pagewatch.page.gates import MIN_LOST_TEXT, content_lines, gate_in_place_of, may_be_a_gate, size
+from pagewatch.page.html import flags
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.page.nodes import MAIN, text_of, texts_of
+from pagewatch.page.html.model import Model
+from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.parsed import Page
 from pagewatch.page.sign_in_forms import sign_in_forms
 from pagewatch.page.wall_words import LOGIN_WALL, Wall
@@ -64,14 +66,14 @@ def refuse_substitute(before: Page, now: Page) -> None:
     if (
         (passwords := _password_fields(new))
         and passwords > _password_fields(old)
-        and sign_in_forms(now.html.tree)
+        and sign_in_forms(now.html.model)
         and _is_replaced(before.html, now.html)
     ):
         raise Unreadable(LOGIN_WALL.message, code=LOGIN_WALL.code)
     if may_be_a_gate(now.html) and (wall := gate_in_place_of(before.html, now.html)):
         raise Unreadable(wall.message, code=wall.code)
     if len(new) <= _MAX_BLOCK_PAGE_MARKUP and _is_block_page(before, now.html):
-        raise _blocked(text_of(now.html.roots(None)[0]))
+        raise _blocked(" ".join(now.html.model.texts))
     if (wall := _wall_in_title(now.html)) and not _wall_in_title(before.html) and _is_replaced(before.html, now.html):
         raise Unreadable(wall.message, code=wall.code)
     if len(new) < len(old) and _is_emptied(before, now.html):
@@ -109,24 +111,25 @@ def _unclosed(html: bytes) -> int:
 
 def _wall_in_title(page: HtmlPage) -> Wall | None:
     """The error whose status the page's title or main heading gives, in whatever language the rest is."""
-    heading = page.tree.css_first("h1")
-    found = _LONE_STATUS.search(page.title or "") or (heading and _LONE_STATUS.search(text_of(heading)))
+    heading = page.model.title
+    found = _LONE_STATUS.search(page.title or "") or (heading and _LONE_STATUS.search(heading.words))
     return wall_of_status(int(found[1])) if found else None
 
 
 def _is_emptied(before: Page, now: HtmlPage) -> bool:
     """Whether most of the text has gone with all of `<main>` or the title, and nothing has come to say why."""
-    part = "h1" if now.tree.css_first(MAIN) is None else MAIN
-    if _has_text(now, part) or not _has_text(before.html, part) or _pictures(now) - _pictures(before.html):
+    has_main = bool(now.model.flagged(flags.MAIN))
+    if _has_content(now.model, has_main) or not _has_content(before.html.model, has_main):
         return False
-    old, new = (set(texts_of(page.roots(None)[0])) for page in (before.html, now))
-    content = old.difference(*map(texts_of, frame_nodes(before.html)))
-    return new <= old and size(old - new) >= max(MIN_LOST_TEXT, size(content) / 2)
+    old, new = set(before.html.model.texts), set(now.model.texts)
+    content = old.difference(*(element.texts for element in site_frame(before.html.model)))
+    is_lost = new <= old and size(old - new) >= max(MIN_LOST_TEXT, size(content) / 2)
+    return is_lost and _pictures(now) <= _pictures(before.html)
 
 
-def _has_text(page: HtmlPage, css: str) -> bool:
-    node = page.tree.css_first(css)
-    return node is not None and any(texts_of(node))
+def _has_content(model: Model, in_main: bool) -> bool:
+    part = model.main if in_main else model.title
+    return part is not None and part.size > 0
 
 
 def _pictures(page: HtmlPage) -> set[str | None]:
@@ -144,11 +147,9 @@ def _is_replaced(before: HtmlPage, now: HtmlPage) -> bool:
 
 def _is_block_page(before: Page, now: HtmlPage) -> bool:
     """Whether a short page in a server's words has nothing in common with the site: no title, link or line."""
-    body = now.tree.body
-    links = now.tree.css("a[href]")
-    if body is None or len(links) > MAX_ERROR_PAGE_LINKS:
+    if len(now.model.links) > MAX_ERROR_PAGE_LINKS:
         return False
-    text = text_of(body)
+    text = " ".join(" ".join(now.model.texts).split())
     if (
         len(text.encode()) > MAX_ERROR_PAGE_TEXT
         or not sounds_like_a_server(f"{now.title or ''} {text}", now.document.url)
@@ -156,14 +157,14 @@ def _is_block_page(before: Page, now: HtmlPage) -> bool:
     ):
         return False
     old = before.html
-    old_texts = set(texts_of(old.tree.body or body))
+    old_texts = set(old.model.texts)
     if size(old_texts) < MIN_LOST_TEXT or (now.title and now.title == old.title):
         return False
     if size(old_texts) <= MAX_ERROR_PAGE_TEXT and sounds_like_a_server(" ".join(old_texts), now.document.url):
         return False  # The page was of this kind already, as one that shows a checksum or a server's health is.
     if _targets(now) & _targets(old):
         return False
-    return size(set(texts_of(body)) & old_texts) <= len(text.encode()) * _MAX_SHARED_WITH_BLOCK_PAGE
+    return size(set(now.model.texts) & old_texts) <= len(text.encode()) * _MAX_SHARED_WITH_BLOCK_PAGE
 
 
 def _targets(page: HtmlPage) -> set[str | None]:

@@ -11,18 +11,17 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from urllib.parse import urlsplit
 
-from selectolax.lexbor import LexborHTMLParser
-
 from pagewatch.diff.marks import unlinked, without_links
 from pagewatch.domain.document import Document
 from pagewatch.errors import NeedsBrowser, Unreadable
 from pagewatch.page import consent_requests as consent
 from pagewatch.page import wall_words as words
 from pagewatch.page.error_pages import BLOCK_PAGE, BLOCKED, shown_status
-from pagewatch.page.nodes import MAIN, previous_element, text_of
+from pagewatch.page.html import flags
+from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.page.html.model import Model
 from pagewatch.page.reloads import endless_reload, may_navigate, script_reload, soonest_refresh
 from pagewatch.page.sign_in_forms import sign_in_forms, ways_to_sign_in
-from pagewatch.page.tree import select
 from pagewatch.page.wall_words import (
     BOT_CHALLENGE,
     CONSENT_WALL,
@@ -75,19 +74,24 @@ class _ShortPage:
     """A short page, in lower case."""
 
     document: Document
-    tree: LexborHTMLParser
+    html: HtmlPage
     selected: bool
     titles: list[str]
     heading: str
     sentences: list[str]
     links: int
 
+    @property
+    def model(self) -> Model:
+        """Of the whole page. For a selection it is made only if a sign of a wall calls for it."""
+        return self.html.model
 
-def refuse_walls(document: Document, tree: LexborHTMLParser, text: str, *, selected: bool) -> None:
+
+def refuse_walls(document: Document, html: HtmlPage, text: str, *, selected: bool) -> None:
     """`text` is the page's markdown, or the selection's when `selected`."""
-    whole = _short_page(document, tree, text, selected)
-    core_text = None if selected else _core_of_page(document, tree)
-    core = _short_page(document, tree, core_text, selected) if core_text else None
+    whole = _short_page(document, html, text, selected)
+    core_text = None if selected else _core_of_page(document, html)
+    core = _short_page(document, html, core_text, selected) if core_text else None
     for page in filter(None, (whole, core)):
         for wall in WALLS:
             if _is_wall(page, wall):
@@ -121,12 +125,12 @@ def _is_a_request_for_consent(page: _ShortPage) -> bool:
     sentences, document = page.sentences, page.document
     request = [one for one in sentences if consent.speaks_of_consent(one)]
     is_sent_here = document.redirected and consent.is_consent_address(document.url)
-    if is_sent_here and consent.has_a_choice(page.tree):
+    if is_sent_here and consent.has_a_choice(page.model):
         return True
     if not request or _any(words.STOCK, sentences) or _is_the_subject(page, CONSENT_WALL, stated=True):
         return False
     prices = [index for index, one in enumerate(sentences) if has_amount(one)]
-    if not (0 < len(prices) <= _MAX_PRICES_OF_A_WALL and consent.has_an_answer(page.tree)):
+    if not (0 < len(prices) <= _MAX_PRICES_OF_A_WALL and consent.has_an_answer(page.model)):
         return False
     # A banner comes before the page's heading, or after its prices.
     heading = sentences.index(page.heading) if page.heading else 0
@@ -142,34 +146,34 @@ def _only_reloads(page: _ShortPage) -> bool:
         return False
     waits = all(search(words.WAITING, one) or one in page.titles for one in sentences)
     waits = waits and (not sentences or _any(words.WAITING, sentences))
-    if refresh := soonest_refresh(page.tree):
+    if refresh := soonest_refresh(page.html.tree):
         is_same_page = document.url.partition("?")[0].endswith(refresh.reference.partition("?")[0])
         return is_same_page and (waits or refresh.seconds == 0)
-    if not may_navigate(document.body) or (script := script_reload(page.tree)) is None:
+    if not may_navigate(document.body) or (script := script_reload(page.html.tree)) is None:
         return False
     if script.sets_cookies:
         return waits or not script.is_conditional
-    return waits and script.reference == "" and page.tree.css_first("script[src]") is None
+    return waits and script.reference == "" and page.html.tree.css_first("script[src]") is None
 
 
 def _is_about(document: Document, status: int) -> bool:
     return not document.redirected and str(status) in re.findall(r"\d+", urlsplit(document.url).path)
 
 
-def _core_of_page(document: Document, tree: LexborHTMLParser) -> str | None:
+def _core_of_page(document: Document, html: HtmlPage) -> str | None:
     """The text of the main content alone, if its heading suggests a wall, since one may stand in the site's frame."""
-    if (node := tree.css_first("h1")) is None:
+    if (title := html.model.title) is None:
         return None
-    heading = "".join(_sentences(_fold(node.text()[:200]))[-1:])
+    heading = "".join(_sentences(_fold(title.text[:200]))[-1:])
     if len(heading) > _LONGEST_HEADING or not any(_naming_strength(heading, wall) for wall in WALLS):
         return None
     if _was_sent_to_sign_in(document):
         return f"# {heading}"
-    main = tree.css_first(MAIN)
-    return None if main is None else f"# {heading}\n" + main.text(separator="\n", strip=True, skip_empty=True)
+    main = html.model.main
+    return None if main is None else "\n".join([f"# {heading}", *main.texts])
 
 
-def _short_page(document: Document, tree: LexborHTMLParser, text: str, selected: bool) -> _ShortPage | None:
+def _short_page(document: Document, html: HtmlPage, text: str, selected: bool) -> _ShortPage | None:
     if len(text) > MAX_WALL_MARKDOWN:
         return None
     sentences: list[str] = []
@@ -185,9 +189,9 @@ def _short_page(document: Document, tree: LexborHTMLParser, text: str, selected:
             sentences += _sentences(prose)
             if line.startswith("#") and sentences:
                 headings.append((len(line) - len(line.lstrip("#")), sentences[-1]))
-    title = node.text()[:300] if (node := tree.css_first("title")) else ""
+    title = node.text()[:300] if (node := html.tree.css_first("title")) else ""
     titles = [sentence for part in _TITLE_PARTS.split(_fold(title)) for sentence in _sentences(part)]
-    return _ShortPage(document, tree, selected, titles, _main_heading(headings, sentences), sentences, links)
+    return _ShortPage(document, html, selected, titles, _main_heading(headings, sentences), sentences, links)
 
 
 def _main_heading(headings: list[tuple[int, str]], sentences: list[str]) -> str:
@@ -258,8 +262,8 @@ def _asks_to_sign_in(page: _ShortPage, *, named: bool) -> bool:
     plainly = named and _any(LOGIN_WALL.subject, [*page.titles, page.heading])
     fields = "input[type=password i]" + (", input[type=email i], input[autocomplete*=username]" if plainly else "")
     if named or sent_here:
-        return page.tree.css_first(fields) is not None or bool(ways_to_sign_in(page.tree))
-    if page.selected or page.tree.css_first(fields) is None:
+        return page.html.tree.css_first(fields) is not None or bool(ways_to_sign_in(page.model))
+    if page.selected or page.html.tree.css_first(fields) is None:
         return False
     return _has_only_labels(page) or _has_only_a_request_to_sign_in(page)
 
@@ -274,8 +278,8 @@ def _is_at(document: Document, wall: Wall) -> bool:
 
 def _has_only_labels(page: _ShortPage) -> bool:
     """Whether a password form, the site's name and a word about signing in are all there is."""
-    form = page.tree.css_first("form:has(input[type=password i])")
-    labels = _fold(form.text()) if form else ""
+    forms = page.model.select("form:has(input[type=password i])")
+    labels = _fold(forms[0].text) if forms else ""
     other = [
         sentence
         for sentence in _other_sentences(page, LOGIN_WALL)
@@ -286,19 +290,19 @@ def _has_only_labels(page: _ShortPage) -> bool:
 
 def _has_only_a_request_to_sign_in(page: _ShortPage) -> bool:
     """Whether a sign-in form follows the page's title with nothing between them but one paragraph that asks for it."""
-    for form in sign_in_forms(page.tree):
-        request = previous_element(form)
-        title = request and previous_element(request)
+    for form in sign_in_forms(page.model):
+        request = form.previous
+        title = request and request.previous
         if request and title and request.tag == "p" and title.tag == "h1":
-            return _any(LOGIN_WALL.hints, _sentences(_fold(text_of(request))))
+            return _any(LOGIN_WALL.hints, _sentences(_fold(request.words)))
     return False
 
 
 def _heads_a_bare_page(page: _ShortPage) -> bool:
     """Whether the selection holds the page's main heading, and the page has little beside it."""
-    heading = page.tree.css_first("h1")
-    size = sum(len(node.text()) for node in page.tree.css("h2, h3, p, td")[:100])
-    return heading is not None and page.heading in _sentences(_fold(heading.text())) and size <= _MAX_OTHER_TEXT[1]
+    heading = page.model.title
+    size = sum(len(element.text) for element in page.model.select("h2, h3, p, td")[:100])
+    return heading is not None and page.heading in _sentences(_fold(heading.text)) and size <= _MAX_OTHER_TEXT[1]
 
 
 def _is_the_subject(page: _ShortPage, wall: Wall, *, stated: bool) -> bool:
@@ -308,9 +312,9 @@ def _is_the_subject(page: _ShortPage, wall: Wall, *, stated: bool) -> bool:
         return True
     if wall is LOGIN_WALL and page.selected and asked_for and not stated:
         return True
-    if wall is BOT_CHALLENGE and page.tree.css_first(_FIELDS_OF_A_REAL_FORM):
+    if wall is BOT_CHALLENGE and page.html.tree.css_first(_FIELDS_OF_A_REAL_FORM):
         return True
-    if wall is BOT_CHALLENGE and not stated and page.tree.css_first(_FORM_WITH_A_CAPTCHA):
+    if wall is BOT_CHALLENGE and not stated and page.html.tree.css_first(_FORM_WITH_A_CAPTCHA):
         return True
     if wall is OUTAGE_NOTICE and _any(words.STATUS_HEADING, [*page.titles, page.heading]):
         return True
@@ -341,14 +345,10 @@ def _is_shell(page: _ShortPage) -> bool:
     elif not page.links and not set(page.sentences) & set(page.titles):
         empty = True
     else:
-        vacant = waits or any(not node.text(strip=True) for node in page.tree.css(_MOUNT_POINTS))
+        vacant = waits or any(not element.size for element in page.model.select(_MOUNT_POINTS))
         content = _LINK_AWAY if waits else f"{_LINK_AWAY}, img"  # While a page loads, its one image is a spinner.
-        empty = vacant and _count(page, content) == _count(page, f":is(nav, header, footer) :is({content})")
+        empty = vacant and all(element.within & flags.LANDMARK for element in page.model.select(content))
     return empty and bool(_SCRIPT.search(page.document.body))
-
-
-def _count(page: _ShortPage, css: str) -> int:
-    return len(select(page.tree, css))
 
 
 def _size(sentences: list[str]) -> int:

@@ -79,6 +79,10 @@ class Element:
         """Those of `subtree` that have one of these tags."""
         return [element for element in self.subtree if element.tag in tags]
 
+    def select(self, css: str) -> list[Element]:
+        """Those of `subtree` that match plain CSS. The parser finds them, which is quicker than a test of each."""
+        return list(dict.fromkeys(self.model.elements_of(self.node.css(css))))
+
     def holds(self, other: Element) -> bool:
         """An element holds itself too."""
         return self.index <= other.index < self.after
@@ -235,6 +239,22 @@ class Model:
     def main(self) -> Element | None:
         """The page's main part, if the markup names one that has text. Of several, it is the largest."""
         return max((main for main in self.flagged(flags.MAIN) if main.size), key=_SIZE, default=None)
+
+    @cached_property
+    def title(self) -> Element | None:
+        """The page's first heading of the first rank."""
+        return next((element for element in self.elements if element.tag == "h1"), None)
+
+    @property
+    def texts(self) -> list[str]:
+        return [text for root in self.roots for text in root.texts]
+
+    def select(self, css: str) -> list[Element]:
+        return [element for root in self.roots for element in root.select(css)]
+
+    def select_in_content(self, css: str) -> list[Element]:
+        """The matches that are shown, and are in no menu, masthead, side column or footer."""
+        return [element for element in self.select(css) if not element.within & (flags.LANDMARK | flags.HIDDEN)]
 
     @cached_property
     def blocks(self) -> list[Block]:

@@ -5,8 +5,6 @@ from __future__ import annotations
 import re
 from itertools import islice
 
-from selectolax.lexbor import LexborNode
-
 from pagewatch.page.html.model import Element
 from pagewatch.page.noise.regions.region_rule import RegionRule
 from pagewatch.values.money import has_amount
@@ -73,18 +71,18 @@ def _regions(element: Element) -> list[Element]:
     short, overlay = len(text) <= _MAX_BANNER, dialog or bool(_OVERLAY.search(names))
     if not is_about_cookies(text):
         # In a language that the patterns do not know, the evidence is the name and a button.
-        is_banner = short and "cookie" in names and overlay and element.node.css_first(BUTTONS)
+        is_banner = short and "cookie" in names and overlay and element.select(BUTTONS)
         return [element] if is_banner and not element.in_content and not has_amount(text) else []
     if short and not element.in_content and overlay:
         return [element]
     # A dialog of terms mentions cookies once, while a dialog of preferences mentions them throughout.
     preferences = overlay and len(_TOPIC.findall(text)) * _TEXT_PER_MENTION >= len(text)
-    return [element] if (short or preferences) and any(map(is_answer, element.node.css(BUTTONS))) else []
+    return [element] if (short or preferences) and any(map(is_answer, element.select(BUTTONS))) else []
 
 
 def _around_answer(button: Element) -> list[Element]:
     """A banner with meaningless class names, found from its "Accept" button."""
-    if not is_answer(button.node) or button.in_content:
+    if not is_answer(button) or button.in_content:
         return []
     for parent in islice(button.ancestors(), _MAX_LEVELS_UP):
         if parent.count > _MAX_BANNER_ELEMENTS or parent.holds_content:
@@ -100,8 +98,8 @@ def is_about_cookies(text: str) -> bool:
     return bool(_TOPIC.search(text) and _PURPOSE.search(text))
 
 
-def is_answer(button: LexborNode) -> bool:
-    text = button.text().strip() or button.attrs.sget("value")
+def is_answer(button: Element) -> bool:
+    text = button.text or button.get("value")
     return len(text) <= _MAX_ANSWER and bool(_ANSWER.match(text.lower()))
 
 
