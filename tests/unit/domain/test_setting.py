@@ -35,6 +35,8 @@ def test_a_plain_setting_needs_nothing_but_its_field():
     [
         ("retention_days", "365", {"retention_days": 365}),
         ("Days of history to keep", "365.0", {"retention_days": 365}),
+        ("retention_days", "1.000", {"retention_days": 1000}),
+        ("retention_days", "1\xa0000", {"retention_days": 1000}),
         ("Confirm", "TRUE", {"confirm": True}),
         ("Confirm", "no", {}),
         ("Use a browser", "Never", {"render": "never"}),

@@ -131,7 +131,10 @@ def test_one_damaged_monitor_does_not_stop_the_others(entries):
         ("additions_only: true", {"alert_on": "additions"}),
         ("differ: {name: unified, deletions_only: true}", {"alert_on": "removals"}),
         ("params: {q: a b, n: 007}", {"url": f"{B}?q=a+b&n=007"}),
-        ("data: {n: 1}\ndata_as_json: true", {"body": '{"n": 1}', "headers": {"Content-Type": "application/json"}}),
+        (
+            "data: {value: 1}\ndata_as_json: true",
+            {"body": '{"value": 1}', "headers": {"Content-Type": "application/json"}},
+        ),
         ("max_tries: 5", {"failures_to_alert": 5}),
         ("http_credentials: 'me:a:b'", {"basic_auth": {"username": "me", "password": "a:b"}}),
         (

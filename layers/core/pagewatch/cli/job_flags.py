@@ -13,7 +13,7 @@ import click
 
 from pagewatch.cli import digest_flag
 from pagewatch.cli.step_flag import STEP_HELP, read_step
-from pagewatch.domain.spelling import seconds, target
+from pagewatch.domain.spelling import seconds, target, ungrouped
 from pagewatch.errors import BadRequest
 from pagewatch.transfer.changes import Settings
 
@@ -276,9 +276,9 @@ def _login(text: str) -> dict[str, str]:
 
 
 def _page_count(text: str) -> int:
-    if not re.fullmatch(r"[0-9]{1,9}|[0-9]{1,3}[,. _][0-9]{3}", text.strip()):
+    if not re.fullmatch(r"[0-9]{1,9}", ungrouped(text)):
         raise BadRequest("--max-pages takes a whole number, such as 5000.")
-    return int(re.sub(r"\D", "", text))
+    return int(ungrouped(text))
 
 
 def _days(text: str) -> int:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 from pagewatch.domain.imported import MAX_JOBS, ImportedFile, ImportedJob, check_count
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.setting import Setting, settings_of
-from pagewatch.domain.spelling import seconds, target
+from pagewatch.domain.spelling import seconds, target, ungrouped
 from pagewatch.errors import BadRequest
 
 SAMPLE_ROWS = 200
@@ -213,6 +213,8 @@ def _is_comment(row: _Row, layout: _Layout) -> bool:
 
 def _value(cell: str, setting: Setting) -> str | list[str]:
     """A list has one item on each line of its cell. A number or a yes is read when the job is validated."""
+    if setting.kind == "number":
+        return ungrouped(cell)
     if setting.kind == "lines":
         return [line.strip() for line in cell.splitlines() if line.strip()]
     return next((value for value, words in setting.choices.items() if cell.lower() in (value, words.lower())), cell)

@@ -51,6 +51,11 @@ def whole_url(text: str) -> str:
     return f"{'http' if _LOCAL_HOST.match(text) else 'https'}://{text}"
 
 
+def ungrouped(number: str) -> str:
+    """A whole number without the mark between its thousands. Left in, 1.000 would be read as 1."""
+    return re.sub(r"^([0-9]{1,3})[,.'_\s]([0-9]{3})$", r"\1\2", number.strip())
+
+
 def seconds(text: str) -> int:
     """The seconds in "15m", "1h30m", "2 days" or "daily". A bare number is seconds."""
     rest = " ".join(text.casefold().split()).removeprefix("every ")

@@ -22,6 +22,7 @@ _TEXT_SETTINGS = {
     *("name", "tags", "headers", "cookies", "basic_auth", "body", "params", "variant", "record"),
     *("text_appears", "text_disappears", "text", "value", "option"),
 }
+_HOLDING_ANY_DATA = ("schema", "data")
 
 # This address is never fetched. The encoding detector takes a hint from its domain, and then prefers Excel's cp1252
 # where the bytes fit several encodings, as those of "£30" and "Ł30" do.
@@ -102,7 +103,7 @@ def _keep_as_typed(node: yaml.Node, *, is_text: bool) -> None:
     """Left to itself, YAML reads a cookie of 007 as 7, 1.10 as 1.1 and `no` as false."""
     if isinstance(node, yaml.MappingNode):
         for key, value in node.value:
-            if isinstance(key, yaml.ScalarNode) and (is_text or key.value != "schema"):
+            if isinstance(key, yaml.ScalarNode) and (is_text or key.value not in _HOLDING_ANY_DATA):
                 _keep_as_typed(key, is_text=is_text)
                 _keep_as_typed(value, is_text=is_text or key.value in _TEXT_SETTINGS)
     elif isinstance(node, yaml.SequenceNode):
