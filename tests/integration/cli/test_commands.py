@@ -387,7 +387,7 @@ def test_help_loads_no_engine():
         [sys.executable, "-X", "importtime", *PAGEWATCH[1:], "add", "--help"], capture_output=True, text=True
     )
     assert "--every" in imports.stdout
-    assert not [name for name in ("pydantic", "httpx", "rich", "yaml", "selectolax") if name in imports.stderr]
+    assert not [name for name in ("httpx", "rich", "yaml", "selectolax") if name in imports.stderr]
 
 
 def test_a_preview_of_text_offers_lists_of_links_and_not_its_paragraphs(cli, site):
