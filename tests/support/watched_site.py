@@ -26,10 +26,14 @@ class Moved(str):
 
 
 class WatchedSite:
-    """`pages` maps a path to HTML, XML as bytes, a status, a `Moved`, or a function of the request that gives one."""
+    """`pages` maps a path to HTML, XML as bytes, a status, a `Moved`, or a function of the request that gives one.
 
-    def __init__(self, world, pages, start="/", otherwise=404, first_round=True, **settings):
+    `scripts` gives what a browser makes of a path and its HTML.
+    """
+
+    def __init__(self, world, pages, start="/", otherwise=404, first_round=True, scripts=None, **settings):
         self.world, self.pages, self.otherwise, self.asked = world, pages, otherwise, []
+        self.scripts, self.rendered = scripts or (lambda _, html: html), []
         world.web.fetch = self.fetch
         settings = {"site": {}, "notification": HOOK, "interval_seconds": 3600} | settings
         self.id = world.ask("create", url=ROOT + start, **settings)["job"]["id"]
@@ -47,12 +51,17 @@ class WatchedSite:
             return replace(self.fetch(replace(request, url=ROOT + answer)), redirected=True)
         if isinstance(answer, bytes):
             return Document(request.url, answer, "application/xml" if answer[:1] == b"<" else "text/plain")
-        return Document(request.url, answer.encode(), "text/html; charset=utf-8", rendered=bool(request.browser))
+        sent = Document(request.url, answer.encode(), "text/html; charset=utf-8")
+        if not request.browser:
+            return sent
+        self.rendered.append(path)
+        return replace(sent, body=self.scripts(path, answer).encode(), rendered=True, original=sent)
 
     def round(self):
         """Run the next round to its end. Returns what the target was told, by path."""
         self.world.web.posts.clear()
         self.asked.clear()
+        self.rendered.clear()
         while self.world.scheduled_check(self.id) in ("started", "moved"):
             pass
         self.world.tick()

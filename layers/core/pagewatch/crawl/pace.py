@@ -80,7 +80,7 @@ class Pace:
         """Pages go one by one under a delay, in a browser, and where each response may replace a session."""
         settings = job.settings
         has_session = bool(settings.cookies) or any(name.lower() == "cookie" for name in settings.headers)
-        if self.delay or self._crawl_delay or has_session or job.uses_browser or job.tries_browser:
+        if self.delay or self._crawl_delay or has_session or job.uses_browser:
             return 1
         return max(min(BATCH, int(self._engine.host_rate * _BATCH_SECONDS)), 1)
 

@@ -14,6 +14,7 @@ from pagewatch.crawl.page_visit import PageVisit, visit
 from pagewatch.crawl.round_report import with_skipped
 from pagewatch.crawl.site_access import SiteAccess, page_id
 from pagewatch.crawl.start_page import require_healthy_start
+from pagewatch.crawl.trials import NeedsOwnTurn, Trials
 from pagewatch.crawl.vetting_stage import is_doubted
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Row
@@ -26,6 +27,8 @@ from pagewatch.store.queries import just_after
 
 _MAX_SPARE_PAGES = 30
 _TRIES_AT_A_429 = 3
+_ALONE_AFTER_A_RENDER = 20
+"""After a render, this many pages are visited one at a time, as they may well need one too."""
 
 
 class PageStages:
@@ -35,11 +38,16 @@ class PageStages:
         self._engine, self._place, self._access, self._frontier, self._pace = engine, place, access, frontier, pace
         self._writes = writes
         self._has_progressed = False
+        self._alone_for = (place.round.alone_for or _ALONE_AFTER_A_RENDER) if place.job.tries_browser else 0
+
+    @property
+    def _batch_size(self) -> int:
+        return 1 if self._alone_for else self._pace.batch_size(self._place.job)
 
     def visit_known(self) -> None:
         low = just_after(self._place.round.last_page)
         job = self._place.job
-        if pages := self._engine.state.rows(SitePage, job.job_id, low=low, limit=self._pace.batch_size(job)):
+        if pages := self._engine.state.rows(SitePage, job.job_id, low=low, limit=self._batch_size):
             self._visit(pages, [])
         else:
             self._place.save(self._place.round.but(stage="new"))
@@ -47,7 +55,7 @@ class PageStages:
     def visit_new(self) -> None:
         round, job = self._place.round, self._place.job
         places = min(self._access.max_pages - round.places, self._access.max_addresses - round.visited)
-        queued = self._frontier.next(max(min(self._pace.batch_size(self._place.job), places), 1))
+        queued = self._frontier.next(max(min(self._batch_size, places), 1))
         if not queued:
             self._place.save(round.but(stage="ending", queued=0))
             return
@@ -98,8 +106,14 @@ class PageStages:
             new = copies.settle(old, visited)
             round = _counted(round, old, new, job.settings.failures_to_alert)
             # Where an old page is read for the first time, what it links to is as old as it is.
-            is_news = bool(old.baseline or old.is_news) and not new.links_are_old
-            round = self._frontier.queue(round, new.links, is_news=is_news, found_on=old.address)
+            fresh = [link for link in new.links if link not in visited.old_links]
+            round = self._frontier.queue(round, fresh, is_news=bool(old.baseline or old.is_news), found_on=old.address)
+            round = self._frontier.queue(
+                round, [link for link in new.links if link in visited.old_links], is_news=False
+            )
+            round = round.but(trials=round.trials + visited.is_sample, renders=round.renders + visited.has_rendered)
+            self._alone_for = _ALONE_AFTER_A_RENDER if visited.has_rendered else max(self._alone_for - 1, 0)
+            put += [visited.template] if visited.template else []
             page = new.page.but(links_hash=None) if new.page and new.links and round.is_capped else new.page
             is_quiet = bool(page and page.baseline) and (new.change is None or new.change.rules is not None)
             put += replaced_versions(old, page, self._engine.clock(), quietly=is_quiet)
@@ -111,24 +125,37 @@ class PageStages:
                 remove.append(old)
         copies.store(self._writes)
         place = {"queued": round.queued - len(visits)} if queued else {"last_page": pages[len(visits) - 1].id}
-        round = round.but(was_slowed=round.was_slowed or self._pace.was_slowed, **place)
-        self._place.save(round, put, remove, site_cookies=cookies, progress=job.progress.but(delay=self._pace.delay))
+        round = round.but(was_slowed=round.was_slowed or self._pace.was_slowed, alone_for=self._alone_for, **place)
+        self._place.save(
+            round,
+            put,
+            remove,
+            site_cookies=cookies,
+            tries_browser=job.tries_browser and bool(self._alone_for),
+            progress=job.progress.but(delay=self._pace.delay),
+        )
         self._has_progressed = True
 
     def _visit_in_time(self, pages: list[SitePage]) -> list[PageVisit]:
         """The visits of the first pages, as far as the slice's time and the site's patience last."""
         places, refusals = self._access.max_pages - self._place.round.places, list[SiteFailed]()
 
+        pages = pages[:places] if places > 0 else pages
+        trials = Trials(self._engine, self._access, self._place.round.trials, is_alone=len(pages) == 1)
+
         def visit_one(page: SitePage) -> PageVisit | None:
             is_first = page is pages[0]
-            if not is_first and (refusals or not self._pace.has_time):
+            if not is_first and (refusals or self._alone_for or not self._pace.has_time):
                 return None
             if is_doubted(self._engine, self._place, page):
                 return PageVisit("skipped", None)
             if places <= 0 and page.baseline and not page.copy_of:  # The limit has been lowered.
                 return PageVisit("capped", None)
             try:
-                visited = visit(self._engine, self._place.job, self._access, page, self._pace.open_fetch)
+                visited = visit(self._engine, self._place.job, self._access, page, self._pace.open_fetch, trials)
+            except NeedsOwnTurn:
+                self._alone_for = _ALONE_AFTER_A_RENDER
+                return None
             except Postponed:
                 if is_first:
                     raise
@@ -141,7 +168,7 @@ class PageStages:
                 self._pace.delay = eased(self._place.job.progress.delay // 2)  # It is this page that is refused.
             return visited
 
-        attempted = self._engine.in_parallel(visit_one, pages[:places] if places > 0 else pages)
+        attempted = self._engine.in_parallel(visit_one, pages)
         visits = [each for each in takewhile(bool, attempted) if each]
         if refusals and not (visits or self._has_progressed):
             raise refusals[0]
@@ -156,6 +183,7 @@ def _counted(round: Round, page: SitePage, visited: PageVisit, stuck_after: int)
         return with_skipped(round, [page.address] if page.baseline else [])
     if result == "renewed":
         round = round.but(gone=round.gone - 1, watched=round.watched + 1)
+    warning = visited.page and visited.page.baseline and visited.page.baseline.browser_warning
     is_stuck = result == "failed" and page.failures + 1 >= stuck_after
     is_lost = is_stuck and page.baseline is not None
     is_newly_lost = is_lost and page.failures < stuck_after
@@ -180,4 +208,5 @@ def _counted(round: Round, page: SitePage, visited: PageVisit, stuck_after: int)
         has_session_ids=round.has_session_ids or result in ("session", "renewed"),
         is_capped=round.is_capped or result == "capped",
         page_error=round.page_error or error,
+        browser_warning=round.browser_warning or (warning and f"{mask_secrets(page.address)}: {warning}"[:400]),
     )

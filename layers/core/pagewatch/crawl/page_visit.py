@@ -9,31 +9,28 @@ from http import HTTPStatus
 from typing import Literal
 
 from pagewatch.check.phrases import any_more_often
-from pagewatch.check.pipeline import PendingCheck, evaluate
+from pagewatch.check.pipeline import PendingCheck
 from pagewatch.check.retrieve import NOTHING_FOUND_CODES
 from pagewatch.check.shortcuts import comparable_baseline
 from pagewatch.check.snapshot import load_snapshot
+from pagewatch.crawl.page_check import LEARNT, Fetched, page_checks, page_job
 from pagewatch.crawl.site_access import LEADS_TO_ACTION, OpenFetch, SiteAccess, page_id, settings_for
+from pagewatch.crawl.trials import Trials
 from pagewatch.diff.importance import importance
-from pagewatch.domain.document import Document, PageRequest
 from pagewatch.domain.event import Event, PageChange
 from pagewatch.domain.ids import fingerprint
-from pagewatch.domain.job import JobSettings
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import HistoryEntry, Job
-from pagewatch.domain.site import SiteProgress
-from pagewatch.domain.site_rows import FoundChange, SitePage
-from pagewatch.domain.time import DAY, Deadline
+from pagewatch.domain.site_rows import FoundChange, PageTemplate, SitePage
+from pagewatch.domain.time import DAY
 from pagewatch.domain.truncate import truncate
 from pagewatch.engine import Engine
 from pagewatch.errors import NeedsBrowser, PagewatchError, SiteFailed, TooLarge
-from pagewatch.page.parsed import Page
 from pagewatch.page.site.addresses import normal_address, page_key, route_of
 from pagewatch.page.site.page_links import canonical_address
 from pagewatch.page.site.sameness import content_key, differs_only_in_sessions, without_session
 from pagewatch.page.site.series import Place, place_in_series
 
-PAGE_SECONDS = 30
 BELIEVE_A_REDIRECT_AFTER = DAY
 FORGET_MISSING_AFTER = 30 * DAY
 _LINKS_AGAIN_AFTER = 7 * DAY
@@ -41,7 +38,6 @@ _LINKS_AGAIN_AFTER = 7 * DAY
 _MAX_CHANGE_BYTES = 6_000
 _NEW_PAGE_IMPORTANCE = 5
 """On the scale of `importance`, a page that comes or goes ranks with the most important edits."""
-_LEARNT = ("baseline", "plan", "distrusted", "needs_browser", "last_quiet_change_at")
 _WORD = re.compile(r"\w+")
 
 
@@ -54,61 +50,20 @@ class PageVisit:
     page: SitePage | None
     change: FoundChange | None = None
     links: list[str] = field(default_factory=list)
-    links_are_old: bool = False
+    old_links: set[str] = field(default_factory=set)
+    """Those of the links that are no news, although they may be new to the job."""
+    template: PageTemplate | None = None
+    is_sample: bool = False
+    has_rendered: bool = False
     withdrawn: FoundChange | None = None
     """A change that was found earlier in the round, and has turned out to be none."""
     error: PagewatchError | None = None
     site_cookies: str | None = None
 
 
-@dataclass(frozen=True)
-class Fetched:
-    """A page's check, not yet stored, with the last response that it got."""
-
-    pending: PendingCheck
-    document: Document | None
-
-    @property
-    def parsed(self) -> Page | None:
-        """None where a shortcut showed that the page is as it was, and so are its links."""
-        if self.pending.seen:
-            return self.pending.seen.page
-        return Page(self.document) if self.document and self.document.body else None
-
-
-def check_page(
-    engine: Engine, job: Job, access: SiteAccess, open_fetch: OpenFetch, seconds: float = PAGE_SECONDS
-) -> Fetched:
-    documents: list[Document] = []
-    with open_fetch() as fetch:
-
-        def recording(request: PageRequest, timeout: float, *, again: bool = False) -> Document:
-            documents.append(fetch(replace(request, guard=access.refuse_action), timeout, again=again))
-            return documents[-1]
-
-        pending = evaluate(engine, job, Deadline(seconds), recording)
-    return Fetched(pending, documents[-1] if documents else None)
-
-
-def page_job(site: Job, settings: JobSettings, page: SitePage | None = None) -> Job:
-    """A job for one page. It has the site's id, so that the page's versions are stored with the site."""
-    learnt = {name: getattr(page, name) for name in _LEARNT} if page else {"needs_browser": False}
-    awaits_page = bool(page and page.is_news and not page.baseline and _would_be_news(site.progress, page))
-    # A trial render of each page would cost a site many times its round.
-    fixed = {"failing": False, "trial_render_at": None}
-    return site.but(settings=settings.but(notification=[]), awaits_page=awaits_page, **fixed, **learnt)
-
-
-def _would_be_news(progress: SiteProgress, page: SitePage) -> bool:
-    """Whether a page that can be read for the first time has arrived, and has not just come into view by an edit."""
-    if not progress.is_exploring or (earlier := progress.earlier) is None:
-        return not progress.is_exploring
-    if not page.revision:  # That was settled when its address was found.
-        return True
-    return not earlier.repeats_request and (page.state != "present" or not earlier.reading_edited)
-
-
-def visit(engine: Engine, site: Job, access: SiteAccess, page: SitePage, open_fetch: OpenFetch) -> PageVisit:
+def visit(
+    engine: Engine, site: Job, access: SiteAccess, page: SitePage, open_fetch: OpenFetch, trials: Trials
+) -> PageVisit:
     """Any new version is stored at once. The rows that refer to it are left for the caller to commit."""
     if access.action_at(page.address):
         return PageVisit("skipped", None)
@@ -122,10 +77,17 @@ def visit(engine: Engine, site: Job, access: SiteAccess, page: SitePage, open_fe
     page = page.but(gone_in_round=None)  # If it is still gone, this visit finds that out again.
     is_watched = access.bounds.watches(page.address)
     settings = settings_for(site.settings, page.address)
-    fetched = check_page(
-        engine, page_job(site, settings if is_watched else settings.but(goal=None), page), access, open_fetch
-    )
-    result = _Visitor(engine, site, access, page, is_watched).interpret(fetched)
+    job = page_job(site, settings if is_watched else settings.but(goal=None), page)
+    with page_checks(engine, access, open_fetch) as check_page:
+        choice = trials.check(job, page, check_page)
+    fetched = choice.fetched
+    result = _Visitor(engine, site, access, choice.page, is_watched).interpret(fetched)
+    if result.result in ("watched", "passed") and choice.script_links:
+        # What scripts link to on a page that is rendered for the first time may have been there all along.
+        is_first_render = page.needs_browser is None or bool(page.template and page.trial_render_at is None)
+        result.links = list(dict.fromkeys(result.links + choice.script_links))
+        result.old_links |= set(choice.script_links) if is_first_render and page.baseline else set()
+    result.template, result.is_sample, result.has_rendered = choice.template, choice.is_sample, choice.has_rendered
     if result.page:
         result.page = _failed_again(result.page, site) if result.result == "failed" else result.page.but(failures=0)
     result.site_cookies = fetched.pending.outcome.job.site_cookies
@@ -174,7 +136,8 @@ class _Visitor:
         is_old = bool(canonical) and self.page.state == "elsewhere" and self.page.links_hash is None
         visited = self._present(fetched.pending, address, links)
         change = None if is_old else visited.change
-        return replace(visited, change=change and change.but(names_another=bool(canonical)), links_are_old=is_old)
+        change = change and change.but(names_another=bool(canonical))
+        return replace(visited, change=change, old_links=set(visited.links if is_old else ()))
 
     def _redirected(self, pending: PendingCheck, address: str) -> PageVisit:
         """A page that leads to its own content has moved. One that leads to other content may be down for a while."""
@@ -197,7 +160,7 @@ class _Visitor:
             return PageVisit("passed", page.but(is_news=True, baseline=None), links=new_links)
 
         checked = pending.outcome
-        page = page.but(is_news=False, **{name: getattr(checked.job, name) for name in _LEARNT})
+        page = page.but(is_news=False, **{name: getattr(checked.job, name) for name in LEARNT})
         if page.baseline and page.baseline.version in checked.blobs:
             self.engine.blobs.put(page.job_id, page.baseline.version, checked.blobs[page.baseline.version])
         if (seen := pending.seen) and seen.page and seen.snapshot:

@@ -42,7 +42,11 @@ def end_round(engine: Engine, job: Job, round: Round) -> PendingCheck:
         sitemap_read_at=now if sitemap_works else progress.sitemap_read_at,
         warning=None if error else round_report.site_warning(job, round),
     )
-    ended = job.but(progress=progress, last_change_at=now if alerts.counts else job.last_change_at)
+    ended = job.but(
+        progress=progress,
+        tries_browser=job.tries_browser and bool(round.renders),
+        last_change_at=now if alerts.counts else job.last_change_at,
+    )
     outcome, report = decide.failed(ended, error, now, now) if error else (decide.recovered(ended, now), None)
     if not error:
         _tell_of_stuck_pages(outcome, round, has_recovered=job.failing)

@@ -147,6 +147,7 @@ def site_warning(job: Job, round: Round) -> str | None:
         _unread(round) if round.failed else None,
         ONLY_ONE_PAGE if round.visited == 1 and not (round.is_capped or job.progress.starts_at_sitemap) else None,
         round.sitemap_error,
+        round.browser_warning,
         skipped if round.skipped else None,
     ]
     return " ".join(filter(None, warnings)) or None

@@ -23,14 +23,16 @@ from pagewatch.crawl.round_end import end_round
 from pagewatch.crawl.site_access import OpenFetch, SiteAccess, SiteStart
 from pagewatch.crawl.sitemap_stage import SitemapStage
 from pagewatch.crawl.start_page import locate_start
+from pagewatch.crawl.trials import is_forgotten
 from pagewatch.crawl.vetting_stage import VettingStages
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round
-from pagewatch.domain.site_rows import DoubtedPage, FoundChange, IndexedSitemap, SiteRobots
+from pagewatch.domain.site_rows import DoubtedPage, FoundChange, IndexedSitemap, PageTemplate, SiteRobots
 from pagewatch.engine import Engine
 from pagewatch.errors import Postponed, StoreFailed
 from pagewatch.notify.outcome import Outcome
 from pagewatch.store.protocols import LAST_ID, MAX_WRITES
+from pagewatch.store.queries import rows_of
 
 
 def continue_round(engine: Engine, job: Job, open_fetch: OpenFetch) -> CheckResult | None:
@@ -109,6 +111,8 @@ def _tidy(engine: Engine, place: Checkpoint, access: SiteAccess, frontier: Front
         if old := engine.state.rows(kind, place.job.job_id, high=high, limit=MAX_WRITES):
             writes.remove(old)
             return
+    templates = rows_of(engine.state, PageTemplate, place.job.job_id)
+    writes.remove([template for template in templates if is_forgotten(template, engine.clock())])
     round = frontier.queue(place.round, [] if access.start.is_sitemap else [access.start.address], is_news=False)
     place.save(
         round.but(stage="sitemaps" if progress.link_rules == access.link_rules else "doubting"),

@@ -7,7 +7,8 @@ from collections import Counter
 from urllib.parse import urljoin
 
 from pagewatch.check.retrieve import NOTHING_FOUND_CODES
-from pagewatch.crawl.page_visit import Fetched, check_page, page_job, why_gone
+from pagewatch.crawl.page_check import Fetched, page_checks
+from pagewatch.crawl.page_visit import why_gone
 from pagewatch.crawl.site_access import (
     OpenFetch,
     SiteAccess,
@@ -96,7 +97,8 @@ def _probe(engine: Engine, job: Job, access: SiteAccess, open_fetch: OpenFetch) 
     """The start page is read as plain text, so that a wall or an outage shows."""
     text_only = dict.fromkeys(("selector", "json_schema", "prompt", "fields", "records", "variant"))
     settings = settings_for(job.settings, access.start.address).but(render="never", conditions=[], **text_only)
-    return check_page(engine, page_job(job, settings), access, open_fetch, _PROBE_SECONDS)
+    with page_checks(engine, access, open_fetch, _PROBE_SECONDS) as check_page:
+        return check_page(job.but(settings=settings.but(notification=[]), awaits_page=False, needs_browser=False))
 
 
 def _landing(engine: Engine, job: Job, access: SiteAccess, fetched: Fetched) -> str:

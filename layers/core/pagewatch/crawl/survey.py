@@ -28,8 +28,13 @@ MAX_PAGES_FOLLOWED = 20
 SURVEY_SECONDS = 8
 
 
-def survey(engine: Engine, job: Job, start_page: Page | None, deadline: Deadline) -> tuple[SitePreview, str | None]:
-    """Also returns any warning. `start_page` is as the job would read it, if the site has one."""
+def survey(
+    engine: Engine, job: Job, start_page: Page | None, deadline: Deadline, tried: Page | None = None
+) -> tuple[SitePreview, str | None]:
+    """Also returns any warning. `start_page` is as the job would read it, if the site has one.
+
+    `tried` is the same page as a trial render showed it, if that did not make the job use the browser.
+    """
     gap = 0.0
 
     @contextlib.contextmanager
@@ -52,6 +57,12 @@ def survey(engine: Engine, job: Job, start_page: Page | None, deadline: Deadline
         found, has_all_links = {page_id(link): link for link in links}, len(links) == 1
     else:
         found, has_all_links = _from_links(access, open_fetch, deadline, skipped, 1 if listed else MAX_PAGES_FOLLOWED)
+    if tried and start_page:
+        in_markup = {*found, *map(page_id, access.links(start_page).plain)}
+        from_scripts = {
+            page_id(link): link for link in _links(access, tried, skipped) if page_id(link) not in in_markup
+        }
+        found, has_all_links = found | from_scripts, has_all_links and not from_scripts
     has_only_listed = bool(listed) and found.keys() - listed.keys() <= {page_id(start.address)}
     known = listed | found
     left_out = [(address, action) for address, action in skipped.items() if page_id(address) not in known]

@@ -64,6 +64,13 @@ class Round(Struct):
     has_session_ids: bool = False
     """A page was found again at an address that differs only in a session's id."""
     was_slowed: bool = False
+    trials: int = 0
+    """How many pages have been rendered to find out about their templates."""
+    renders: int = 0
+    """How many pages were tried or read in a browser."""
+    alone_for: int = 0
+    """How many further pages are visited one at a time, in line with the renders."""
+    browser_warning: str | None = None
     sitemap_error: str | None = None
     missed_a_sitemap: bool = False
     is_capped: bool = False

@@ -30,6 +30,10 @@ class SitePage(Row):
     """In how many rounds in a row it has failed, up to the job's `failures_to_alert`."""
     content: str | None = None
     """A hash that the copies of a page share."""
+    template: str | None = None
+    """None if it has no script."""
+    trial_render_at: int | None = None
+    """From when it may have another trial render. None if it has had none."""
     copy_of: str | None = None
     leads_deeper: bool = False
     """It is a copy whose relative links only make more copies."""
@@ -48,6 +52,18 @@ class PageContent(Row):
     kind = "content"
 
     page: str
+
+
+class PageTemplate(Row):
+    """What trial renders have shown about the pages of one template. `id` is their `template`."""
+
+    kind = "template"
+
+    tried: dict[str, int] = {}
+    """When each of a few of its pages was last tried, by the page's id."""
+    needs_browser: bool | None = None
+    shows_links: str | None = None
+    """The page that is read in a browser for the links that scripts add, such as a menu's."""
 
 
 class DoubtedPage(Row):
@@ -121,6 +137,7 @@ class SiteRobots(Row):
 SITE_KINDS: tuple[type[Row], ...] = (
     SitePage,
     PageContent,
+    PageTemplate,
     DoubtedPage,
     PastVersion,
     IndexedSitemap,

@@ -69,7 +69,7 @@ def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer
     assert seen.snapshot and seen.page  # With no baseline, everything is new.
     site, warning = None, job.but(baseline=seen.baseline).warning
     if job.settings.site:
-        site, doubt = survey(engine, job, seen.page, deadline)
+        site, doubt = survey(engine, job, seen.page, deadline, seen.rendered_page)
         warning = doubt or warning
     content = Content(
         markdown=seen.snapshot.text,
