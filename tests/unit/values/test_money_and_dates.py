@@ -3,7 +3,7 @@ from datetime import date
 import pytest
 
 from pagewatch.values.dates import has_date, parse_date, without_dates
-from pagewatch.values.money import amounts, currency_code, has_amount
+from pagewatch.values.money import amounts, currency_code, has_amount, names_a_currency
 
 
 @pytest.mark.parametrize(
@@ -69,6 +69,11 @@ def test_the_language_settles_a_month_with_two_meanings(language, day):
 @pytest.mark.parametrize("text", ["Laptop Pro 14 2031", "5 Marketing 2031", "3 sets 2031"])
 def test_a_word_that_starts_like_a_month_is_none(text):
     assert not has_date(text)
+
+
+def test_a_label_names_a_currency_by_its_code_or_sign():
+    labels = ["Fee (EUR)", "Fee, ₴", "TOP SPEED", "ALL SEATS"]
+    assert [label for label in labels if names_a_currency(label)] == labels[:2]
 
 
 def test_the_parts_of_dates_are_taken_out():

@@ -179,6 +179,11 @@ def is_former(text: str, amount: Amount) -> bool:
     return _FORMER.search(text, max(0, amount.start - 24), amount.start) is not None
 
 
+def names_a_currency(label: str) -> bool:
+    """Whether a label with no number, such as "Fee (EUR)", has a currency's code or sign. "TOP SPEED" has none."""
+    return any(currency_code(sign) and sign not in NAMES for sign in re.findall(r"\b[A-Z]{3}\b|[^\w\s]", label))
+
+
 def currency_code(sign: str) -> str | None:
     """The ISO 4217 code, where the sign alone settles it."""
     return SIGNS.get(sign) or SIGNS.get(sign.upper())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
 from pagewatch.domain.base import Json
@@ -158,9 +157,7 @@ class _Table:
 
     def _is_priced(self, at: int) -> bool:
         """Whether the cells are amounts, or are numbers under a header that names the currency."""
-        if any(map(money.currency_code, re.findall(r"\b[A-Z]{3}\b|[$€£¥₹]", self.labels[at]))) and self._has_numbers(
-            at
-        ):
+        if money.names_a_currency(self.labels[at]) and self._has_numbers(at):
             return True
         prices = [
             roles.price_of(Card(self._layout, [cell])) for cell in self._sample(at) if cell.end - cell.start < 400
