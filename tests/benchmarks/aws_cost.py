@@ -26,7 +26,7 @@ from pagewatch.domain.reading import TextSettings
 from pagewatch.domain.time import HOUR, now
 from pagewatch.errors import Unreadable
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from pagewatch.store import items
 from tests.benchmarks.aws_rig import (
     HOSTS,

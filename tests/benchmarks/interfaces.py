@@ -20,7 +20,7 @@ from mcp import Client, StdioServerParameters
 
 from pagewatch import Watcher
 from tests.benchmarks.replay import UNLIMITED_HOST_RATE
-from tests.integration.page.test_pdf import pdf
+from tests.integration.formats.test_pdf import pdf
 from tests.support.office_files import docx, xlsx
 from tests.support.server import serve
 from tests.support.site import Reply, Site

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import ReadSettings
+from pagewatch.markup.tree import parse
+from pagewatch.noise.mask import mask
 from pagewatch.page.hashes import markup_hash
-from pagewatch.page.noise.mask import mask
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
-from pagewatch.page.tree import parse
+from pagewatch.reading.read import read
 from tests.support.pages import EDITS, URL, edited, saved_pages, watched
 
 DEFAULTS = ReadSettings()

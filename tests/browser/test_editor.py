@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from pagewatch.domain.job import JobOptions
-from pagewatch.page.noise.rule_names import RULE_NAMES
+from pagewatch.noise.rule_names import RULE_NAMES
 from tests.browser import pages
 from tests.browser.driver import PHONE, call, new_job, press, start_watching, tab, visit
 from tests.support.site import Reply

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from pagewatch.diff.words import changed_spans
 from pagewatch.domain.reading import Ignore, TextSettings
-from pagewatch.page.noise.mask import mask
+from pagewatch.noise.mask import mask
 from tests.browser import pages
 from tests.browser.driver import call, press, visit
 from tests.support.server import eventually

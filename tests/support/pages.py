@@ -6,10 +6,11 @@ import tarfile
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
-from pagewatch.page.noise.mask import mask
+from pagewatch.formats.sniff import kind_of
+from pagewatch.markup.tree import parse
+from pagewatch.noise.mask import mask
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
-from pagewatch.page.tree import parse
+from pagewatch.reading.read import read
 
 URL = "https://shop.example/dept/page"
 INTRO = "<h1>Harbour Tools</h1><p>We make planes, saws and chisels in a workshop by the harbour, and post them.</p>"
@@ -39,7 +40,7 @@ def html(markup, url=URL):
 def page_of_kind(kind, body):
     """A page that is read as this kind, whatever it would be taken for."""
     page = Page(Document("https://a.test/", body))
-    page.kind = kind
+    page._parsed[kind_of] = kind
     return page
 
 

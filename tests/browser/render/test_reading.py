@@ -3,7 +3,7 @@
 import pytest
 
 from pagewatch.errors import BadRequest, SiteFailed
-from pagewatch.page.tree import parse
+from pagewatch.markup.tree import parse
 from tests.browser.render.visitor import data, named, redirect, script, shows, text_of
 from tests.support.site import Reply
 

@@ -7,7 +7,7 @@ from pagewatch.domain.browser import BrowserOptions, Step
 from pagewatch.domain.document import PageRequest
 from pagewatch.fetch.browser.browser_fetcher import BrowserFetcher
 from pagewatch.fetch.http.http_client import HttpClient
-from pagewatch.page.tree import parse
+from pagewatch.markup.tree import parse
 from tests.support.site import Reply
 
 NAMES = {"shop.test": ["127.0.0.1"], "tracker.test": ["127.0.0.1"], "internal.test": ["127.0.0.2"]}

@@ -11,8 +11,8 @@ from pagewatch.domain.document import Document
 from pagewatch.domain.judgment import Judgment
 from pagewatch.domain.time import Deadline
 from pagewatch.errors import BadRequest, ModelFailed
-from pagewatch.page import tree
-from pagewatch.page.formats.sniff import kind_of
+from pagewatch.formats.sniff import kind_of
+from pagewatch.markup import tree
 from tests.support.world import HOOK, URL, http_error, pricing
 
 CHALLENGE = "<title>Just a moment...</title><p>Checking your browser before you continue. Verify you are human.</p>"
@@ -259,7 +259,7 @@ def test_a_check_on_fields_sniffs_and_parses_the_page_once(world, ignore):
     job = world.create(fields={"plan": "#plan"}, ignore=ignore)
     with (
         mock.patch("pagewatch.page.parsed.kind_of", wraps=kind_of) as sniffed,
-        mock.patch("pagewatch.page.tree._tree", wraps=tree._tree) as parsed,
+        mock.patch("pagewatch.markup.tree._tree", wraps=tree._tree) as parsed,
     ):
         assert world.check(job, pricing(49))["changed"]
     assert sum(b"$49" in call.args[0].body for call in sniffed.call_args_list) == 1

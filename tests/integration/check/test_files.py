@@ -8,8 +8,8 @@ import zipfile
 import pytest
 
 from pagewatch.domain.document import Document
-from pagewatch.page import read
-from tests.integration.page.test_pdf import pdf
+from pagewatch.reading import read
+from tests.integration.formats.test_pdf import pdf
 from tests.support.office_files import docx, relationships, unzipped, xlsx, zipped
 from tests.support.pages import watched
 from tests.support.world import URL

@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from pagewatch.crawl import site_access
-from pagewatch.page.site import page_links
+from pagewatch.sites import page_links
 from tests.support.watched_site import ROOT, Moved, WatchedSite, page, sitemap
 
 COOKIE = {"cookies": {"sid": "1"}}

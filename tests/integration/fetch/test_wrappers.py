@@ -7,7 +7,7 @@ from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import SiteFailed, TooLarge, Unreadable
 from pagewatch.fetch.http.frames import MAX_FRAMES
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from tests.support.site import Reply, Site
 
 HTML = {"Content-Type": "text/html"}

@@ -10,15 +10,15 @@ from pagewatch.domain.document import Document
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import Deadline
-from pagewatch.page.read import RULES_VERSION
-from tests.integration.page.test_pdf import pdf
+from pagewatch.reading.read import RULES_VERSION
+from tests.integration.formats.test_pdf import pdf
 from tests.support.pages import INTRO, URL
-from tests.unit.page.formats.test_json import SHOP
-from tests.unit.page.formats.test_xml import ATOM, RSS, STOCK
+from tests.unit.formats.test_json import SHOP
+from tests.unit.formats.test_xml import ATOM, RSS, STOCK
+from tests.unit.noise.test_mask import MASKED, NEWS
+from tests.unit.noise.test_regions import CONTENT, NOISE
 from tests.unit.page.html.test_markdown import FORMS
-from tests.unit.page.noise.test_mask import MASKED, NEWS
-from tests.unit.page.noise.test_regions import CONTENT, NOISE
-from tests.unit.page.test_read import OFFER, VARIED
+from tests.unit.reading.test_read import OFFER, VARIED
 
 NAMING_FIELDS = ["id", "sku", "name", "title", "label", "tag_name", "slug", "code", "product_name", "url", "loc", "x"]
 RECORDS = [{field: f"{field} {n}" for field in NAMING_FIELDS[n:]} | {"price": n} for n in range(len(NAMING_FIELDS))]

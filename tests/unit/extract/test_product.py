@@ -5,7 +5,7 @@ import json
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
-from pagewatch.page.structured.offers import offer_lines
+from pagewatch.page.offers import offer_lines
 
 KETTLE = {"name": "Steel kettle", "price": 49.9, "currency": "EUR", "availability": "InStock", "sku": "KT-100"}
 TITLE = "<title>Steel kettle | Shop</title>"

@@ -10,7 +10,7 @@ from pagewatch.extract.copied_values import MAX_TEXT_BYTES
 from pagewatch.extract.fields import extract_fields, extract_values
 from pagewatch.llm.provider import NO_MODEL
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from tests.support.model import ScriptedModel
 
 PROMPT = ReadSettings(prompt="which boats sail today, and what a ticket costs")

@@ -7,7 +7,7 @@ from pagewatch.domain.reading import ReadSettings
 from pagewatch.errors import Unreadable
 from pagewatch.page.hashes import markup_hash
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from tests.support.pages import INTRO, URL, html
 
 

@@ -8,9 +8,9 @@ from selectolax.lexbor import LexborHTMLParser
 from pagewatch.domain.document import Document
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.reading import TextSettings
-from pagewatch.page.noise.patterns import compile_pattern
+from pagewatch.noise.patterns import compile_pattern
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from pagewatch.transfer import urlwatch
 from pagewatch.transfer.changedetection.backup import from_backup, from_store
 

@@ -23,7 +23,7 @@ from pagewatch.fetch.http.packed_files import unpacked_file
 from pagewatch.llm.judge import judge
 from pagewatch.llm.provider import NO_MODEL
 from pagewatch.page.parsed import Page
-from pagewatch.page.substitutes import refuse_substitute
+from pagewatch.walls.substitutes import refuse_substitute
 
 Compared = tuple[Observation, Difference | None]
 """The observation has a snapshot if the response is to be stored, and the difference is what goes into history."""

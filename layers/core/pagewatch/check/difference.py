@@ -12,7 +12,7 @@ from pagewatch.diff.summary import summarise, summarise_changes
 from pagewatch.domain.event import Change
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.judgment import Judgment
-from pagewatch.page.formats.entries import quiet_rule, texts_to_summarise
+from pagewatch.formats.entries import quiet_rule, texts_to_summarise
 
 
 @dataclass(frozen=True)

@@ -11,7 +11,7 @@ from pagewatch.errors import Unreadable
 from pagewatch.extract.coerce import coerce
 from pagewatch.extract.schema import Field
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from pagewatch.values.evidence import FOR_MACHINES, Evidence
 from pagewatch.values.numbers import NUMBER, is_ambiguous
 

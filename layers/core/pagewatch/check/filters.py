@@ -21,7 +21,7 @@ from pagewatch.diff.records import field_values
 from pagewatch.domain.base import Json
 from pagewatch.domain.event import Change
 from pagewatch.domain.job import JobOptions
-from pagewatch.page.formats.entries import added_and_removed_entries
+from pagewatch.formats.entries import added_and_removed_entries
 
 
 class Verdict(NamedTuple):

@@ -11,7 +11,7 @@ from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.diff.records import field_values
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.rows import Job
-from pagewatch.page.formats.binary import is_only_hashed
+from pagewatch.formats.binary import is_only_hashed
 
 _MAX_LENGTH = 600
 _ONLY_HASHED = (

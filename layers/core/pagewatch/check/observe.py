@@ -24,11 +24,11 @@ from pagewatch.errors import NeedsBrowser, Unreadable
 from pagewatch.extract.fields import extract_fields
 from pagewatch.extract.product.product_hash import product_hash
 from pagewatch.llm.provider import ModelSource
+from pagewatch.noise.mask import mask
 from pagewatch.page.hashes import body_hash
-from pagewatch.page.noise.mask import mask
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import PageText, read, without_rules
 from pagewatch.page.unfinished import has_scripts
+from pagewatch.reading.read import PageText, read, without_rules
 
 _MAX_VALIDATOR_LENGTH = 200
 

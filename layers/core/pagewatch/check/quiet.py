@@ -14,9 +14,9 @@ from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import Unreadable
-from pagewatch.page.noise.mask import mask
+from pagewatch.noise.mask import mask
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read, without_rules
+from pagewatch.reading.read import read, without_rules
 
 OUTSIDE_THE_FIELDS = "fields"
 """Stands in for a rule's name where the text changed and the job's fields did not."""

@@ -15,7 +15,7 @@ from pagewatch.domain.job import JobOptions
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.domain.rows import Baseline, Job, Shortcut
 from pagewatch.domain.time import DAY
-from pagewatch.page.read import RULES_VERSION
+from pagewatch.reading.read import RULES_VERSION
 
 AUDIT_EVERY = DAY
 QUIET_CHANGE_EVERY = DAY

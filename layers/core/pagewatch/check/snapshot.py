@@ -10,7 +10,7 @@ from pydantic_core import from_json, to_json
 from pagewatch.domain.base import Json
 from pagewatch.domain.document import Document
 from pagewatch.domain.rows import Job
-from pagewatch.page.formats.sniff import kind_of
+from pagewatch.formats.sniff import kind_of
 from pagewatch.store.format import decode_blob, encode_blob
 from pagewatch.store.protocols import Blobs
 

@@ -23,7 +23,7 @@ from pagewatch.domain.reading import Ignore
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, MINUTE
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import without_rules
+from pagewatch.reading.read import without_rules
 from pagewatch.values.money import has_amount
 from pagewatch.values.stock import in_stock, says_buy
 

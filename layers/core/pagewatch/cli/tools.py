@@ -43,7 +43,7 @@ def _text_of(path: str, selector: str | None, ignore: tuple[str, ...]) -> str:
     from pagewatch.domain.document import Document
     from pagewatch.domain.reading import Ignore, TextSettings
     from pagewatch.page.parsed import Page
-    from pagewatch.page.read import read, validate_text_settings
+    from pagewatch.reading.read import read, validate_text_settings
     from pagewatch.transfer.files import WESTERN_SITE, read_bytes
 
     # The limits on a job's settings are for what is stored, and do not apply here.

@@ -12,7 +12,7 @@ from pagewatch.crawl.page_visit import PageVisit, round_prefix
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site_rows import FoundChange, PageContent, SitePage
 from pagewatch.engine import Engine
-from pagewatch.page.site.sameness import leads_deeper, without_session
+from pagewatch.sites.sameness import leads_deeper, without_session
 
 
 class Copies:

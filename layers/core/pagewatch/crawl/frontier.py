@@ -11,8 +11,8 @@ from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round
 from pagewatch.domain.site_rows import DoubtedPage, QueuedAddress, SitePage
 from pagewatch.engine import Engine
-from pagewatch.page.site.addresses import key_parts
-from pagewatch.page.site.crawl_order import Reach, crawl_order, reach_of
+from pagewatch.sites.addresses import key_parts
+from pagewatch.sites.crawl_order import Reach, crawl_order, reach_of
 from pagewatch.store.queries import rows_of
 
 _MOST_SINGLE_LOOKUPS = 300

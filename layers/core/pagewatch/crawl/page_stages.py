@@ -22,7 +22,7 @@ from pagewatch.domain.site import Round
 from pagewatch.domain.site_rows import QueuedAddress, SitePage
 from pagewatch.engine import Engine
 from pagewatch.errors import Postponed, SiteFailed
-from pagewatch.page.site.crawl_order import Reach, reach_of
+from pagewatch.sites.crawl_order import Reach, reach_of
 from pagewatch.store.queries import just_after
 
 _MAX_SPARE_PAGES = 30

@@ -26,10 +26,10 @@ from pagewatch.domain.time import DAY
 from pagewatch.domain.truncate import truncate
 from pagewatch.engine import Engine
 from pagewatch.errors import NeedsBrowser, PagewatchError, SiteFailed, TooLarge
-from pagewatch.page.site.addresses import normal_address, page_key, route_of
-from pagewatch.page.site.page_links import canonical_address
-from pagewatch.page.site.sameness import content_key, differs_only_in_sessions, without_session
-from pagewatch.page.site.series import Place, place_in_series
+from pagewatch.sites.addresses import normal_address, page_key, route_of
+from pagewatch.sites.page_links import canonical_address
+from pagewatch.sites.sameness import content_key, differs_only_in_sessions, without_session
+from pagewatch.sites.series import Place, place_in_series
 
 BELIEVE_A_REDIRECT_AFTER = DAY
 FORGET_MISSING_AFTER = 30 * DAY

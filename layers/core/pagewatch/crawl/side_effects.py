@@ -10,8 +10,8 @@ from pagewatch.check.snapshot import load_snapshot
 from pagewatch.domain.site import Round
 from pagewatch.domain.site_rows import FoundChange
 from pagewatch.engine import Engine
-from pagewatch.page.site.addresses import page_key
-from pagewatch.page.site.series import only_shifted, place_in_series
+from pagewatch.sites.addresses import page_key
+from pagewatch.sites.series import only_shifted, place_in_series
 
 _MAX_PAGES_COMPARED = 600
 """Both versions of each are loaded. Any further pages of lists are reported as they are."""

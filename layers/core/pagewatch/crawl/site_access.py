@@ -21,12 +21,12 @@ from pagewatch.domain.site import SiteOptions
 from pagewatch.errors import SiteFailed, Unreadable
 from pagewatch.fetch.http.request_chain import PUBLIC_HEADER
 from pagewatch.page.parsed import Page
-from pagewatch.page.site.actions import Action, action_in_address
-from pagewatch.page.site.addresses import normal_address, page_key
-from pagewatch.page.site.bounds import SiteBounds
-from pagewatch.page.site.page_links import PageLinks, find_links, is_asset
-from pagewatch.page.site.robots import MAX_ROBOTS_BYTES, Robots
-from pagewatch.page.site.sitemap import MAX_SITEMAP_BYTES, read_sitemap
+from pagewatch.sites.actions import Action, action_in_address
+from pagewatch.sites.addresses import normal_address, page_key
+from pagewatch.sites.bounds import SiteBounds
+from pagewatch.sites.page_links import PageLinks, find_links, is_asset
+from pagewatch.sites.robots import MAX_ROBOTS_BYTES, Robots
+from pagewatch.sites.sitemap import MAX_SITEMAP_BYTES, read_sitemap
 
 OpenFetch = Callable[[], AbstractContextManager[FetchPage]]
 """Waits for a turn at the host, and gives the means to fetch one page."""

@@ -25,9 +25,9 @@ from pagewatch.domain.rows import Job
 from pagewatch.domain.site_rows import SitePage
 from pagewatch.engine import Engine
 from pagewatch.errors import PagewatchError, TooLarge, Unreadable
-from pagewatch.page.site.addresses import normal_address
-from pagewatch.page.site.bounds import folder_around
-from pagewatch.page.site.sitemap import MAX_SITEMAP_BYTES, read_sitemap
+from pagewatch.sites.addresses import normal_address
+from pagewatch.sites.bounds import folder_around
+from pagewatch.sites.sitemap import MAX_SITEMAP_BYTES, read_sitemap
 
 _PROBE_SECONDS = 20
 

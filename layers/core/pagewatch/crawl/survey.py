@@ -19,9 +19,9 @@ from pagewatch.domain.watch_api import SitePreview, SkippedAddress
 from pagewatch.engine import Engine
 from pagewatch.errors import PagewatchError
 from pagewatch.page.parsed import Page
-from pagewatch.page.site.actions import Action
-from pagewatch.page.site.crawl_order import crawl_order
-from pagewatch.page.site.sameness import leads_deeper
+from pagewatch.sites.actions import Action
+from pagewatch.sites.crawl_order import crawl_order
+from pagewatch.sites.sameness import leads_deeper
 
 MAX_PAGES_SHOWN = 200
 MAX_PAGES_FOLLOWED = 20

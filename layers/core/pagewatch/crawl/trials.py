@@ -20,7 +20,7 @@ from pagewatch.domain.time import DAY
 from pagewatch.engine import Engine
 from pagewatch.errors import NeedsBrowser, Postponed
 from pagewatch.page.parsed import Page
-from pagewatch.page.site.templates import template_of
+from pagewatch.sites.templates import template_of
 
 PAGES_TRIED = 3
 """Of each template, in a month."""

@@ -16,7 +16,7 @@ from pagewatch.domain.site_rows import DoubtedPage, SitePage
 from pagewatch.engine import Engine
 from pagewatch.errors import TooLarge
 from pagewatch.page.parsed import Page
-from pagewatch.page.site.page_links import PageLinks
+from pagewatch.sites.page_links import PageLinks
 from pagewatch.store.queries import just_after
 
 _PAGES_IN_A_STEP = 30

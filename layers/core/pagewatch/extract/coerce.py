@@ -10,7 +10,7 @@ from pagewatch.domain.base import Json
 from pagewatch.errors import Unreadable
 from pagewatch.extract.field_names import role_of, words
 from pagewatch.extract.schema import Field
-from pagewatch.page.structured.linked_data import spaced
+from pagewatch.markup.linked_data import spaced
 from pagewatch.values import dates, money
 from pagewatch.values.evidence import Evidence, money_value
 from pagewatch.values.numbers import NUMBER, is_ambiguous, json_number, parse_number

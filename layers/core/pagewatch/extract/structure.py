@@ -14,7 +14,8 @@ from pagewatch.extract.found import EMPTY, FoundRecords, fault, not_found, with_
 from pagewatch.extract.prompts import named_schema
 from pagewatch.extract.schema import Field, root_field
 from pagewatch.page.parsed import Page
-from pagewatch.page.selector_syntax import split_attribute, validate_selectors
+from pagewatch.selectors.syntax import split_attribute
+from pagewatch.selectors.validation import validate_selectors
 
 PROMPT_BESIDE_FIELDS = "`fields` says exactly what to read, so `prompt` would have no effect. Remove one of them."
 

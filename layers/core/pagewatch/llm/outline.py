@@ -10,9 +10,9 @@ from selectolax.lexbor import LexborNode
 
 from pagewatch.domain.reading import TextSettings
 from pagewatch.llm.ask import compact
-from pagewatch.page.nodes import outermost
+from pagewatch.markup.nodes import outermost
 from pagewatch.page.parsed import Page
-from pagewatch.page.query.tree_query import TreeQuery
+from pagewatch.selectors.tree_query import TreeQuery
 
 MAX_OUTLINE_CHARS = 24_000
 MAX_ALIKE = 6

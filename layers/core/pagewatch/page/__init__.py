@@ -1,1 +1,1 @@
-"""From the bytes of a response to the text that is compared. Nothing here does I/O."""
+"""An HTML page: one walk gives its model, from which its markdown is written."""

@@ -14,8 +14,8 @@ from pagewatch.domain.imported import ImportedFile, ImportedJob
 from pagewatch.domain.job import MAX_TAGS
 from pagewatch.domain.spelling import web_address
 from pagewatch.errors import BadRequest, Unreadable
-from pagewatch.page.formats.xml_tree import parse_xml
-from pagewatch.page.tree import parse
+from pagewatch.formats.xml_tree import parse_xml
+from pagewatch.markup.tree import parse
 
 # These mark the folders that every browser has, such as its toolbar, which say nothing about a page.
 _BUILT_IN_FOLDER = {"personal_toolbar_folder", "unfiled_bookmarks_folder"}

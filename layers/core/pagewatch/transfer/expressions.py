@@ -7,8 +7,9 @@ from functools import lru_cache
 
 from pagewatch.domain.imported import ImportedJob
 from pagewatch.errors import BadRequest, TooLarge
-from pagewatch.page.noise.patterns import compile_pattern
-from pagewatch.page.selector_syntax import any_of, is_xpath, split_attribute, validate_selectors
+from pagewatch.noise.patterns import compile_pattern
+from pagewatch.selectors.syntax import any_of, is_xpath, split_attribute
+from pagewatch.selectors.validation import validate_selectors
 
 # Other programs match plain text. Our lines are markdown, so these marks may stand around a line's words.
 _LINE_START = r"^(?:#+ |\d+\. |[-*] |[ >|*~`\[])*"

@@ -14,7 +14,7 @@ from pagewatch.domain.request import MASK, mask_secrets
 from pagewatch.domain.spelling import whole_url
 from pagewatch.domain.watch_api import JobView
 from pagewatch.errors import BadRequest
-from pagewatch.page.read import validate_text_settings
+from pagewatch.reading.read import validate_text_settings
 from pagewatch.service.jobs.masking import masked_settings, refuse_masks
 from pagewatch.transfer.changes import Settings, edits, scheduled
 

@@ -10,7 +10,7 @@ from pagewatch.domain import job_table
 from pagewatch.domain.document import Document
 from pagewatch.domain.imported import ImportedFile, check_count
 from pagewatch.errors import BadRequest
-from pagewatch.page.formats.sniff import kind_of
+from pagewatch.formats.sniff import kind_of
 from pagewatch.transfer import bookmarks, distill, native, urlwatch
 from pagewatch.transfer.changedetection.backup import from_backup, from_store
 from pagewatch.transfer.files import decode_file, load_all, read_bytes

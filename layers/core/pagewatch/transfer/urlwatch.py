@@ -9,7 +9,7 @@ from urllib.parse import urlencode, urlsplit
 
 from pagewatch.domain.browser import MAX_WAIT_MS
 from pagewatch.domain.imported import WHOLE_PAGE_ALERTS, ImportedFile, ImportedJob
-from pagewatch.page.selector_syntax import is_json_path, is_xpath
+from pagewatch.selectors.syntax import is_json_path, is_xpath
 from pagewatch.transfer.expressions import as_xpath, ignore_pattern, ignore_selector, is_valid_selector, step_selector
 from pagewatch.transfer.request_settings import carry_headers, proxy_name
 

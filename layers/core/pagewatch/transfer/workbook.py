@@ -6,7 +6,7 @@ from pagewatch.domain.document import Document
 from pagewatch.domain.imported import ImportedFile, check_count
 from pagewatch.domain.job_table import SAMPLE_ROWS, from_cells
 from pagewatch.errors import BadRequest, Unreadable
-from pagewatch.page.formats.spreadsheet import sheets
+from pagewatch.formats.spreadsheet import sheets
 
 
 def from_workbook(data: bytes, name: str) -> ImportedFile:

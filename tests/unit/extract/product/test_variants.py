@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
 from pagewatch.errors import Unreadable
-from pagewatch.page.structured.offers import offer_lines
+from pagewatch.page.offers import offer_lines
 
 URL = "https://shop.example/shirt"
 HEAD = "<title>Linen shirt | Shop</title>"

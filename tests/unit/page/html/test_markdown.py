@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 
 from pagewatch.diff.text import normalise
 from pagewatch.domain.reading import TextSettings
+from pagewatch.noise.watched import watched_markdown
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.html.markdown import markdown_of, part_of
-from pagewatch.page.noise.watched import watched_markdown
 from tests.support.pages import html, watched
 
 HERE = "https://shop.example"

@@ -4,7 +4,7 @@ from pagewatch.domain.reading import Ignore, TextSettings
 from pagewatch.page.html import flags, html_page
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import fingerprint, read, without_rules
+from pagewatch.reading.read import fingerprint, read, without_rules
 from tests.support.pages import html
 
 EVERYTHING = without_rules(TextSettings())

@@ -6,9 +6,9 @@ import pytest
 from pagewatch.domain.dashboard_api import PickPart
 from pagewatch.domain.document import Document
 from pagewatch.errors import BadRequest, TooLarge
+from pagewatch.markup.tree import parse
 from pagewatch.page.picker.line_source import element_of_line
 from pagewatch.page.picker.visible_parts import MAX_PARTS, VisibleParts
-from pagewatch.page.tree import parse
 from pagewatch.service.dashboard.picking import clickable, pick
 
 

@@ -11,7 +11,7 @@ from pagewatch.extract.coerce import coerce
 from pagewatch.extract.field_names import EXACT_FIT, assign, fit, role_of, words
 from pagewatch.extract.found import FoundRecords, Record, fault, fields_found, without_blanks
 from pagewatch.extract.schema import Field
-from pagewatch.page.structured.linked_data import dicts
+from pagewatch.markup.linked_data import dicts
 from pagewatch.values.evidence import Evidence
 
 _MAX_REACH = 3

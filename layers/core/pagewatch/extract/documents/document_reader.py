@@ -13,9 +13,9 @@ from pagewatch.extract.documents.by_name import read_data, read_record, read_val
 from pagewatch.extract.field_names import assign
 from pagewatch.extract.found import EMPTY, FoundRecords, Record, not_found
 from pagewatch.extract.schema import Field
-from pagewatch.page.formats import csv, json
+from pagewatch.formats import csv, json
 from pagewatch.page.parsed import Page
-from pagewatch.page.selector_syntax import is_xpath
+from pagewatch.selectors.syntax import is_xpath
 from pagewatch.values.evidence import Evidence
 
 if TYPE_CHECKING:
@@ -62,8 +62,8 @@ class DocumentReader:
 
     def _selected_records(self, records: str | None, fields: dict[str, str]) -> Json:
         """The records of an XML document, each with what the XPaths among `fields` find in it, under their names."""
-        from pagewatch.page.formats.xml_tree import chosen_elements, local_name
-        from pagewatch.page.query.xml_query import XmlQuery
+        from pagewatch.formats.xml_query import XmlQuery
+        from pagewatch.formats.xml_tree import chosen_elements, local_name
 
         rows = []
         for root in chosen_elements(self._page, self._settings):
@@ -90,18 +90,18 @@ class DocumentReader:
             ]
             return _csv_records(table, columns)
         if self._kind == "spreadsheet":
-            from pagewatch.page.formats.spreadsheet import tables
+            from pagewatch.formats.spreadsheet import tables
 
             sheets = [_csv_records(table, columns) for table in tables(page, settings)] or [[{}]]
             named = [len(assign(columns, list(rows[0]))) if rows else 0 for rows in sheets]
             # Each sheet that names as many fields as the best one counts, as a price list may have one for each region.
             return [row for rows, count in zip(sheets, named, strict=True) if count == max(named) for row in rows]
         if self._kind == "calendar":
-            from pagewatch.page.formats.calendar import event_records
+            from pagewatch.formats.calendar import event_records
 
             return event_records(page, settings)
         if self._kind in ("feed", "xml"):
-            from pagewatch.page.formats.xml_tree import chosen_elements, local_name
+            from pagewatch.formats.xml_tree import chosen_elements, local_name
 
             elements = chosen_elements(page, settings)
             if self._kind == "feed":

@@ -11,10 +11,10 @@ from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import BadRequest
 from pagewatch.extract.field_names import words
 from pagewatch.extract.schema import Field
-from pagewatch.page.formats import shared
-from pagewatch.page.formats.json import Place
-from pagewatch.page.selector_syntax import plain_json_path
-from pagewatch.page.structured.linked_data import dicts
+from pagewatch.formats import shared
+from pagewatch.formats.json import Place
+from pagewatch.markup.linked_data import dicts
+from pagewatch.selectors.syntax import plain_json_path
 
 Matches = dict[Field, list[Json]]
 
@@ -87,7 +87,7 @@ def _places(path: str, value: Json) -> list[Place]:
         keys = [key] if key in value else [] if "$" in path else [name for name in value if words(name) == words(key)]
         if keys or simple or path.isidentifier():
             return [(name,) for name in keys[:1]]
-    from pagewatch.page.formats.json_path import find
+    from pagewatch.selectors.json_path import find
 
     try:
         return find(path, value)

@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from pagewatch.errors import TooLarge
-from pagewatch.page.tree import MAX_DEPTH, too_deep
+from pagewatch.markup.tree import MAX_DEPTH, too_deep
 from pagewatch.values import money
 
 if TYPE_CHECKING:

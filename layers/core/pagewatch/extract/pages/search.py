@@ -22,7 +22,7 @@ from pagewatch.extract.records.empty import says_it_is_empty
 from pagewatch.extract.records.find_lists import find_lists
 from pagewatch.extract.records.score import RecordList, is_specific, is_telling
 from pagewatch.extract.schema import Field
-from pagewatch.page.structured.linked_data import Item, types_of
+from pagewatch.markup.linked_data import Item, types_of
 
 _MOST_SUGGESTED = 20
 """A longer list is a catalogue, and not a shop's suggestions in place of a product that has sold out."""

@@ -9,7 +9,7 @@ from itertools import islice
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from pagewatch.page.nodes import ancestors
+from pagewatch.markup.nodes import ancestors
 
 POSITION = ":nth-of-type"
 

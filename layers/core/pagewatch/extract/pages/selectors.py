@@ -18,7 +18,7 @@ from pagewatch.extract.prices import price_in
 from pagewatch.extract.records.columns import Columns, place_items, place_text
 from pagewatch.extract.records.find_lists import read_cards
 from pagewatch.extract.schema import Field
-from pagewatch.page.selector_syntax import split_attribute
+from pagewatch.selectors.syntax import split_attribute
 
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborNode

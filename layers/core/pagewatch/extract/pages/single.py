@@ -21,8 +21,8 @@ from pagewatch.extract.product.product_reader import Product
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.titles import heading_of
 from pagewatch.extract.schema import Field
-from pagewatch.page.structured.linked_data import dicts, text_of
-from pagewatch.page.structured.offers import likeness
+from pagewatch.markup.linked_data import dicts, text_of
+from pagewatch.page.offers import likeness
 from pagewatch.values.money import Amount
 
 # Headings that end in these words name a part of a record, and titles with those below name a list.

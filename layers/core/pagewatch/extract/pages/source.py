@@ -11,16 +11,16 @@ from pagewatch.domain.reading import ReadSettings, TextSettings
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
 from pagewatch.extract.records.surroundings import asides, listed_part
-from pagewatch.page.formats.shared import ignored_selectors, no_match
+from pagewatch.formats.shared import ignored_selectors, no_match
+from pagewatch.markup import linked_data
+from pagewatch.markup.nodes import outermost
+from pagewatch.noise.budget import rules_budget
+from pagewatch.noise.frame.site_frame import site_frame
+from pagewatch.noise.regions import consent
+from pagewatch.noise.regions.find import find_regions
 from pagewatch.page.html.walk import model_of
-from pagewatch.page.nodes import outermost
-from pagewatch.page.noise.budget import rules_budget
-from pagewatch.page.noise.frame.site_frame import site_frame
-from pagewatch.page.noise.regions import consent
-from pagewatch.page.noise.regions.find import find_regions
 from pagewatch.page.parsed import Page
-from pagewatch.page.query.tree_query import TreeQuery
-from pagewatch.page.structured import linked_data
+from pagewatch.selectors.tree_query import TreeQuery
 from pagewatch.values.evidence import Evidence
 
 if TYPE_CHECKING:

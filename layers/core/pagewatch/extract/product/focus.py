@@ -8,7 +8,7 @@ from functools import cached_property
 from pagewatch.extract.pages.layout import Box, TextRun
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.records.roles import is_action
-from pagewatch.page.structured.offers import likeness
+from pagewatch.page.offers import likeness
 from pagewatch.values.stock import says_buy
 
 _PRODUCT_ROWS = re.compile(

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, NamedTuple
 from pagewatch.extract.product.availability import is_disabled
 from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.product.variants import MAX_VARIANTS, stock_words
-from pagewatch.page.nodes import ancestors, text_of
-from pagewatch.page.structured import linked_data
-from pagewatch.page.structured.offers import Offer
+from pagewatch.markup import linked_data
+from pagewatch.markup.nodes import ancestors, text_of
+from pagewatch.page.offers import Offer
 from pagewatch.values import money
 from pagewatch.values.numbers import stated_number
 from pagewatch.values.stock import NAMED_OUT, in_stock

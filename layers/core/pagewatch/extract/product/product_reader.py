@@ -17,7 +17,7 @@ from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.product.order_form import OrderForm
 from pagewatch.extract.product.price import LIKELY, POSSIBLE, SURE, Shown, shown_price
 from pagewatch.extract.product.script_data import ScriptData
-from pagewatch.page.structured.offers import HALF_ALIKE, Offer, likeness, offers_by_syntax
+from pagewatch.page.offers import HALF_ALIKE, Offer, likeness, offers_by_syntax
 from pagewatch.values import money, stock
 from pagewatch.values.numbers import json_number
 

@@ -14,8 +14,8 @@ from pagewatch.extract.documents.by_name import read_record
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.product.variants import MAX_VARIANTS, stock_words
 from pagewatch.extract.schema import Field
-from pagewatch.page.structured.linked_data import DATA_SCRIPTS, Item, dicts, script_values, text_of
-from pagewatch.page.structured.offers import Offer, is_in_title, likeness
+from pagewatch.markup.linked_data import DATA_SCRIPTS, Item, dicts, script_values, text_of
+from pagewatch.page.offers import Offer, is_in_title, likeness
 from pagewatch.values.evidence import FOR_MACHINES
 from pagewatch.values.numbers import stated_number
 

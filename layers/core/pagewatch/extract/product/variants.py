@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from urllib.parse import parse_qsl, unquote
 
 from pagewatch.errors import Unreadable
-from pagewatch.page.structured.offers import Offer
+from pagewatch.page.offers import Offer
 from pagewatch.values.stock import in_stock
 
 MAX_VARIANTS = 2_000

@@ -10,7 +10,7 @@ from itertools import accumulate
 
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box, Layout
-from pagewatch.page.noise.regions.recommendations import RANKING_TITLE
+from pagewatch.noise.regions.recommendations import RANKING_TITLE
 
 _CHROME_TAGS = frozenset({"nav", "footer", "aside"})
 _CHROME_NAMES = re.compile(

@@ -10,7 +10,7 @@ import re
 
 from selectolax.lexbor import LexborHTMLParser
 
-from pagewatch.page.wall_words import PAGE_NOT_FOUND, search
+from pagewatch.walls.wall_words import PAGE_NOT_FOUND, search
 
 _LONG_PAGE_BYTES = 1500
 """A page with more text than this has its content, even if a comment box or a widget on it still waits."""

@@ -51,7 +51,7 @@ class _Composer:
 
     def compose(self, document: Document, ancestors: tuple[str, ...]) -> str | None:
         """The markup of the outer page, or None if it has no frame to read. For a frame, the markup of its body."""
-        from pagewatch.page.tree import parse
+        from pagewatch.markup.tree import parse
 
         around = (*ancestors, document.url)
         frames = {source: url for source, url in content_frames(document).items() if str(url) not in around}
@@ -91,7 +91,7 @@ class _Composer:
 
     def _markup_of(self, frame: Document, ancestors: tuple[str, ...]) -> str:
         from pagewatch.domain.reading import TextSettings
-        from pagewatch.page.formats.text_of import text_of
+        from pagewatch.formats.text_of import text_of
         from pagewatch.page.parsed import Page
 
         page = Page(frame)

@@ -17,7 +17,7 @@ def unpacked_file(
     """A file that would only be hashed, such as a tar archive, stays packed."""
     if not document.body.startswith(GZIP_MAGIC):
         return document
-    from pagewatch.page.formats.sniff import kind_of
+    from pagewatch.formats.sniff import kind_of
 
     start = unpack_start(document.body, "gzip", _START_BYTES)
     if not start or kind_of(replace(document, body=start, content_type="")) == "binary":

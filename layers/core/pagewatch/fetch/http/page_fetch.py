@@ -153,7 +153,7 @@ def _end_of_ring(last: _Answer, earlier: _Answer, onward: Onward) -> _Answer:
     if earlier is not last:
         return earlier._replace(document=replace(earlier.document, etag=None, last_modified=None))
     if onward.at_once and last.refresh_header:  # The reader of the page cannot see a header.
-        from pagewatch.page.reloads import endless_reload
+        from pagewatch.walls.reloads import endless_reload
 
         raise endless_reload()
     return last

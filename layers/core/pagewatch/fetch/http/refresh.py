@@ -38,7 +38,7 @@ def onward_from(document: Document, header: str, *, has_new_cookies: bool) -> On
     may_be_scripted = len(document.body) <= START_BYTES and (has_new_cookies or b"document.cookie" in start)
     if not (may_refresh or may_be_scripted):
         return None
-    from pagewatch.page.reloads import may_navigate, script_reload, soonest_refresh
+    from pagewatch.walls.reloads import may_navigate, script_reload, soonest_refresh
 
     if not (may_refresh or may_navigate(document.body)):
         return None

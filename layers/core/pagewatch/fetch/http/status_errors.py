@@ -65,8 +65,8 @@ def retry_after(headers: Mapping[str, str]) -> float | None:
 
 def _read_body(response: HttpResponse, url: str) -> tuple[str, bool]:
     """Its text, and whether it has scripts."""
-    from pagewatch.page.formats.shared import decode
-    from pagewatch.page.nodes import text_of
+    from pagewatch.formats.shared import decode
+    from pagewatch.markup.nodes import text_of
     from pagewatch.page.parsed import Page
     from pagewatch.page.unfinished import has_scripts
 

@@ -30,8 +30,8 @@ _NOT_OWN_TEXT = (
 
 def tree_as_shown(document: Document) -> LexborHTMLParser | None:
     """The tree that a browser with scripts would build, or None if the document is not HTML."""
-    from pagewatch.page.formats.sniff import kind_of
-    from pagewatch.page.tree import parse
+    from pagewatch.formats.sniff import kind_of
+    from pagewatch.markup.tree import parse
 
     return parse(replace(document, body=_NOSCRIPT.sub(b"", document.body))) if kind_of(document) == "html" else None
 

@@ -10,15 +10,15 @@ from selectolax.lexbor import LexborNode
 from pagewatch.diff.text import normalise
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
+from pagewatch.markup.nodes import outermost
+from pagewatch.markup.tree import parse
 from pagewatch.page.html.markdown import markdown_of
 from pagewatch.page.html.model import Model
 from pagewatch.page.html.targets import Targets
 from pagewatch.page.html.walk import model_of
 from pagewatch.page.html.written import Extent, Written
-from pagewatch.page.nodes import outermost
-from pagewatch.page.query.tree_query import TreeQuery
-from pagewatch.page.structured.offers import offer_lines
-from pagewatch.page.tree import parse
+from pagewatch.page.offers import offer_lines
+from pagewatch.selectors.tree_query import TreeQuery
 
 
 class HtmlPage:

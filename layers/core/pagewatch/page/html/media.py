@@ -6,9 +6,9 @@ import re
 
 from selectolax.lexbor import LexborNode
 
+from pagewatch.markup.nodes import shown_text
 from pagewatch.page.html.model import Element
 from pagewatch.page.html.targets import Targets
-from pagewatch.page.nodes import shown_text
 
 # A lazy loader keeps the real address in one of these, and a placeholder in `src`.
 _SOURCES = ("data-src", "data-lazy-src", "data-original", "src")

@@ -12,8 +12,8 @@ from typing import Any, Literal, NamedTuple, TypeVar
 
 from selectolax.lexbor import LexborNode
 
+from pagewatch.markup.nodes import names_in
 from pagewatch.page.html import flags
-from pagewatch.page.nodes import names_in
 
 BREAK = "\u2029"
 """The piece of text that stands at each edge of a block. It counts as white space."""

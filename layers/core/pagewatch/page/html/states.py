@@ -9,10 +9,10 @@ import re
 from functools import lru_cache
 from itertools import islice
 
+from pagewatch.markup.nodes import holds_content, is_large, names_in
 from pagewatch.page.html import controls, flags
 from pagewatch.page.html.controls import Attributes
 from pagewatch.page.html.model import Element, Model
-from pagewatch.page.nodes import holds_content, is_large, names_in
 
 ATTRIBUTES = frozenset(["hidden", "disabled", "aria-disabled", "data-disabled", "data-available", "style"])
 """An element is in no state unless it has one of these, a class that `may_name_a_state`, or the tag `dialog`."""

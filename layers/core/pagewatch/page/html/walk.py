@@ -7,14 +7,14 @@ from collections.abc import Iterable
 
 from selectolax.lexbor import LexborNode
 
+from pagewatch.markup.nodes import shown_text
+from pagewatch.markup.tree import MAX_DEPTH, too_deep
 from pagewatch.page.html import flags, states
 from pagewatch.page.html.cents import MAX_CENTS_LENGTH, join_cents
 from pagewatch.page.html.flags import BLOCK, HIDDEN, ICON, LINK, MARKED, OPAQUE, STRUCK, UNUSABLE, VERBATIM
 from pagewatch.page.html.icons import ICON_TAGS, may_be_icon
 from pagewatch.page.html.model import BREAK, Element, Model
 from pagewatch.page.html.targets import unscramble
-from pagewatch.page.nodes import shown_text
-from pagewatch.page.tree import MAX_DEPTH, too_deep
 
 # The library gives a comment a tag like this, or none.
 _UNSHOWN = frozenset([None, *"-comment head title script style link datalist rt rp noembed noframes".split()])  # noqa: SIM905

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from selectolax.lexbor import LexborNode
 
-from pagewatch.page.nodes import ancestors, texts_of
+from pagewatch.markup.nodes import ancestors, texts_of
 
 _ALWAYS_ALIKE = ("li", "tr", "article")
 _LEAST_SHARED_CLASSES = 1 / 3

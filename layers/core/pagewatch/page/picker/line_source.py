@@ -10,7 +10,7 @@ from itertools import accumulate, islice
 from selectolax.lexbor import LexborNode
 
 from pagewatch.diff.marks import without_targets
-from pagewatch.page.nodes import ancestors
+from pagewatch.markup.nodes import ancestors
 from pagewatch.page.picker.visible_parts import VisibleParts, own_text
 
 _MOST_OCCURRENCES = 50

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagewatch.errors import TooLarge
-from pagewatch.page.nodes import with_ancestors
+from pagewatch.markup.nodes import with_ancestors
 
 MAX_PARTS = 80_000
 

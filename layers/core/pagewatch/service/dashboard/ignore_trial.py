@@ -14,7 +14,7 @@ from pagewatch.domain.dashboard_api import IgnoreEffect, IgnoreEffects, TryIgnor
 from pagewatch.domain.reading import Ignore, ReadSettings
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
-from pagewatch.page.nodes import ancestors, holds_content, text_of
+from pagewatch.markup.nodes import ancestors, holds_content, text_of
 from pagewatch.page.parsed import Page
 from pagewatch.page.picker.line_source import element_of_line
 from pagewatch.page.picker.visible_parts import VisibleParts

@@ -9,11 +9,11 @@ from itertools import islice
 from selectolax.lexbor import LexborNode
 
 from pagewatch.extract.pages.selector_maker import selector_for, tag_name
+from pagewatch.markup.nodes import ancestors
+from pagewatch.markup.tree import select
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.page.nodes import ancestors
 from pagewatch.page.picker.alike import counterparts, path_within
-from pagewatch.page.selector_syntax import QUOTED
-from pagewatch.page.tree import select
+from pagewatch.selectors.syntax import QUOTED
 from pagewatch.service.dashboard.part_steps import Step, step_by_position, steps_by_name, steps_by_words
 
 _MOST_LEVELS = 30

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from selectolax.lexbor import LexborNode
 
 from pagewatch.extract.pages.selector_maker import is_layout, lasting_names, tag_name
-from pagewatch.page.nodes import ancestors, is_large, previous_element, texts_of
+from pagewatch.markup.nodes import ancestors, is_large, previous_element, texts_of
 
 # A selector's risk is the sum of the risks of its steps.
 _ID = 1

@@ -11,12 +11,12 @@ from pagewatch.domain.dashboard_api import ClickablePage, PagePart, PickedPart, 
 from pagewatch.domain.document import Document
 from pagewatch.errors import BadRequest, TooLarge, Unreadable
 from pagewatch.extract.pages.selector_maker import selector_for
+from pagewatch.markup.tree import source
+from pagewatch.noise.frame.site_frame import site_frame
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.page.noise.frame.site_frame import site_frame
 from pagewatch.page.parsed import Page
 from pagewatch.page.picker.alike import items_around
 from pagewatch.page.picker.visible_parts import VisibleParts, own_text
-from pagewatch.page.tree import source
 from pagewatch.service.dashboard.part_selectors import field_selector, is_by_position, part_selector
 
 _MAX_PACKED = 3_000_000

@@ -14,7 +14,7 @@ from pagewatch.domain.time import iso
 from pagewatch.domain.watch_api import PageVersions, VersionView, WatchAnswer
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest
-from pagewatch.page.site.addresses import normal_address
+from pagewatch.sites.addresses import normal_address
 from pagewatch.store.protocols import LAST_ID, State
 from pagewatch.store.queries import just_after, rows_of
 

@@ -21,10 +21,10 @@ from pagewatch.extract.prompts import PROMPT_NEEDS_MODEL, prompt_needs_model
 from pagewatch.extract.schema import PRODUCT
 from pagewatch.extract.structure import validate_field_settings
 from pagewatch.llm.provider import NO_MODEL, ModelSource
-from pagewatch.page.read import validate_text_settings
-from pagewatch.page.selector_syntax import validate_selectors
-from pagewatch.page.site.bounds import SiteBounds
+from pagewatch.reading.read import validate_text_settings
+from pagewatch.selectors.validation import validate_selectors
 from pagewatch.service.jobs.masking import refuse_masks
+from pagewatch.sites.bounds import SiteBounds
 
 MAX_SETTINGS_BYTES = 64_000
 _LOOK_UP_THREADS = 64

@@ -18,12 +18,12 @@ from pagewatch.domain.time import Deadline
 from pagewatch.errors import ModelFailed, NeedsBrowser, Postponed, SiteFailed, Unreadable
 from pagewatch.fetch.fetcher import Fetcher
 from pagewatch.llm.provider import ModelSource
-from pagewatch.page.noise.mask import mask
+from pagewatch.noise.mask import mask
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
-from pagewatch.page.scrape_formats import Views, views
-from pagewatch.page.selector_syntax import any_of
 from pagewatch.page.unfinished import has_scripts, seems_unfinished
+from pagewatch.reading.read import read
+from pagewatch.reading.scrape_formats import Views, views
+from pagewatch.selectors.syntax import any_of
 from pagewatch.service.stateless.assistant import Assistant
 from pagewatch.service.stateless.track import Side, present, track
 

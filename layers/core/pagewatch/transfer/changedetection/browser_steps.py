@@ -7,7 +7,7 @@ from typing import Any
 from pagewatch.domain.browser import MAX_WAIT_MS, Step
 from pagewatch.domain.imported import ImportedJob
 from pagewatch.errors import BadRequest
-from pagewatch.page.selector_syntax import is_xpath
+from pagewatch.selectors.syntax import is_xpath
 from pagewatch.transfer.changedetection.watch import Holder, Watch, is_template
 from pagewatch.transfer.expressions import ignore_selector, step_selector
 

@@ -1,1 +1,0 @@
-"""What a page states for machines, in JSON-LD, microdata and Open Graph."""

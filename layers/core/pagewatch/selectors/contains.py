@@ -1,0 +1,72 @@
+"""CSS that tests an element's text, with `:contains` as jQuery has it or `:-soup-contains` as Soup Sieve does.
+
+`:text-is` asks for an element's whole text.
+
+Lexbor's own test sees only the text that stands directly in an element. So the elements that have the text are marked
+with an attribute while the selector runs, and the selector asks for that attribute instead.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from pagewatch.errors import BadRequest
+from pagewatch.markup.tree import invalid_css, select
+from pagewatch.selectors.match import SelectorBudget
+from pagewatch.selectors.syntax import QUOTED
+
+_TEST = re.compile(
+    rf"""{QUOTED}|:(?:(?:-soup-)?contains(?P<own>-own)?|(?P<whole>text-is))\((?P<texts>(?:{QUOTED}|[^()"'])++)\)""",
+    re.IGNORECASE | re.DOTALL,
+)
+_ARGUMENT = re.compile(rf"\s*+(?:({QUOTED})|([^,]+))", re.DOTALL)
+_ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,5})\s?|(.))", re.DOTALL)
+
+
+def select_by_text(scope: LexborHTMLParser | LexborNode, css: str, budget: SelectorBudget) -> list[LexborNode]:
+    top = scope.root if isinstance(scope, LexborHTMLParser) else scope
+    marked: list[tuple[LexborNode, str]] = []
+
+    def mark(test: re.Match[str]) -> str:
+        if test["texts"] is None or top is None:
+            return test[0]
+        name = f"pagewatch-contains-{test.start()}"
+        for node in _having(top, _texts(test["texts"]), budget, own=bool(test["own"]), whole=bool(test["whole"])):
+            node.attrs[name] = "1"
+            marked.append((node, name))
+        return f"[{name}]"
+
+    try:
+        return select(scope, _TEST.sub(mark, css))
+    except BadRequest:
+        raise invalid_css(css) from None
+    finally:
+        for node, name in marked:
+            del node.attrs[name]
+
+
+def _texts(arguments: str) -> list[str]:
+    """Several texts may be given, and any of them will do."""
+    written = (quoted[1:-1] if quoted else bare.strip() for quoted, bare in _ARGUMENT.findall(arguments))
+    unescaped = (_ESCAPE.sub(lambda escape: escape[2] or chr(int(escape[1], 16)), text) for text in written)
+    return [re.sub(r"\s+", " ", text) for text in unescaped]
+
+
+def _having(
+    top: LexborNode, texts: list[str], budget: SelectorBudget, *, own: bool, whole: bool
+) -> Iterator[LexborNode]:
+    """An element that lacks the text has no descendant with it, so most of the page is never entered."""
+    # People type what they see, so any white space in the markup matches a space.
+    wanted = re.compile("|".join(r"(?<!\s)\s++".join(map(re.escape, text.split(" "))) for text in texts))
+    pending = [top]
+    while pending:
+        node = pending.pop()
+        with budget.timed():
+            has_it = bool(wanted.search(text := node.text()))
+        if has_it:
+            pending += (child for child in node.iter() if child.is_element_node)
+            if wanted.fullmatch(text.strip()) if whole else not own or wanted.search(node.text(deep=False)):
+                yield node
