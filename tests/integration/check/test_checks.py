@@ -5,7 +5,7 @@ from unittest import mock
 
 import pytest
 
-from pagewatch.check import comparison, observe, shortcuts
+from pagewatch.check import comparison, reading, shortcuts
 from pagewatch.check.pipeline import check
 from pagewatch.domain.document import Document
 from pagewatch.domain.judgment import Judgment
@@ -64,7 +64,7 @@ def test_an_unchanged_check_is_one_write_and_no_blob_call(world, page, parses):
     job = world.create(tagged(pricing(39, "Posted 2 hours ago"), "one"))
     state, blobs = mock.Mock(wraps=world.engine.state), mock.Mock(wraps=world.engine.blobs)
     world.engine = replace(world.engine, state=state, blobs=blobs)
-    with mock.patch.object(observe, "read", wraps=observe.read) as read:
+    with mock.patch.object(reading, "read", wraps=reading.read) as read:
         assert world.scheduled_check(job, page) == "unchanged"
     assert [name for name, *_ in state.method_calls] == ["get", "commit"]
     assert len(state.commit.call_args.args[0]) == 1
@@ -98,7 +98,7 @@ def test_three_failures_send_one_failing_and_recovery_one_recovered(world):
 
 def test_a_fault_of_our_own_counts_as_a_failure(world):
     job = world.create()
-    with mock.patch.object(observe, "read", side_effect=KeyError("secret")):
+    with mock.patch.object(reading, "read", side_effect=KeyError("secret")):
         report = world.check(job, pricing(49))
     assert report["error_code"] == "internal_error"
     assert "secret" not in report["error"]
@@ -115,13 +115,13 @@ def test_two_racing_checks_give_one_change(world):
 
 def test_new_rules_read_the_baseline_again_so_that_only_real_changes_alert(world):
     job = world.create(tagged(pricing(39), "one"))
-    shout = observe.read
+    shout = reading.read
 
     def upgraded(document, scope):
-        reading = shout(document, scope)
-        return replace(reading, text=reading.text.upper())
+        read = shout(document, scope)
+        return replace(read, text=read.text.upper())
 
-    with mock.patch.object(observe, "read", upgraded), mock.patch.object(shortcuts, "RULES_VERSION", 1001):
+    with mock.patch.object(reading, "read", upgraded), mock.patch.object(shortcuts, "RULES_VERSION", 1001):
         assert world.check(job)["type"] == "watch.unchanged"
     with mock.patch.object(shortcuts, "RULES_VERSION", 1002):
         assert world.check(job, pricing(49))["diff_summary"] == "Pricing › Pro plan: $39/mo → $49/mo"

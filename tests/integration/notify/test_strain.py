@@ -142,6 +142,7 @@ def test_a_digest_holds_every_jobs_events_by_page_with_the_most_important_first(
     world.check(jobs[1])
     world.web.pages[f"{URL}/1"] = pricing(99, "Posted 3 hours ago")
     world.check(jobs[1])
+    world.now = 1_800_000_000_000
     world.tick(9 * 3600 - 1)
     assert world.received() == []
     world.tick(1)

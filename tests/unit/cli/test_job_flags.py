@@ -21,6 +21,7 @@ def test_every_setting_can_be_reached():
     """
     reached = applied(*line.split())
     assert JobOptions.model_validate(reached).model_fields_set == JobOptions.model_fields.keys() - {
+        "dismissed",
         "interval_seconds",
         "site",
     }

@@ -1,6 +1,6 @@
 import pytest
 
-from pagewatch.check.quiet import masked_text
+from pagewatch.check.reading import Reading
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.page.parsed import Page
@@ -15,7 +15,7 @@ ARTICLE = "<h1>Tides</h1>" + "<p>The estuary drains twice a day, and leaves the 
 
 def seems(markup, selector=None, **fields):
     page = Page(Document("https://example.com/", markup.encode(), "text/html", **fields))
-    return seems_unfinished(page, masked_text(page, TextSettings(selector=selector)).text)
+    return seems_unfinished(page, Reading(page, TextSettings(selector=selector)).text)
 
 
 @pytest.mark.parametrize(

@@ -5,16 +5,18 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
-from pagewatch.check.difference import Difference, difference
-from pagewatch.check.headlines import headline_difference
+from pagewatch.check.difference import Difference
+from pagewatch.check.judging import judge_edits
+from pagewatch.check.kinds import kind_for
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.phrases import any_more_often
-from pagewatch.check.quiet import amount_difference, masked_text, quiet_difference
-from pagewatch.check.shortcuts import comparable_baseline, may_store_quiet_change, read_settings
-from pagewatch.check.snapshot import PageSnapshot, StoredVersion, load_snapshot
+from pagewatch.check.quiet import may_keep, quiet_difference
+from pagewatch.check.reading import Reading
+from pagewatch.check.retrieve import Retrieval
+from pagewatch.check.shortcuts import comparable_baseline, read_settings
+from pagewatch.check.snapshot import PageSnapshot, load_snapshot
 from pagewatch.check.switching import across_a_switch
 from pagewatch.domain.document import Document
-from pagewatch.domain.ids import blob_name
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.engine import Engine, log
@@ -26,44 +28,51 @@ from pagewatch.page.parsed import Page
 from pagewatch.walls.substitutes import refuse_substitute
 
 Compared = tuple[Observation, Difference | None]
-"""The observation has a snapshot if the response is to be stored, and the difference is what goes into history."""
+"""The observation has a snapshot if the response is to be stored. The difference then goes into history."""
 
 BELIEVE_A_SHORT_PAGE_AFTER = DAY
 REQUEST_EDITED = "The job's settings were edited since the previous version, which may be the cause."
-_NOTHING = PageSnapshot(Document("", b""), "")
+_NOTHING = PageSnapshot(Document("", b""), "", exact="")
 
 
 def compare_with_baseline(
-    engine: Engine, job: Job, stored: StoredVersion, seen: Observation, deadline: Deadline
+    engine: Engine, job: Job, retrieval: Retrieval, seen: Observation, deadline: Deadline
 ) -> Compared:
+    """`job` is as it was before the check."""
     if job.baseline is None:
         return seen, _arrival(engine, job, seen, deadline) if job.awaits_page else None
     if seen.snapshot is None:
-        return _compare_unwatched_parts(engine, job, stored, seen, deadline)
-
-    before, doubt = _previous(engine, job, stored.snapshot, seen, deadline)
-    assert seen.page
-    old = Page(before.document)
-    doubt = _unless_a_substitute(job, old, seen.page, engine.clock()) or doubt
-    found = difference(job.settings, before, seen.snapshot, engine.clock())
-    if found is None:  # The hashes were made under other rules or settings, and only that made them differ.
-        return seen, quiet_difference(job.settings, before, old, seen.page)
-    found = across_a_switch(job, seen, found, partial(_read_again, engine, job, seen, deadline), engine.clock())
+        return seen, None
+    assert seen.reading
+    kind, now, after, new = kind_for(job.settings), engine.clock(), seen.snapshot, seen.reading
+    before, doubt = _previous(engine, job, retrieval.stored.snapshot, seen, deadline)
+    old = Reading(Page(before.document), read_settings(job.settings))
+    doubt = _unless_a_substitute(job, old.page, new.page, now) or doubt
+    if (found := kind.compare(before, after, now)) is None:
+        return _compare_the_rest(engine, job, seen, before, old, deadline)
+    found = across_a_switch(job, seen, found, partial(_read_again, engine, job, seen, deadline), now)
     if found.withheld:
         return seen, found
-    if seen.selector_error:
-        return seen, _removal(job, seen, found)
-    if doubt:  # No filter or judge may withhold what was not compared like with like.
+    if new.error and new.error.code == "selector_no_match":
+        return seen, _removal(job, old, new, found)
+    if doubt:  # No rule, filter or judge may withhold what was not compared like with like.
         return seen, found.noting(doubt)
+    if before.document.rendered == after.document.rendered and (verdict := kind.edits(found, old, new)):
+        seen, found = judge_edits(retrieval, verdict, seen, found, now)
+        if found.withheld:
+            return _kept_if_there_is_room(job, seen, found, now)
     if job.baseline.request_edited:
         found = found.noting(REQUEST_EDITED)
-    return seen, _judged(engine, job, found.filtered(job.settings, engine.clock()), deadline)
+    return seen, _judged(engine, job, found.filtered(job.settings, now), deadline)
 
 
 def unstored_quiet_difference(engine: Engine, job: Job, seen: Observation) -> Difference | None:
-    """The quiet change that a check saw, whether or not one may be stored today."""
+    """The quiet change that a check saw, although history has no room for it today."""
     before = load_snapshot(engine.blobs, job.job_id, seen.baseline.version)
-    return quiet_difference(job.settings, before, Page(before.document), seen.page) if before and seen.page else None
+    if not (before and seen.reading):
+        return None
+    after = PageSnapshot.of(seen.reading, before.text, has_fields=before.data is not None)
+    return quiet_difference(before, after, Reading(Page(before.document), read_settings(job.settings)))
 
 
 def as_failure(cause: Exception, job: Job) -> PagewatchError:
@@ -73,30 +82,27 @@ def as_failure(cause: Exception, job: Job) -> PagewatchError:
     return PagewatchError(f"pagewatch failed on this page ({type(cause).__name__}). Its log has the details.")
 
 
-def _compare_unwatched_parts(
-    engine: Engine, job: Job, stored: StoredVersion, seen: Observation, deadline: Deadline
+def _compare_the_rest(
+    engine: Engine, job: Job, seen: Observation, before: PageSnapshot, old: Reading, deadline: Deadline
 ) -> Compared:
-    """What the job watches is unchanged. The stored version is loaded only where the rest of the page calls for it."""
-    assert job.baseline
-    now = engine.clock()
-    amounts_moved = seen.baseline.amounts_hash != job.baseline.amounts_hash
-    links_moved = seen.baseline.links_hash not in (None, job.baseline.links_hash)
-    stores_quiet = seen.baseline.has_quiet_change and may_store_quiet_change(job, now)
-    if seen.page is None or not (amounts_moved or links_moved or stores_quiet):
-        return seen, None
-    settled = replace(seen, baseline=seen.baseline.but(has_quiet_change=False))
-    if (before := stored.snapshot) is None:
-        return settled, None
-    old = Page(before.document)
-    refuse_substitute(old, seen.page)
-    uncovered = headline_difference if links_moved else amount_difference if amounts_moved else None
-    if uncovered and (found := uncovered(job.settings, before, old, seen.page)):
-        found = _judged(engine, job, found, deadline)
-    elif not stores_quiet:
-        return seen, None
-    elif (found := quiet_difference(job.settings, before, old, seen.page)) is None:
-        return settled, None
-    return replace(settled, baseline=settled.baseline.but(version=blob_name("ver", now)), snapshot=found.after), found
+    """What the job watches is as it was stored."""
+    assert job.baseline and seen.snapshot and seen.reading
+    known = comparable_baseline(job)
+    has_moved = known and not seen.baseline.has_same_content(known)
+    if has_moved and (found := kind_for(job.settings).compare_the_rest(before, seen.snapshot, old, seen.reading)):
+        return seen, _judged(engine, job, found, deadline)
+    found = quiet_difference(before, seen.snapshot, old)
+    in_words = seen.baseline.words_hash != job.baseline.words_hash
+    return _kept_if_there_is_room(job, seen, found and replace(found, in_words=in_words), engine.clock())
+
+
+def _kept_if_there_is_room(job: Job, seen: Observation, quiet: Difference | None, now: int) -> Compared:
+    """Otherwise the stored version stays, and a later check keeps all that has changed quietly since then."""
+    known = comparable_baseline(job)
+    if known is None or (quiet and may_keep(job, now, in_words=quiet.in_words)):
+        return seen, quiet
+    baseline = seen.baseline.but(version=known.version, words_hash=known.words_hash, has_quiet_change=bool(quiet))
+    return replace(seen, snapshot=None, baseline=baseline), quiet
 
 
 def _unless_a_substitute(job: Job, old: Page, new: Page, now: int) -> str | None:
@@ -129,9 +135,8 @@ def _read_again(
 ) -> PageSnapshot | None:
     try:
         document = unpacked_file(document)  # Earlier releases stored most gzip files packed.
-        return observe(
-            document, job.but(baseline=None, plan=seen.plan), engine.model, deadline, engine.clock()
-        ).snapshot
+        afresh = job.but(baseline=None, plan=seen.plan)
+        return observe(document, afresh, engine.model, deadline, engine.clock()).snapshot
     except PagewatchError:
         return None
 
@@ -141,19 +146,19 @@ def _arrival(engine: Engine, job: Job, seen: Observation, deadline: Deadline) ->
     assert seen.snapshot
     data = seen.snapshot.data
     before = replace(_NOTHING, data=None if data is None else [] if isinstance(data, list) else {})
-    found = difference(job.settings, before, seen.snapshot, engine.clock())
+    found = kind_for(job.settings).compare(before, seen.snapshot, engine.clock())
     found = found and found.noting("What the job watches was not there before, so all of it is new.")
     return found and _judged(engine, job, found.filtered(job.settings, engine.clock()), deadline)
 
 
-def _removal(job: Job, seen: Observation, found: Difference) -> Difference:
+def _removal(job: Job, old: Reading, new: Reading, found: Difference) -> Difference:
     """The selected part has gone. That is an alert if it took the awaited words with it, and otherwise a failure."""
-    assert seen.page and seen.selector_error
-    phrases, whole_page = job.settings.text_disappears, read_settings(job.settings).but(selector=None)
-    was, now = (masked_text(page, whole_page).text for page in (Page(found.before.document), seen.page))
+    assert new.error
+    phrases = job.settings.text_disappears
+    was, now = (Reading(reading.page, reading.settings.but(selector=None)).text for reading in (old, new))
     if now and any_more_often(phrases, found.before.text, than="") and any_more_often(phrases, was, than=now):
         return found.noting("The selected part of the page has gone, and the watched words with it.")
-    raise seen.selector_error
+    raise new.error
 
 
 def _judged(engine: Engine, job: Job, found: Difference, deadline: Deadline) -> Difference:

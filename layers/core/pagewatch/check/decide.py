@@ -25,6 +25,8 @@ _MAX_ERROR_LENGTH = 1000
 _REASON_LENGTH = 30
 """A failure goes into history if its message starts differently from the last one's. Its end may hold an id."""
 _LONG_WAIT = 30 * MINUTE
+_OFFER_A_DISMISSAL_AFTER = 3
+_SAME_PLACE = 'The same place alone has alerted {} times running. If it does not matter, mark this as "Not a change".'
 
 
 def succeeded(job: Job, seen: Observation, found: Difference | None, started: int, now: int) -> tuple[Outcome, Event]:
@@ -43,7 +45,7 @@ def succeeded(job: Job, seen: Observation, found: Difference | None, started: in
     if seen.snapshot:
         outcome.blobs[seen.baseline.version] = snapshot_blob(_remembering_last_alert(seen.snapshot, found))
 
-    details = {"current_hash": seen.baseline.hash, "ignored": sample_ignored(seen.ignored)}
+    details: dict[str, Any] = {"current_hash": seen.baseline.hash, "ignored": sample_ignored(seen.ignored)}
     if found is None:
         moved_quietly = known and seen.baseline.has_quiet_change and seen.baseline.exact_hash != known.exact_hash
         previous_hash = seen.baseline.hash if known else None
@@ -51,15 +53,21 @@ def succeeded(job: Job, seen: Observation, found: Difference | None, started: in
             "watch.suppressed" if moved_quietly else "watch.unchanged", previous_hash=previous_hash, **details
         )
 
+    details["previous_hash"] = content_hash(found.before.text)
+    if seen.snapshot is None:  # History has no room for it today.
+        return outcome, outcome.report("watch.suppressed", rules=found.rules, **details)
+    memory = job.noise
     if found.rules is not None:
-        outcome.job = outcome.job.but(last_quiet_change_at=now)
+        memory = memory.with_quiet_change(now) if found.in_words else memory
+        outcome.job = outcome.job.but(last_quiet_change_at=now, noise=memory)
     elif not found.withheld:
-        outcome.job = outcome.job.but(last_change_at=now)
+        outcome.job = outcome.job.but(last_change_at=now, noise=(memory := memory.with_alert(found.lone_place)))
+        if memory.lone_alerts >= _OFFER_A_DISMISSAL_AFTER:
+            found, details["repeats"] = found.noting(_SAME_PLACE.format(memory.lone_alerts)), memory.lone_alerts
     return outcome, outcome.record(
         "watch.suppressed" if found.withheld else "watch.changed",
         before=known.version if known else None,
         after=seen.baseline.version,
-        previous_hash=content_hash(found.before.text),
         **describe(found),
         **details,
     )

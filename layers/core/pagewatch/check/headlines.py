@@ -5,14 +5,12 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import NamedTuple
 
 from pagewatch.check.amounts import is_price
-from pagewatch.check.difference import Difference, text_difference
+from pagewatch.check.difference import Difference
 from pagewatch.check.phrases import any_more_often
-from pagewatch.check.quiet import masked_text
-from pagewatch.check.shortcuts import read_settings
+from pagewatch.check.reading import Reading
 from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.diff.marks import TARGET
 from pagewatch.diff.records import field_values
@@ -48,17 +46,18 @@ def links_hash(text: str, data: Json, options: JobOptions, plan: ExtractionPlan 
     return fingerprint(sorted({target[0] for target in TARGET.finditer(text)}))
 
 
-def headline_difference(options: JobOptions, before: PageSnapshot, old: Page, new: Page) -> Difference | None:
+def headline_difference(
+    options: JobOptions, before: PageSnapshot, after: PageSnapshot, old: Reading, new: Reading
+) -> Difference | None:
     """For two pages with the same records: an alert, if a headline was added that could be one of them."""
-    if old.kind != "html" or not (added := list(_added_headlines(options, old, new))):
+    if old.page.kind != "html" or not (added := list(_added_headlines(options, old.page, new.page))):
         return None
-    old_text, new_text = (masked_text(page, read_settings(options)).text for page in (old, new))
     # What the user or a noise rule leaves out of the text, such as an advert, is no news.
-    was, now = _letters(old_text), _letters(new_text)
+    was, now = _letters(old.text), _letters(new.text)
     added = [text for text in added if _letters(text) in now and _letters(text) not in was]
     if not any(_would_alert_as_record(options, text) for text in added):
         return None
-    found = text_difference(before, replace(before, document=new.document), old_text, new_text)
+    found = Difference.between(before, after, old.text, new.text)
     return found and found.noting(_UNCOVERED_HEADLINE)
 
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 
 from pagewatch.check import decide
 from pagewatch.check.comparison import Compared, as_failure, compare_with_baseline, unstored_quiet_difference
+from pagewatch.check.difference import Difference
 from pagewatch.check.observe import Observation
 from pagewatch.check.retrieve import Retrieval
 from pagewatch.check.shared_fetch import FetchPage
@@ -38,6 +39,7 @@ class PendingCheck:
     report: Event
     seen: Observation | None = None
     error: PagewatchError | None = None
+    found: Difference | None = None
 
 
 def check(engine: Engine, job: Job, deadline: Deadline, fetch: FetchPage) -> CheckResult | None:
@@ -55,10 +57,10 @@ def evaluate(engine: Engine, job: Job, deadline: Deadline, fetch: FetchPage) -> 
 
     def compare() -> Compared:
         seen = retrieval.observe()
-        if job.settings.confirm and job.baseline and seen.snapshot:
+        if job.settings.confirm and job.baseline and not seen.baseline.has_same_content(job.baseline):
             engine.sleep(CONFIRM_PAUSE_SECONDS)
             seen = retrieval.observe(again=True)
-        return compare_with_baseline(engine, job, retrieval.stored, seen, deadline)
+        return compare_with_baseline(engine, job, retrieval, seen, deadline)
 
     return _decided(engine, job, retrieval, compare)
 
@@ -83,7 +85,7 @@ def with_quiet_diff(engine: Engine, pending: PendingCheck) -> PendingCheck:
     report, seen = pending.report, pending.seen
     if report.type != "watch.suppressed" or report.diff or seen is None:
         return pending
-    found = unstored_quiet_difference(engine, pending.outcome.job, seen)
+    found = pending.found or unstored_quiet_difference(engine, pending.outcome.job, seen)
     return replace(
         pending, report=report.but(**decide.describe(found)) if found else report.but(type="watch.unchanged")
     )
@@ -104,7 +106,7 @@ def _decided(engine: Engine, job: Job, retrieval: Retrieval, compare: Callable[[
     try:
         seen, found = compare()
         learnt = retrieval.job.but(baseline=job.baseline)
-        return PendingCheck(*decide.succeeded(learnt, seen, found, started, engine.clock()), seen)
+        return PendingCheck(*decide.succeeded(learnt, seen, found, started, engine.clock()), seen, found=found)
     except (StoreFailed, Postponed):
         raise
     except Exception as cause:  # noqa: BLE001 - Even our own fault must count, or the watch goes blind in silence.

@@ -6,10 +6,12 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from pagewatch.check import trial
+from pagewatch.check.added_text import adds_text
+from pagewatch.check.kinds import kind_for
 from pagewatch.check.observe import Observation, observe
-from pagewatch.check.quiet import masked_text
+from pagewatch.check.reading import Reading
 from pagewatch.check.shared_fetch import FetchPage
-from pagewatch.check.shortcuts import page_request
+from pagewatch.check.shortcuts import page_request, read_settings
 from pagewatch.check.snapshot import StoredVersion
 from pagewatch.domain.browser import BrowserBusy
 from pagewatch.domain.document import Document
@@ -55,6 +57,14 @@ class Retrieval:
         self.job = self.job.but(plan=seen.plan)
         return seen
 
+    def ask_again(self, seen: Observation) -> Observation:
+        """Another response, which has a snapshot if it differs from `seen`."""
+        job, self.job = self.job, self.job.but(baseline=seen.baseline.but(sources=None))
+        try:
+            return self._observed(self._document(again=True))
+        finally:
+            self.job = self.job.but(baseline=job.baseline)
+
     def _document(self, *, again: bool = False, rendered: bool = False) -> Document:
         job = self.job.but(needs_browser=True) if rendered else self.job
         timeout = min(RENDER_SECONDS if job.uses_browser else FETCH_SECONDS, self._deadline.left * _SHARE_FOR_FETCHING)
@@ -74,8 +84,7 @@ class Retrieval:
             seen = observe(document, self.job, self._engine.model, self._deadline, self._engine.clock())
         except Unreadable as error:
             raise failure or error from None
-        around = seen.baseline.amounts_hash, seen.baseline.links_hash
-        if failure and known and (seen.snapshot or around != (known.amounts_hash, known.links_hash)):
+        if failure and known and not seen.baseline.has_same_content(known):
             raise failure
         if document.loads:
             return replace(seen, baseline=seen.baseline.but(fed_by=document.loads.fed_by, browser_warning=None))
@@ -104,7 +113,7 @@ class Retrieval:
             self.job = self.job.but(needs_browser=False)
             return _warning(seen, None)
         if not self.job.may_try_browser:
-            return self._warned(seen, self._why_no_trial)
+            return self._warned(seen, self._why_no_trial) if seen.snapshot else seen
         if self._is_first_check_of_a_batch:
             return seen
         has_collapsed = self._has_collapsed(seen)
@@ -127,7 +136,7 @@ class Retrieval:
         """A collapse that lasts fails check after check, and one trial is enough for it."""
         if seen.snapshot is None or self.job.error_code == "incomplete_response" or self.stored.snapshot is None:
             return False
-        return trial.has_collapsed(self.job.settings, self.stored.snapshot, seen.snapshot)
+        return kind_for(self.job.settings).has_collapsed(self.stored.snapshot, seen.snapshot)
 
     def _tried(self, plain: Observation, *, has_collapsed: bool) -> Observation:
         assert plain.page
@@ -146,25 +155,23 @@ class Retrieval:
             return plain
         except _RENDER_FAILURES as error:
             return self._warned(plain, error.message)
-        shown = rendered.page or Page(document)
+        shown = rendered.reading or Reading(Page(document), read_settings(self.job.settings))
         if self._adds_content(plain, rendered, shown):
             self._move_to_the_browser(document)
             return replace(rendered, replaces_the_plain_page=has_collapsed)
-        plain = replace(plain, rendered_page=shown)
+        plain = replace(plain, rendered_page=shown.page)
         if document.loads and document.loads.outage:
             return self._warned(plain, document.loads.outage)
         self._stay_with_plain_http()
         return _warning(plain, None)
 
-    def _adds_content(self, plain: Observation, rendered: Observation, page: Page) -> bool:
-        assert plain.page
+    def _adds_content(self, plain: Observation, rendered: Observation, shown: Reading) -> bool:
         if rendered.baseline.hash == plain.baseline.hash:
             return False
-        if not self.job.settings.tracks_fields:
-            return trial.adds_text(self.job.settings, plain.page, page)
         # An observation that equals the baseline has no snapshot of its own.
         was, now = (seen.snapshot or self.stored.snapshot for seen in (plain, rendered))
-        return trial.adds_fields(self.job.settings, was and was.data, now and now.data)
+        assert plain.reading
+        return not (was and now) or kind_for(self.job.settings).browser_adds(plain.reading, shown, was, now)
 
     def _whole_page_from_scripts(self) -> Observation:
         """There is nothing to read without a browser, so the browser's failure is the check's."""
@@ -194,7 +201,7 @@ class Retrieval:
         try:
             seen = self._observed(document)
         except _RENDER_FAILURES:
-            if trial.adds_text(job.settings.but(selector=None), page, Page(document)):
+            if adds_text(job.settings.but(selector=None), page, Page(document)):
                 self._move_to_the_browser(document)
             elif not (document.loads and document.loads.outage):
                 self._stay_with_plain_http()
@@ -229,11 +236,10 @@ class Retrieval:
 
     def _warned(self, plain: Observation, reason: str) -> Observation:
         """No browser has shown whether the page is whole, so that is left to a guess."""
-        assert plain.page
-        is_unfinished = seems_unfinished(plain.page, plain.text)
-        if is_unfinished and self.job.settings.tracks_fields:  # They may all be in the data for its scripts.
-            snapshot = plain.snapshot or self.stored.snapshot
-            is_unfinished = trial.lacks_fields(self.job.settings, snapshot and snapshot.data)
+        assert plain.reading
+        is_unfinished = seems_unfinished(plain.reading.page, plain.reading.unmasked.text)
+        if is_unfinished and (snapshot := plain.snapshot or self.stored.snapshot):
+            is_unfinished = kind_for(self.job.settings).may_be_incomplete(snapshot)
         return _warning(plain, f"{_PART_IS_MISSING} {reason}" if is_unfinished else None)
 
 
@@ -242,7 +248,7 @@ def _warning(seen: Observation, warning: str | None) -> Observation:
 
 
 def _whole_text(page: Page) -> str:
-    return masked_text(page, TextSettings()).text
+    return Reading(page, TextSettings()).text
 
 
 def _explained(not_found: Unreadable, page: Page, no_browser: str) -> Unreadable:

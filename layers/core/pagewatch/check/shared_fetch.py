@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import threading
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Protocol
 
 from pagewatch.domain.document import Document, PageRequest
+from pagewatch.engine import Engine
 from pagewatch.errors import PagewatchError
 from pagewatch.fetch.fetcher import Fetcher, ReserveMemory, no_memory_limit
 
@@ -20,12 +22,13 @@ class FetchPage(Protocol):
 class SharedFetch:
     """Asks the site once for each URL and set of headers, and gives later callers the same response or error."""
 
-    def __init__(self, fetcher: Fetcher, *, conditional: bool) -> None:
+    def __init__(self, fetcher: Fetcher, *, conditional: bool, pause: Callable[[], object] = lambda: None) -> None:
         """With `conditional=False` the answer is never a 304, and a page that needs a browser is always rendered.
 
-        That is for a check that a person asks for, and for callers whose validators differ.
+        That is for a check that a person asks for, and for callers whose validators differ. `pause` comes before a
+        repeated request, where no scheduler keeps to the host's rate.
         """
-        self._fetcher, self._conditional = fetcher, conditional
+        self._fetcher, self._conditional, self._pause = fetcher, conditional, pause
         self._locks: dict[PageRequest, threading.Lock] = {}
         self._results: dict[PageRequest, Document | PagewatchError] = {}
 
@@ -40,6 +43,8 @@ class SharedFetch:
         if not self._conditional:
             request = replace(request, etag=None, last_modified=None, sources=None)
         with self._locks.setdefault(request, threading.Lock()):
+            if again:
+                self._pause()
             if again or request not in self._results:
                 try:
                     document = self._results[request] = self._fetcher.fetch(request, timeout, reserve)
@@ -52,3 +57,8 @@ class SharedFetch:
             raise result
         reserve(len(result.body))  # Each caller reads the page for itself, so each needs memory for it.
         return result
+
+
+def asked_fetch(engine: Engine) -> SharedFetch:
+    """For a check that a person asks for. It takes no shortcut, and waits for no turn at the host."""
+    return SharedFetch(engine.fetcher, conditional=False, pause=lambda: engine.sleep(1 / engine.host_rate))

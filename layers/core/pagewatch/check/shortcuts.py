@@ -18,7 +18,6 @@ from pagewatch.domain.time import DAY
 from pagewatch.reading.read import RULES_VERSION
 
 AUDIT_EVERY = DAY
-QUIET_CHANGE_EVERY = DAY
 
 _READ_SETTINGS = set(ReadSettings.model_fields)
 
@@ -38,14 +37,8 @@ def comparable_baseline(job: Job) -> Baseline | None:
     return job.baseline if job.baseline and job.baseline.recipe_hash == recipe_hash(job.settings) else None
 
 
-def may_store_quiet_change(job: Job, now: int) -> bool:
-    """The first is stored at once, and then one a day, so that a page that never holds still costs little."""
-    last = job.last_quiet_change_at
-    return last is None or not last <= now < last + QUIET_CHANGE_EVERY
-
-
 def must_read_in_full(job: Job, known: Baseline, now: int) -> bool:
-    if job.owes_trial_render(now) or (known.has_quiet_change and may_store_quiet_change(job, now)):
+    if job.owes_trial_render(now) or (known.has_quiet_change and job.may_keep_ticking_change(now)):
         return True
     # Leaving the audit to the next check could make the gap longer than a day.
     return now < known.read_at or next_slot(job, now) > known.read_at + AUDIT_EVERY

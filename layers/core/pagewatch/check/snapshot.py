@@ -7,12 +7,17 @@ from functools import cached_property
 
 from pydantic_core import from_json, to_json
 
+from pagewatch.check.reading import Reading
+from pagewatch.diff.text import content_hash
 from pagewatch.domain.base import Json
 from pagewatch.domain.document import Document
 from pagewatch.domain.rows import Job
 from pagewatch.formats.sniff import kind_of
 from pagewatch.store.format import decode_blob, encode_blob
 from pagewatch.store.protocols import Blobs
+
+OUTSIDE_THE_FIELDS = "fields"
+"""Stands in for a rule's name where the text changed and the job's fields did not."""
 
 
 @dataclass(frozen=True)
@@ -27,6 +32,16 @@ class PageSnapshot:
     """The kind of the document, where the reader already knows it."""
     alerted_data: Json = None
     """The fields at the last alert, where changes since then were withheld."""
+    exact: str | None = field(default=None, kw_only=True)
+    """The text with no noise rule applied, so that a quiet change is described without reading this version again."""
+    left_out: dict[str, str] = field(default_factory=dict, kw_only=True)
+    """For each noise rule, a hash of what it took out."""
+
+    @classmethod
+    def of(cls, reading: Reading, text: str, *, has_fields: bool = False) -> PageSnapshot:
+        page = reading.page
+        around = {OUTSIDE_THE_FIELDS: content_hash(reading.text)[:8]} if has_fields else {}
+        return cls(page.document, text, known_kind=page.kind, exact=reading.exact, left_out=reading.left_out | around)
 
     @cached_property
     def kind(self) -> str:
@@ -58,6 +73,8 @@ def snapshot_blob(snapshot: PageSnapshot) -> bytes:
         "original": original
         and {"url": original.url, "content_type": original.content_type, "size": len(original.body)},
         "text": snapshot.text,
+        "exact": snapshot.exact,
+        "left_out": snapshot.left_out,
         "data": snapshot.data,
         "alerted_data": snapshot.alerted_data,
     }
@@ -80,4 +97,11 @@ def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | Non
         screenshot=raw[original_end:] or None,
         original=sent and Document(sent["url"], raw[body_end:original_end], sent["content_type"]),
     )
-    return PageSnapshot(document, header["text"], header["data"], header["alerted_data"])
+    return PageSnapshot(
+        document,
+        header["text"],
+        header["data"],
+        header["alerted_data"],
+        exact=header.get("exact"),
+        left_out=header.get("left_out", {}),
+    )

@@ -5,10 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import replace
 
-from pagewatch.check.difference import Difference, difference
+from pagewatch.check.added_text import states_a_value
+from pagewatch.check.difference import Difference
+from pagewatch.check.kinds import kind_for
 from pagewatch.check.observe import Observation
 from pagewatch.check.snapshot import PageSnapshot
-from pagewatch.check.trial import states_a_value
 from pagewatch.diff.pairing import added_and_removed
 from pagewatch.domain.document import Document
 from pagewatch.domain.rows import Job
@@ -35,7 +36,7 @@ def across_a_switch(job: Job, seen: Observation, found: Difference, read: ReadDo
     old, new = (_as_sent(version, read) for version in (before, after))
     if old is None or new is None:
         return found.noting(_NOW_RENDERED if has_moved else None)
-    if changed := difference(options, old, new, now):
+    if changed := kind_for(options).compare(old, new, now):
         return replace(changed, after=replace(new, document=after.document))
     return replace(found, withheld=True).noting(
         _ONLY_THE_READING.format("in" if after.document.rendered else "without")

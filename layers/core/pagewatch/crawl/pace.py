@@ -100,6 +100,8 @@ class Pace:
         A page that is refused however long we wait says nothing about the site's rate.
         """
         first_delay = self.delay
+        if again:
+            self._wait_for_turn()
         for tries_left in reversed(range(_TRIES)):
             delay = self.delay
             try:

@@ -18,7 +18,7 @@ from pagewatch.engine import Engine
 from pagewatch.page.parsed import Page
 
 PAGE_SECONDS = 45
-LEARNT = ("baseline", "plan", "distrusted", "last_quiet_change_at")
+LEARNT = ("baseline", "plan", "distrusted", "last_quiet_change_at", "noise")
 _NO_TRIAL_FOR = 365 * DAY
 
 

@@ -65,6 +65,9 @@ class Event(Struct):
     truncated: bool | None = Field(None, description="The diff or the changes were cut to fit; history has them whole.")
     judgment: Judgment | None = None
     rules: list[str] | None = Field(None, description="The noise rules that kept this difference from alerting.")
+    repeats: int | None = Field(
+        None, description="How many alerts in a row this one place has raised, if three or more."
+    )
     note: str | None = None
     ignored: list[Ignored] | None = None
     error: str | None = None

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 
 from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import Step
+from pagewatch.domain.places import MAX_PLACES, Place
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.domain.request import PageUrl, RequestHeaders, TextOrNumber, host_of, mask_path
 from pagewatch.domain.setting import ALERT, JOB, REQUEST, SITE
@@ -188,6 +189,13 @@ class JobOptions(ReadSettings):
         None, "The whole site", "Watch every page under the address, with one alert for each round.", "--site"
     )
 
+    dismissed: list[Place] = ALERT.setting(
+        [],
+        "Not a change",
+        "The places whose edits are quiet. Dismissing a change adds to them.",
+        None,
+        max_length=MAX_PLACES,
+    )
     confirm: bool = ALERT.setting(False, "Confirm each change", "Only if a second fetch still shows the change.")
     alert_on: Literal["any", "additions", "removals"] = ALERT.setting(
         "any",

@@ -10,8 +10,10 @@ from pagewatch.domain.event import Event
 from pagewatch.domain.event_types import ALERT_TYPES
 from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.job import JobSettings
+from pagewatch.domain.noise_memory import NoiseMemory
 from pagewatch.domain.request import host_label, host_of, mask_secrets
 from pagewatch.domain.site import SiteProgress
+from pagewatch.domain.time import DAY
 
 JobStatus = Literal["active", "paused", "errored"]
 
@@ -102,9 +104,11 @@ class Baseline(Struct):
     body_hash: str
     markup_hash: str
     exact_hash: str
-    """Of the text and all that the noise rules took out of it."""
+    """Of the text with no noise rule applied."""
     text_hash: str
     """Of the text without its noise."""
+    words_hash: str = ""
+    """Of the words that the noise rules took out of the stored version."""
     content_hash: str | None = None
     """Of the fields, for a job that tracks them."""
     amounts_hash: str | None = None
@@ -131,6 +135,9 @@ class Baseline(Struct):
     def hash(self) -> str:
         return self.content_hash or self.text_hash
 
+    def has_same_content(self, other: Baseline) -> bool:
+        return (self.hash, self.amounts_hash, self.links_hash) == (other.hash, other.amounts_hash, other.links_hash)
+
 
 class Job(Row):
     """A watch. It is kept small, because each check writes it and DynamoDB bills writes by the kilobyte."""
@@ -155,6 +162,7 @@ class Job(Row):
     last_check_at: int | None = None
     last_change_at: int | None = None
     last_quiet_change_at: int | None = None
+    noise: NoiseMemory = NoiseMemory()
     distrusted: list[Shortcut] = []
     """The shortcuts that have once hidden a change of this page."""
     needs_browser: bool | None = None
@@ -201,6 +209,11 @@ class Job(Row):
         """A request that is not a GET is not sent a second time for the sake of a trial."""
         is_open = self.settings.render == "auto" and self.settings.method == "GET" and not self.uses_browser
         return is_open and self.trial_render_at is not None
+
+    def may_keep_ticking_change(self, now: int) -> bool:
+        """The first quiet change is kept at once, and then one a day."""
+        last = self.last_quiet_change_at
+        return last is None or not last <= now < last + DAY
 
     def owes_trial_render(self, at: int) -> bool:
         """Whether it is still unknown if the page needs a browser, and a check at this time is to find out."""

@@ -6,6 +6,7 @@ from typing import Literal
 
 from pagewatch.domain.event import PageChange
 from pagewatch.domain.extraction import ExtractionPlan
+from pagewatch.domain.noise_memory import NoiseMemory
 from pagewatch.domain.rows import Baseline, Row, Shortcut
 
 
@@ -44,6 +45,7 @@ class SitePage(Row):
     distrusted: list[Shortcut] = []
     needs_browser: bool | None = None
     last_quiet_change_at: int | None = None
+    noise: NoiseMemory = NoiseMemory()
 
 
 class PageContent(Row):

@@ -13,6 +13,7 @@ from pagewatch.domain.event import Change, Event, EventDiff
 from pagewatch.domain.event_types import LISTED_TYPES, EventType
 from pagewatch.domain.extraction import Candidate
 from pagewatch.domain.job import JobOptions, interval_setting
+from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
 from pagewatch.domain.rows import JobStatus
@@ -198,6 +199,25 @@ class Resend(Struct):
     event_id: EventId
 
 
+class Dismiss(Struct):
+    """Say that a change was none: edits in its places are quiet from now on, but for amounts and states."""
+
+    action: Literal["dismiss"] = "dismiss"
+    job_id: JobId
+    event_id: EventId | None = None
+    places: list[Annotated[str, Field(max_length=50)]] = Field(
+        [], max_length=MAX_PLACES, description="Only these places, by the ids that a dry run or the job gives."
+    )
+    undo: bool = Field(False, description="Take back what was learnt from the change, or these places.")
+    dry_run: bool = Field(False, description="Only list the places.")
+
+    @model_validator(mode="after")
+    def _names_something(self) -> Self:
+        if not (self.event_id or (self.undo and self.places)):
+            raise ValueError("give event_id or, with undo, places")
+        return self
+
+
 class RotateSecret(Struct):
     """Make a new webhook secret. Webhooks carry both signatures during the overlap."""
 
@@ -225,6 +245,7 @@ WatchRequest = (
     | PageVersions
     | Compare
     | Resend
+    | Dismiss
     | RotateSecret
     | Feed
     | Activity
@@ -243,6 +264,7 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "page_versions": PageVersions,
     "compare": Compare,
     "resend": Resend,
+    "dismiss": Dismiss,
     "rotate_secret": RotateSecret,
     "feed": Feed,
     "activity": Activity,
@@ -284,6 +306,7 @@ class JobView(Struct):
     error_code: str | None = None
     warning: str | None = Field(None, description="Why a job that works may not see what its owner wants.")
     fetched_by: Annotated[Literal["http", "browser"], MayGrow] = "http"
+    varying: list[str] | None = Field(None, description="The places that differ at each request, and so are quiet.")
     site_pages: int | None = Field(None, description="For a site: how many pages its last round watched.")
     round_checked: int | None = Field(None, description="For a site in mid-round: how many addresses it has visited.")
     undelivered: int | None = Field(None, description="How many alerts a target has refused and still lacks.")
@@ -363,6 +386,19 @@ class Comparison(Struct):
     changes: list[Change] | None = None
 
 
+class PlaceView(Struct):
+    id: str
+    description: str
+    sample: str | None = Field(None, description="What changed there.")
+    old_lines: list[int] | None = Field(None, description="The numbers, from 1, of its lines in the change's diff.")
+    new_lines: list[int] | None = None
+
+
+class Dismissal(Struct):
+    places: list[PlaceView] = Field(description="Those that were learnt or undone, or in a dry run would be.")
+    note: str | None = Field(None, description="What of the change would alert again, and why.")
+
+
 class WatchAnswer(Struct):
     """Each action fills the fields that concern it."""
 
@@ -380,5 +416,6 @@ class WatchAnswer(Struct):
     version: Content | None = None
     versions: list[VersionView] | None = None
     comparison: Comparison | None = None
+    dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None
     feed_path: str | None = Field(None, description="Relative to the API's address; takes &job_id= too.")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from selectolax.lexbor import LexborNode
 
-from pagewatch.diff.text import MAX_LINES, content_hash, normalise
+from pagewatch.diff.text import MAX_LINES, normalise
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import BadRequest, TooLarge, Unreadable
@@ -49,17 +49,17 @@ class PageText:
         return self.written.line(number) if self.written else None
 
 
-def fingerprint(page: Page, settings: TextSettings) -> str:
-    """Pages with the same fingerprint have the same exact text. No noise rule runs, and no wall is looked for.
+def exact_text(page: Page, settings: TextSettings) -> str:
+    """The text with nothing left out but what the user ignores. No noise rule runs, and no wall is looked for.
 
-    What the user ignores is no part of it. It may raise what `read` does.
+    It may raise what `read` does.
     """
     exact = without_rules(settings)
     if page.kind == "html":
         text = _with_offers(page.html.exact(settings).text, page.html, settings)
     else:
         text = read(page, exact).text
-    return content_hash(mask(text, exact, page.kind)[0])[:16]
+    return mask(text, exact, page.kind)[0]
 
 
 def read(page: Page, settings: TextSettings) -> PageText:

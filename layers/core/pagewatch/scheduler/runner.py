@@ -153,6 +153,8 @@ class Runner:
             def fetch(request: PageRequest, timeout: float, *, again: bool = False) -> Document:
                 if request.browser and not due.renders:
                     raise _BelongsWithRenders("The page needs a browser.")
+                if again and self._rate:
+                    self._rate.wait_for_turn(due.host)
                 return shared(request, timeout, again=again, reserve=reserve)
 
             yield fetch

@@ -79,6 +79,7 @@ _STATED = {
 # The patterns are slow, and a page shows the same labels at every check. So the answers for short texts are kept.
 _CACHED_TEXTS = 16_384
 _MAX_CACHED_LENGTH = 120
+_MAX_LABEL_LENGTH = 80
 
 
 def in_stock(text: str) -> bool | None:
@@ -92,6 +93,13 @@ def _in_stock(text: str) -> bool | None:
     if is_reminder(text) or _OUT.search(text):
         return False
     return not _LATER.search(text) if _IN.search(text) else _STATED.get(text)
+
+
+def states_stock(line: str) -> bool | None:
+    """What a line of a page says about stock. A sentence that merely has such a word says nothing."""
+    if len(line) > _MAX_LABEL_LENGTH:
+        return None
+    return True if (stated := in_stock(line)) is None and says_buy(line) else stated
 
 
 def says_buy(label: str) -> bool:

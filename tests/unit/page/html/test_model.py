@@ -4,7 +4,7 @@ from pagewatch.domain.reading import Ignore, TextSettings
 from pagewatch.page.html import flags, html_page
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.parsed import Page
-from pagewatch.reading.read import fingerprint, read, without_rules
+from pagewatch.reading.read import exact_text, read, without_rules
 from tests.support.pages import html
 
 EVERYTHING = without_rules(TextSettings())
@@ -131,7 +131,7 @@ def test_one_walk_serves_every_reading_of_a_page(monkeypatch):
     walks, walk = [], html_page.model_of
     monkeypatch.setattr(html_page, "model_of", lambda *given: walks.append(given) or walk(*given))
     page = Page(html("<h1>Tides</h1><p hidden>srv-7</p><p>High at six"))
-    fingerprint(page, TextSettings())
+    exact_text(page, TextSettings())
     assert read(page, TextSettings()).text != read(page, EVERYTHING).text
     assert len(walks) == 1
 
@@ -150,5 +150,5 @@ def test_one_walk_serves_every_reading_of_a_page(monkeypatch):
 def test_the_fingerprint_covers_the_exact_text_but_not_what_is_ignored(edit, is_same):
     markup = "<nav><a href=/home>Home</a></nav><p class=a>High at six <i>9</i><p>Ref 7"
     settings = TextSettings(ignore=Ignore(selectors=["i"], patterns=[r"Ref \d"]))
-    old, new = (fingerprint(Page(html(one)), settings) for one in (markup, markup.replace(*edit)))
+    old, new = (exact_text(Page(html(one)), settings) for one in (markup, markup.replace(*edit)))
     assert (old == new) is is_same

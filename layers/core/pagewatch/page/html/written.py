@@ -72,10 +72,13 @@ class Written:
     def _pause_places(self) -> list[int]:
         return sorted(self.pauses)
 
+    def place_of(self, number: int) -> int | None:
+        """Where among the model's pieces a line begins."""
+        return self._origins[number] if number < len(self._origins) else None
+
     def line(self, number: int) -> Line | None:
         """Lines are counted from 0. One that is blank, or is past the end, came from nowhere."""
-        origin = self._origins[number] if number < len(self._origins) else None
-        if origin is None:
+        if (origin := self.place_of(number)) is None:
             return None
         if row := self.rows.get(origin):
             headers = self._headers.get(_table_of(row.element), [])

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from selectolax.lexbor import LexborNode
 
-from pagewatch.check.quiet import masked_text
+from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import load_snapshot
 from pagewatch.domain.dashboard_api import IgnoreEffect, IgnoreEffects, TryIgnoring
@@ -65,7 +65,7 @@ class _Trial:
 
 
 def _lines(page: Page, settings: ReadSettings) -> Counter[str]:
-    return Counter(line for line in masked_text(page, settings).text.split("\n") if line.strip())
+    return Counter(line for line in Reading(page, settings).text.split("\n") if line.strip())
 
 
 def _selectors_around(page: Page, other: Page, line: str) -> Iterator[str]:

@@ -47,6 +47,7 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.check_now import check_now
     from pagewatch.service.jobs.create import create
     from pagewatch.service.jobs.destinations import list_destinations
+    from pagewatch.service.jobs.dismiss import dismiss
     from pagewatch.service.jobs.site_versions import page_versions
 
     return {
@@ -60,6 +61,7 @@ def _other_actions() -> dict[str, Action]:
         "compare": job_history.compare,
         "test": lambda engine, request: sending.send_test(engine, request.job_id),
         "resend": sending.resend,
+        "dismiss": _fetching(dismiss),
         "feed": feed_address,
         "activity": activity,
         "destinations": lambda engine, _: list_destinations(engine),

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from pagewatch.check.pipeline import commit, evaluate, with_quiet_diff
-from pagewatch.check.shared_fetch import SharedFetch
+from pagewatch.check.shared_fetch import asked_fetch
 from pagewatch.domain.event import Event
 from pagewatch.domain.ids import event_sequence
 from pagewatch.domain.rows import HistoryEntry, Job
@@ -25,7 +25,7 @@ def check_now(engine: Engine, request: Check, deadline: Deadline) -> WatchAnswer
     job = refuse_watcher(engine.job(request.job_id))
     if job.settings.site:
         return _start_round(engine, request)
-    fetch = SharedFetch(engine.fetcher, conditional=False)  # A check that a person asks for never trusts a 304.
+    fetch = asked_fetch(engine)
     consuming = request.since is None
     while True:
         time_before = deadline.left
@@ -41,7 +41,7 @@ def check_now(engine: Engine, request: Check, deadline: Deadline) -> WatchAnswer
             return WatchAnswer(jobs=[view], changes_since_last=events, next_cursor=cursor)
         lost, job = job, engine.job(request.job_id)
         if _version(job) != _version(lost):  # Our response may be older than the winner's, so ask again.
-            fetch = SharedFetch(engine.fetcher, conditional=False)
+            fetch = asked_fetch(engine)
             took = time_before - deadline.left
             if deadline.left < 2 * took:
                 raise busy(job.job_id)

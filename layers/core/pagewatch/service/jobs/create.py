@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 from pagewatch.check.next_check import spread_anchor
 from pagewatch.check.pipeline import commit, evaluate
-from pagewatch.check.shared_fetch import SharedFetch
+from pagewatch.check.shared_fetch import asked_fetch
 from pagewatch.domain import ids
 from pagewatch.domain.base import Json
 from pagewatch.domain.job import JobSettings
@@ -54,7 +54,7 @@ def _create_one(engine: Engine, settings: JobSettings, deadline: Deadline) -> Wa
     if settings.site:  # Its first round takes too long to wait for.
         engine.dispatch_due([job] if is_new else [])
     elif job.baseline is None and not job.paused:
-        pending = evaluate(engine, job, deadline, SharedFetch(engine.fetcher, conditional=False))
+        pending = evaluate(engine, job, deadline, asked_fetch(engine))
         if not (pending.error and job.failures):  # A repeated request that fails again is not a further failure.
             checked = commit(engine, pending)
             job = checked.job if checked else engine.job(job.job_id)
@@ -108,9 +108,7 @@ def claim(engine: Engine, new: Job, identity: Json, is_same: Callable[[Job], boo
 
 def _claim_settings(engine: Engine, new: Job) -> tuple[Job, bool]:
     """Ids come from the masked settings, as a job's id is public and must not help to guess a password."""
-    return claim(
-        engine, new, masked_settings(new.settings), lambda job: job.settings == new.settings and not job.watcher
-    )
+    return claim(engine, new, masked_settings(new.settings), lambda job: _is_made_by(job, new.settings))
 
 
 def _claim_all(engine: Engine, drafts: list[Job]) -> list[tuple[Job, bool]]:
@@ -126,9 +124,14 @@ def _existing(engine: Engine, settings: JobSettings) -> Job | None:
     after = None
     while True:
         jobs, after = engine.state.listing(Job, limit=100, prefix=url_position(settings.url), after=after)
-        same = next((job for job in jobs if job.settings == settings and not job.watcher), None)
+        same = next((job for job in jobs if _is_made_by(job, settings)), None)
         if same or after is None:
             return same
+
+
+def _is_made_by(job: Job, settings: JobSettings) -> bool:
+    """What its owner has dismissed since does not make it another job."""
+    return job.settings == settings.but(dismissed=settings.dismissed or job.settings.dismissed) and not job.watcher
 
 
 def draft(settings: JobSettings, secret: str, now: int, *, anchor: int, due: int) -> Job:

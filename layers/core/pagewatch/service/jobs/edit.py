@@ -8,12 +8,13 @@ from pagewatch.check.next_check import next_slot
 from pagewatch.check.observe import Observation
 from pagewatch.check.pipeline import commit, evaluate, evaluate_as_baseline
 from pagewatch.check.retrieve import FETCH_SECONDS, Retrieval
-from pagewatch.check.shared_fetch import SharedFetch
+from pagewatch.check.shared_fetch import asked_fetch
 from pagewatch.crawl.edits import earlier_view
 from pagewatch.crawl.page_visit import why_gone
 from pagewatch.crawl.survey import survey
 from pagewatch.domain.echoes import without_echoes
 from pagewatch.domain.job import JobSettings
+from pagewatch.domain.noise_memory import NoiseMemory
 from pagewatch.domain.reading import Ignore
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job, Sweep
@@ -32,7 +33,7 @@ from pagewatch.service.jobs.validate import validate
 from pagewatch.service.jobs.views import job_view
 
 _NO_BEARING_ON_CHANGES = {"name", "tags", "interval_seconds", "cron", "timezone", "notification", "retention_days"}
-_NO_BEARING_ON_CHANGES |= {"failures_to_alert"}
+_NO_BEARING_ON_CHANGES |= {"failures_to_alert", "dismissed"}
 _REQUEST = {"url", "headers", "cookies", "basic_auth", "method", "body", "proxy", "render", "steps"}
 _EXTRACTION = {"json_schema", "prompt", "fields", "records", "selector", "ignore", "variant"}
 _WHAT_A_TRIAL_COMPARES = _EXTRACTION - {"ignore"} | {"scope", "text_appears", "text_disappears"}
@@ -105,7 +106,7 @@ def _observe(engine: Engine, job: Job, deadline: Deadline) -> Observation:
     now, trials = engine.clock(), recent_trials(engine.fetcher)
     if trials.has_shown_whole(job.settings, now):
         job = job.but(needs_browser=job.needs_browser or False, trial_render_at=now + DAY)
-    retrieval = Retrieval(engine, job, deadline, SharedFetch(engine.fetcher, conditional=False))
+    retrieval = Retrieval(engine, job, deadline, asked_fetch(engine))
     seen = retrieval.observe()
     if seen.rendered_page and retrieval.job.needs_browser is False:
         trials.note_whole(job.settings, now)
@@ -123,7 +124,7 @@ def with_settings(job: Job, settings: JobSettings, now: int) -> Job:
     earlier = earlier_view(job, request_edited=bool(changed & _REQUEST), reading_edited=bool(changed & _EXTRACTION))
     job = job.but(settings=settings, plan=None if changed & _EXTRACTION else job.plan)
     if other_page:
-        job = job.but(baseline=None, plan=None, distrusted=[])
+        job = job.but(baseline=None, plan=None, distrusted=[], noise=NoiseMemory())
     if settings.site and widening & (_REQUEST | _EXTRACTION | {"site"}):
         job = _exploring_again(job, now, earlier, other_page=other_page)
     if other_page or "render" in changed:
@@ -189,7 +190,7 @@ def _settle_and_rebase(engine: Engine, job: Job, settings: JobSettings, deadline
 
     Where the old settings fail on it, the old baseline stays, and the check reads that under the new ones.
     """
-    fetch = SharedFetch(engine.fetcher, conditional=False)
+    fetch = asked_fetch(engine)
     changed = _changed(job.settings, settings)
     same_request = not changed & _REQUEST
     settled = False

@@ -9,8 +9,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice
 
-from pagewatch.check.difference import difference
-from pagewatch.check.quiet import exact_difference, masked_text
+from pagewatch.check.difference import Difference
+from pagewatch.check.kinds import kind_for
+from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
 from pagewatch.domain.echoes import without_echoes
@@ -44,6 +45,12 @@ def history(engine: Engine, request: History) -> WatchAnswer:
     entries = list(islice(wanted, request.limit + 1))
     events = history_events(engine, entries[: request.limit])
     return WatchAnswer(events=events, next_cursor=events[-1].id if len(events) < len(entries) else None)
+
+
+def history_entry(engine: Engine, job_id: str, event_id: str) -> HistoryEntry:
+    if found := engine.state.get(HistoryEntry, job_id, event_id):
+        return found
+    raise NotFound(f"event_id: the job's history has no {event_id}.", code="event_not_found")
 
 
 def history_events(engine: Engine, entries: Sequence[HistoryEntry]) -> list[HistoryEvent]:
@@ -106,10 +113,11 @@ def compare(engine: Engine, request: Compare) -> WatchAnswer:
     job = engine.job(request.job_id)
     before, after = _snapshot(engine, job, request.before), _snapshot(engine, job, request.after)
     if request.exact:
-        found = exact_difference(job.settings, before, Page(before.document), Page(after.document))
+        old, new = (Reading(Page(version.document), job.settings).exact for version in (before, after))
+        found = Difference.between(before, after, old, new)
     else:
         before, after = (_as_read_now(job, snapshot) for snapshot in (before, after))
-        found = difference(job.settings, before, after, engine.clock())
+        found = kind_for(job.settings).compare(before, after, engine.clock())
     if found is None:
         return WatchAnswer(comparison=Comparison(changed=False))
     diff = EventDiff(text=found.text)
@@ -121,9 +129,7 @@ def _as_read_now(job: Job, snapshot: PageSnapshot) -> PageSnapshot:
     """Versions that were stored under different settings would otherwise differ by what an edit left out."""
     if job.settings.tracks_fields or snapshot.data is not None:
         return snapshot
-    return replace(
-        snapshot, text=masked_text(Page(snapshot.document), read_settings(job.settings)).text or snapshot.text
-    )
+    return replace(snapshot, text=Reading(Page(snapshot.document), read_settings(job.settings)).text or snapshot.text)
 
 
 def _version_name(job: Job, name: str) -> str:

@@ -6,11 +6,11 @@ from pagewatch.domain.ids import event_floor
 from pagewatch.domain.rows import HistoryEntry, Job, Row
 from pagewatch.domain.watch_api import Resend, WatchAnswer
 from pagewatch.engine import Engine
-from pagewatch.errors import BadRequest, NotFound
+from pagewatch.errors import BadRequest
 from pagewatch.notify.outcome import Outcome
 from pagewatch.notify.retry import again, new_delivery
 from pagewatch.service.jobs.destinations import try_again_now
-from pagewatch.service.jobs.job_history import history_events
+from pagewatch.service.jobs.job_history import history_entry, history_events
 from pagewatch.service.jobs.views import job_view
 from pagewatch.store.queries import deliveries_of
 
@@ -28,9 +28,7 @@ def send_test(engine: Engine, job_id: str) -> WatchAnswer:
 
 def resend(engine: Engine, request: Resend) -> WatchAnswer:
     def entry() -> HistoryEntry:
-        if found := engine.state.get(HistoryEntry, request.job_id, request.event_id):
-            return found
-        raise NotFound(f"event_id: the job's history has no {request.event_id}.", code="event_not_found")
+        return history_entry(engine, request.job_id, request.event_id)
 
     def with_deliveries(job: Job) -> list[Row]:
         now, found = engine.clock(), entry()

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pagewatch.domain.date_templates import date_template_fault
 from pagewatch.domain.deliveries import Delivery
+from pagewatch.domain.noise_memory import QUIET_CHANGES_A_DAY
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, HOUR, SECOND
 from pagewatch.domain.watch_api import DeliveryView, JobView
@@ -12,6 +13,7 @@ from pagewatch.service.jobs.masking import masked_settings
 
 def job_view(job: Job, now: int) -> JobView:
     disabled = [target.label for target in job.settings.notification if target.id in job.disabled_targets]
+    warnings = [job.warning, date_template_fault(job.settings), _slow_round(job, now), _quiet_limit(job, now)]
     return JobView(
         **masked_settings(job.settings),
         id=job.job_id,
@@ -24,13 +26,23 @@ def job_view(job: Job, now: int) -> JobView:
         failures=job.failures or None,
         error=job.error,
         error_code=job.error_code,
-        warning=" ".join(filter(None, [job.warning, date_template_fault(job.settings), _slow_round(job, now)])) or None,
+        warning=" ".join(filter(None, warnings)) or None,
         fetched_by="browser" if job.uses_browser else "http",
+        varying=[place.description for place in job.noise.varying] or None,
         site_pages=job.progress.pages if job.progress.rounds else None,
         round_checked=job.progress.round.visited if job.progress.round else None,
         undelivered=max(job.undelivered.values(), default=None),
         disabled_targets=disabled or None,
         watcher=True if job.watcher else None,
+    )
+
+
+def _quiet_limit(job: Job, now: int) -> str | None:
+    if not job.noise.is_at_its_limit(now):
+        return None
+    return (
+        f"History has reached its limit of {QUIET_CHANGES_A_DAY} quiet changes a day. Further ones are kept together "
+        "later, unless they have been undone by then. Alerts are not affected."
     )
 
 

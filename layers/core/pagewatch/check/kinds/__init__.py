@@ -1,0 +1,12 @@
+"""What a job watches: a page's text, or its fields. The rest of a check knows them only by one protocol."""
+
+from __future__ import annotations
+
+from pagewatch.check.kinds.fields import Fields
+from pagewatch.check.kinds.protocol import Kind
+from pagewatch.check.kinds.text import Text
+from pagewatch.domain.job import JobOptions
+
+
+def kind_for(options: JobOptions) -> Kind:
+    return Fields(options) if options.tracks_fields else Text(options)

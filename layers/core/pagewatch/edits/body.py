@@ -1,0 +1,79 @@
+"""The rule `outside-body`: on a long document, only its body alerts, with its title and its date."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from pagewatch.diff.marks import is_decoration, without_links, without_targets
+from pagewatch.edits.edit import Edit
+from pagewatch.edits.version import Version
+from pagewatch.page.html.model import Element
+from pagewatch.values.dates import has_date
+
+RULE = "outside-body"
+
+_PROSE_LETTERS = 70
+"""A line with this many letters outside its links is prose."""
+_MIN_PROSE_SHARE = 0.3
+_BODY_SHARE = 0.8
+_MIN_BODY_PROSE = 10_000
+"""Characters. Shorter pages often have their news beside their prose."""
+_DATE_REACH = 3
+
+
+def outside_the_body(edits: list[Edit], old: Version, new: Version) -> Iterator[Edit]:
+    """Both versions must be long documents. The old one is read only if an edit may lie outside the new one's body."""
+    if (now := body_lines(new)) is None:
+        return
+    outside = [edit for edit in edits if edit.new is None or edit.new not in now]
+    if outside and (was := body_lines(old)) is not None:
+        yield from (edit for edit in outside if edit.old is None or edit.old not in was)
+
+
+def body_lines(version: Version) -> range | None:
+    """The lines of the deepest element that holds most of the prose, if the page is a long document."""
+    if len(version.text) < _MIN_BODY_PROSE:
+        return None
+    sizes = {number: size for number, line in enumerate(version.lines) if (size := _prose_size(line))}
+    numbers, total = list(sizes), list(accumulate(sizes.values(), initial=0))
+    if total[-1] < max(_MIN_BODY_PROSE, _MIN_PROSE_SHARE * len(without_targets(version.text))):
+        return None
+    middle = version.element(numbers[bisect_left(total, total[-1] / 2) - 1])
+    for element in (middle, *middle.ancestors()) if middle else ():
+        lines = version.lines_of(element)
+        held = total[bisect_right(numbers, lines[-1])] - total[bisect_left(numbers, lines[0])] if lines else 0
+        if held >= _BODY_SHARE * total[-1]:
+            return _extended(version, _with_its_like(version, element)) if held > _MIN_BODY_PROSE else None
+    return None
+
+
+def _prose_size(line: str) -> int:
+    if len(line) < _PROSE_LETTERS:
+        return 0
+    unlinked = without_links(line)[0] if "](" in line else line
+    is_prose = len(unlinked) >= 3 * _PROSE_LETTERS or sum(map(str.isalpha, unlinked)) >= _PROSE_LETTERS
+    return len(unlinked) if is_prose else 0
+
+
+def _with_its_like(version: Version, body: Element) -> list[int]:
+    """One long chapter or post may hold most of the prose, and the short ones beside it are as much the document."""
+    lines = version.lines_of(body)
+    for element in (body, *body.ancestors()):
+        is_named = element.get("class") or element.tag in ("article", "section", "li", "p")
+        for sibling in element.parent.children if is_named and element.parent else ():
+            if sibling is not element and (sibling.tag, sibling.get("class")) == (element.tag, element.get("class")):
+                lines += version.lines_of(sibling)
+    return lines
+
+
+def _extended(version: Version, body: list[int]) -> range:
+    """Up to the title, and to any dated line close by."""
+    lines, first, last = version.lines, min(body), max(body)
+    if not any(lines[number].startswith("# ") for number in range(first, min(first + 2 * _DATE_REACH, last))):
+        first = next((number for number in range(first, -1, -1) if lines[number].startswith("# ")), first)
+    above = [number for number in range(first - 1, -1, -1) if not is_decoration(lines[number])][:_DATE_REACH]
+    below = [number for number in range(last + 1, len(lines)) if not is_decoration(lines[number])][:_DATE_REACH]
+    reach = [first, last, *(number for number in above + below if has_date(without_targets(lines[number])))]
+    return range(min(reach), max(reach) + 1)

@@ -1,0 +1,220 @@
+"""Learn the places of a change: as narrow as they can be, and still wide enough for the next such change."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from pagewatch.diff.marks import HEADING, cells, plain, without_targets
+from pagewatch.diff.phrase import clip
+from pagewatch.diff.words import Span
+from pagewatch.domain.places import Place
+from pagewatch.edits.edit import Edit
+from pagewatch.edits.places import (
+    MAX_PART_SHARE,
+    Holds,
+    cell_of,
+    lines_between,
+    surroundings,
+    text_of,
+    what_it_holds,
+    words_around,
+)
+from pagewatch.edits.version import MAX_CONTEXT, Version
+from pagewatch.page.html.model import Element
+
+_MANY = 3
+"""When this many alike values change together, the place is all of them: a column, or each item's count."""
+_MIN_CONTEXT_BYTES = 3
+_SHORT_VALUE_WORDS = 3
+_MIN_SHARED = 0.5
+_QUOTED_LENGTH = 60
+_END_OF_A_LABEL = re.compile(r"[:：·|»›]|\s[-–—](?=\s)")
+_LETTERS = re.compile(r"[^\W\d_]+")
+
+
+@dataclass
+class Lesson:
+    """A place, and the edits from which it was learnt."""
+
+    place: Place
+    edits: list[Edit] = field(default_factory=list)
+
+
+def learn_places(edits: list[Edit], old: Version, new: Version) -> list[Lesson]:
+    """Amounts, documents and states alert in any place, so nothing is learnt from their edits."""
+    learner = _Learner(edits, old, new)
+    lessons: dict[str, Lesson] = {}
+    found = [(place, edit) for edit in edits if not edit.is_always_news for place in learner.of(edit)]
+    for place, edit in _widened(found):
+        lessons.setdefault(place.id, Lesson(place)).edits.append(edit)
+    return list(lessons.values())
+
+
+class _Learner:
+    def __init__(self, edits: list[Edit], old: Version, new: Version) -> None:
+        self._old, self._new = old, new
+        self._changed = {old: {edit.old for edit in edits}, new: {edit.new for edit in edits}}
+
+    def of(self, edit: Edit) -> list[Place]:
+        if edit.is_rewrite and (values := self._values(edit)):
+            return values
+        version, number = (self._old, edit.old) if edit.new is None else (self._new, edit.new)
+        assert number is not None
+        element = version.element(number)
+        whole = element and self._all_changed_around(version, element)
+        if whole and (part := self._list_around(version, whole, edit) or self._part(version, whole, edit)):
+            return [part]
+        if edit.is_rewrite:
+            around = surroundings(version, [number], element)
+            return [Place(kind="line", description=f"The line {_whereabouts(version, number)}", around=around)]
+        line = version.lines[number]
+        return [Place(kind="text", description=f"The line {_quoted(line)}, as it comes and goes", before=text_of(line))]
+
+    def _values(self, edit: Edit) -> list[Place]:
+        """Empty if the line has too little that stays for a value to be known by."""
+        assert edit.new is not None
+        spans = edit.spans
+        holds = [what_it_holds(edit, span) for span in spans]
+        if spans and all(span.cell is not None for span in spans) and self._is_the_same_row(edit):
+            return [self._cell(edit.new, span.cell or 0, held) for span, held in zip(spans, holds, strict=True)]
+        if "words" not in holds:
+            return [
+                self._value(edit, span.new_start, span.new_end, held) for span, held in zip(spans, holds, strict=True)
+            ]
+        if "address" in holds or (bounds := _bounds_of_words(edit)) is None:
+            return []  # With other words and another address, it is another item.
+        place = self._value(edit, *bounds, "words")
+        return [] if place.around else [place]
+
+    def _is_the_same_row(self, edit: Edit) -> bool:
+        changed = {span.cell for span in edit.spans}
+        return any(_LETTERS.search(cell) for at, cell in enumerate(cells(edit.new_line)) if at not in changed)
+
+    def _cell(self, number: int, column: int, holds: Holds) -> Place:
+        row, header = cell_of(self._new, number, column)
+        name = f"cell in column {header}" if header.isdigit() else f"{_quoted(header)} cell"
+        heading = self._new.heading_above(number)[:MAX_CONTEXT] if self._new.text.count(row) > 1 else None
+        description = f"The {name} of the row {_quoted(row)}"
+        return Place(kind="cell", description=description, holds=holds, before=row, after=header, heading=heading)
+
+    def _value(self, edit: Edit, start: int, end: int, holds: Holds) -> Place:
+        assert edit.new is not None
+        line, version = edit.new_line, self._new
+        before, after = words_around(line, start, end)
+        before, after = before[-MAX_CONTEXT:], after[:MAX_CONTEXT]
+        if holds == "address":
+            description = f"The address of a link or picture in {_quoted(line)}"
+        else:
+            shown = f"{plain(without_targets(line[:start]))[-MAX_CONTEXT:]} … {plain(without_targets(line[end:]))}"
+            description = f"The {holds} in {_quoted(shown.strip())}"
+        place = Place(kind="value", description=description, holds=holds, before=before, after=after)
+        if len("".join(_LETTERS.findall(before + after)).encode()) < _MIN_CONTEXT_BYTES:
+            around = surroundings(version, [edit.new], version.element(edit.new))
+            return place.but(description=f"The {holds} {_whereabouts(version, edit.new)}", around=around)
+        heading = version.heading_above(edit.new)[:MAX_CONTEXT]
+        if heading and len(lines_between(version, before, after)) > 1:
+            place = place.but(description=f"{description} under {_quoted(heading)}")
+        return place.but(heading=heading)
+
+    def _all_changed_around(self, version: Version, element: Element) -> Element | None:
+        """The largest element around a line that has no line but changed ones."""
+        whole = None
+        for around in (element, *element.ancestors()):
+            lines = version.lines_of(around)
+            if not _is_a_part(version, lines) or not self._changed[version].issuperset(lines):
+                break
+            whole = around
+        return whole
+
+    def _list_around(self, version: Version, changed: Element, edit: Edit) -> Place | None:
+        """Items that come and go in a list of links make that list the place. One that is only rewritten does not."""
+        for item in (changed, *changed.ancestors()):
+            holder = item.parent
+            if holder is None or not _is_a_part(version, lines := version.lines_of(holder)):
+                return None
+            alike = [one for one in holder.children if one.tag == item.tag and (one.links or one.tag in ("li", "tr"))]
+            if item.tag != "p" and item in alike and len(alike) > 1 and 2 * len(alike) > len(holder.children):
+                if edit.is_rewrite and not item.links and len(self._changed[version].intersection(lines)) == 1:
+                    return None
+                around = surroundings(version, lines, holder)
+                return Place(kind="part", description=f"The list {_whereabouts(version, lines[0])}", around=around)
+            if len(version.lines_of(item)) > _MANY * len(version.lines_of(changed)) + _MANY:
+                return None
+        return None
+
+    def _part(self, version: Version, changed: Element, edit: Edit) -> Place | None:
+        lines = version.lines_of(changed)
+        around = surroundings(version, lines, changed)
+        if edit.is_rewrite and len(lines) == 1:
+            return None
+        other = self._old if version is self._new else self._new
+        is_in_both = any(
+            (found := other.lines_of(one)) and surroundings(other, found, one).but(size=around.size) == around
+            for one in other.elements(changed.tag)
+        )
+        # A plain paragraph that has come or gone has nothing to be known by, except its words.
+        if not (is_in_both or (around.names and _has_names_of_its_own(changed))):
+            return None
+        description = f"The part {_whereabouts(version, lines[0])}" + ("" if is_in_both else ", as it comes and goes")
+        return Place(kind="part", description=description, around=around, comes_and_goes=not is_in_both)
+
+
+def _widened(found: list[tuple[Place, Edit]]) -> Iterator[tuple[Place, Edit]]:
+    def of_all_alike(place: Place) -> Place:
+        if place.kind == "cell":
+            column = f"Column {place.after}" if place.after.isdigit() else f"The column {_quoted(place.after)}"
+            return place.but(before="", heading=None, description=column)
+        description = place.description.rpartition(" under ")[0] or place.description
+        return place.but(heading=None, description=f"{description}, wherever it stands")
+
+    may_widen = {
+        place.id: of_all_alike(place) for place, _ in found if place.kind in ("cell", "value") and not place.around
+    }
+    counts = Counter(wide.id for wide in may_widen.values())
+    for place, edit in found:
+        wide = may_widen.get(place.id)
+        yield wide if wide and counts[wide.id] >= _MANY else place, edit
+
+
+def _bounds_of_words(edit: Edit) -> tuple[int, int] | None:
+    """Where in the new line the words are that change. Two sayings may share a word by chance, but not a label."""
+    line, first, last = edit.new_line, edit.spans[0], edit.spans[-1]
+    start, end = first.new_start, last.new_end
+    if len(edit.spans) == 1 and _is_short(edit, first) and len(line) - (end - start) >= _MIN_SHARED * len(line):
+        return start, end
+    labels = [
+        label.end() for label in _END_OF_A_LABEL.finditer(line, 0, start) if not line.startswith("//", label.end())
+    ]
+    if labels:
+        following = _END_OF_A_LABEL.search(line, end)
+        return labels[-1], following.start() if following else len(line)
+    return (start, end) if len(line) - (end - start) >= _MIN_SHARED * len(line) else None
+
+
+def _is_short(edit: Edit, span: Span) -> bool:
+    sides = edit.old_line[span.old_start : span.old_end], edit.new_line[span.new_start : span.new_end]
+    return all(len(side.split()) <= _SHORT_VALUE_WORDS for side in sides)
+
+
+def _is_a_part(version: Version, lines: list[int]) -> bool:
+    return 0 < len(lines) <= MAX_PART_SHARE * version.size and not any(version.lines[n].startswith("# ") for n in lines)
+
+
+def _has_names_of_its_own(element: Element) -> bool:
+    siblings = element.parent.children if element.parent else []
+    same = [one for one in siblings if (one.tag, one.get("class")) == (element.tag, element.get("class"))]
+    return bool(element.get("id")) or len(same) == 1
+
+
+def _whereabouts(version: Version, number: int) -> str:
+    if HEADING.match(version.lines[number]) and "](" not in version.lines[number]:
+        return f"that is headed {_quoted(version.lines[number])}"
+    above = next((words for line in reversed(version.lines[:number]) if (words := plain(line))), None)
+    return f"after {_quoted(above)}" if above else "at the top of the page"
+
+
+def _quoted(line: str) -> str:
+    return f"“{clip(plain(line), _QUOTED_LENGTH)}”"
