@@ -95,13 +95,13 @@ def test_trackers_and_bundles_do_not_spoil_the_shortcut(visitor, site, other_sit
     numbers, tracker = itertools.count(1000), named(other_site, "tracker.test")
     other_site.put("/id", lambda _request: data({"visitor": f"v{next(numbers)}"}))
     other_site.put("/tag.js", lambda _request: script(f"fetch('{tracker}/id'); // {next(numbers)}"))
-    site.put("/main.3f9a81c2.js", script(""))
+    site.put("/main.3f9a81c2.js", script("", **{"Cache-Control": "max-age=31536000, immutable"}))
     site.put("/price", data({"price": "$39"}))
     url = site.put(
         "/", f"<script src={tracker}/tag.js></script><script src=/main.3f9a81c2.js></script>" + shows("/price")
     )
     assert_watched_by_sources(visitor, url, lambda: site.put("/price", data({"price": "$49"})))
-    assert site.hits("/main.3f9a81c2.js") == other_site.hits("/tag.js") == 2
+    assert site.hits("/main.3f9a81c2.js") == 2
 
 
 def test_sources_hold_only_for_the_settings_that_they_were_noted_under(visitor, site):

@@ -32,8 +32,8 @@ class Visitor:
         self.fetcher.close()
         self.http.close()
 
-    def fetch(self, url, *steps, timeout=60, wait_ms=0, timezone=None, headers=None, **fields):
-        options = BrowserOptions(tuple(Step(**step) for step in steps), wait_ms, timezone)
+    def fetch(self, url, *steps, timeout=60, wait_ms=0, timezone=None, tests_clock=False, headers=None, **fields):
+        options = BrowserOptions(tuple(Step(**step) for step in steps), wait_ms, timezone, tests_clock)
         return self.fetcher.fetch(PageRequest(url, tuple((headers or {}).items()), browser=options, **fields), timeout)
 
     def text(self, url, *steps, **fields):

@@ -101,6 +101,8 @@ class BrowserOptions:
     """How long to wait at least, after the page has loaded."""
     timezone: str | None = None
     """The time zone that the page's scripts see, such as Europe/Oslo. UTC if there is none."""
+    tests_clock: bool = False
+    """Find out whether the clock changes the page, which costs a second showing but lets its sources last longer."""
 
 
 class PageLoads(Struct):

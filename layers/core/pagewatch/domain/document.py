@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
 from pagewatch.domain.browser import BrowserOptions, PageLoads
@@ -57,3 +57,5 @@ class Document:
     """For a page that has just been rendered."""
     original: Document | None = field(default=None, repr=False)
     """A rendered page's main document as the server sent it. None if it was too large to keep."""
+    headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    """Of a response that was asked for `as_sent`, with names in lower case."""

@@ -35,7 +35,7 @@ class Gate:
         self._listener = socket.create_server(("127.0.0.1", 0), backlog=MAX_CONNECTIONS)
         self._address = self._listener.getsockname()
         self._clients: set[socket.socket] = set()
-        self._closed = False
+        self._closed = self._is_shut = False
         self._transferred = 0
         self.url = f"socks5://127.0.0.1:{self._address[1]}"
         self.failures: dict[tuple[str, int], PagewatchError] = {}
@@ -52,6 +52,10 @@ class Gate:
         for client in self._clients.copy():
             with contextlib.suppress(OSError):
                 client.shutdown(socket.SHUT_RDWR)
+
+    def shut(self) -> None:
+        """Let nothing more through. Open connections stay open, so that the page notices nothing."""
+        self._is_shut = True
 
     @property
     def is_over_limit(self) -> bool:
@@ -71,6 +75,8 @@ class Gate:
         with client, contextlib.suppress(OSError, UnicodeError):
             client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             target = _read_target(client)
+            if self._is_shut:
+                raise ConnectionError
             try:
                 site = self._open_socket(*target)
             except PagewatchError as error:
@@ -96,6 +102,8 @@ class Gate:
                         continue
                     if not data:
                         return
+                    if self._is_shut:
+                        continue
                     self._transferred += len(data)
                     sink.settimeout(30)
                     sink.sendall(data)

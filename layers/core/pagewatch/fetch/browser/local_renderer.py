@@ -14,7 +14,7 @@ from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfT
 from pagewatch.fetch.browser.gate import MAX_TRANSFER_BYTES, Gate
 from pagewatch.fetch.browser.reading import read_page
 from pagewatch.fetch.browser.rendering import RenderFailed, Rendering, RenderRequest
-from pagewatch.fetch.browser.tab import NotAWebPage, Tab, crashed
+from pagewatch.fetch.browser.tab import NotAWebPage, crashed
 
 MAX_MEMORY_BYTES = 1280 * 2**20
 IDLE_SECONDS = 90
@@ -77,16 +77,10 @@ class LocalRenderer:
         with Gate(open_socket) as gate:
             browser.devtools.deadline = deadline
             browser.devtools.watchdog = lambda: _enforce_limits(browser, gate)
-            tab = Tab(browser.devtools, gate, request)
             try:
-                rendering = read_page(tab, browser.user_agent)
+                return read_page(browser, gate, request)
             except NotAWebPage:
-                rendering = Rendering(url=request.url, html=None)
-            try:
-                tab.close()
-            except (OutOfTime, BrowserGone, CommandRefused):  # The page has been read, so only the browser is lost.
-                browser.kill()
-            return rendering
+                return Rendering(url=request.url, html=None)
 
     def _take_idle(self) -> Chromium | None:
         while True:

@@ -9,11 +9,9 @@ from dataclasses import replace
 from pagewatch.domain.browser import BrowserOptions
 from pagewatch.domain.document import Document, PageRequest
 from pagewatch.errors import BadRequest
-from pagewatch.fetch.browser.credentials import is_cookie_for
-from pagewatch.fetch.browser.rendering import Renderer, Rendering, RenderRequest
+from pagewatch.fetch.browser.rendering import Renderer, RenderRequest
 from pagewatch.fetch.browser.sources import Sources
 from pagewatch.fetch.fetcher import ReserveMemory
-from pagewatch.fetch.http.cookie_jar import Cookie
 from pagewatch.fetch.http.http_client import HttpClient
 from pagewatch.fetch.http.proxies import basic_auth
 from pagewatch.fetch.http.request_chain import RequestChain, save_cookies
@@ -34,7 +32,7 @@ def fetch_rendered(
     deadline = started + timeout
     wanted = _render_request(request)
     sources = Sources(http, request, wanted, reserve)
-    if request.sources and sources.are_unchanged(request.sources, started + SOURCES_SHARE * timeout):
+    if sources.are_unchanged(started + SOURCES_SHARE * timeout):
         cookies = save_cookies(request, sources.cookies)
         return Document(wanted.url, b"", status=304, site_cookies=cookies, rendered=True, sources=request.sources)
 
@@ -42,6 +40,7 @@ def fetch_rendered(
     http.proxy_url(request.proxy)  # An unknown proxy is refused before a browser starts.
     if not wanted.steps:  # Steps start as a new visitor, or the form to sign in with would be gone the second time.
         wanted = wanted.but(cookies=sources.cookies)
+    wanted = wanted.but(tests_clock=wanted.tests_clock and not sources.page_moves_with_clock)
     rendering = renderer().render(wanted, deadline - time.monotonic())
     if rendering.html is None:
         if wanted.steps:
@@ -51,9 +50,9 @@ def fetch_rendered(
     body = rendering.html.encode()
     sent = rendering.original
     reserve(len(body) + (len(sent.body) if sent else 0))
-    sources.cookies = _cookies_to_keep(wanted, rendering)
+    sources.cookies = rendering.cookies
     noting_ends = min(deadline, time.monotonic() + SOURCES_SHARE * timeout)
-    noted = sources.note(rendering.sources, noting_ends) if rendering.sources else None
+    noted = sources.note(rendering, noting_ends)
     return Document(
         rendering.url,
         body,
@@ -66,14 +65,6 @@ def fetch_rendered(
         loads=rendering.loads,
         original=sent and Document(rendering.url, sent.body, sent.content_type, sent.status),
     )
-
-
-def _cookies_to_keep(wanted: RenderRequest, rendering: Rendering) -> list[Cookie]:
-    """Trackers' cookies would only crowd out the site's own."""
-    if wanted.steps and not rendering.sources:
-        return []
-    urls = {wanted.url, rendering.url, *(source.url for source in rendering.sources or () if source.essential)}
-    return [cookie for cookie in rendering.cookies if any(is_cookie_for(cookie, url) for url in urls)]
 
 
 def _render_request(request: PageRequest) -> RenderRequest:
@@ -95,4 +86,5 @@ def _render_request(request: PageRequest) -> RenderRequest:
         steps=options.steps,
         wait_ms=options.wait_ms,
         timezone=options.timezone,
+        tests_clock=options.tests_clock,
     )

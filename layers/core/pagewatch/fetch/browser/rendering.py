@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-import hashlib
+import codecs
 import re
 from typing import Protocol
 
+import xxhash
 from pydantic import ConfigDict, Field
 
 from pagewatch.domain.base import Struct
@@ -31,6 +32,7 @@ class RenderRequest(Struct):
     steps: tuple[Step, ...] = ()
     wait_ms: int = 0
     timezone: str | None = None
+    tests_clock: bool = False
 
 
 class PageSource(Struct):
@@ -45,6 +47,22 @@ class PageSource(Struct):
     """The `text_digest` of the response, unless the page that received it has been left."""
     essential: bool = True
     """False for an answer from another site of which the page shows nothing, such as a tracker's."""
+    read_headers: dict[str, str] = Field({}, repr=False)
+    """The response's headers that the page may read."""
+    shown_headers: list[str] = []
+    is_in_markup: bool = False
+    """Another source names its address, so no script has put the time into it."""
+    file_etag: str | None = None
+    """Set for a file, which need not be asked for again to know that it is steady."""
+
+
+class ClockUse(Struct):
+    """What a page that reads the clock does with it."""
+
+    next_moment: int | None = None
+    """The next time that it may be waiting for, in seconds since 1970."""
+    reads_differently: bool | None = None
+    """With the clock a day ahead, and the same sources. None if that was not tried."""
 
 
 class SentDocument(Struct):
@@ -68,6 +86,8 @@ class Rendering(Struct):
     cookies: list[Cookie] = Field([], repr=False)
     sources: list[PageSource] | None = None
     """None if something fed the page that cannot be asked for again."""
+    read_cookies: list[str] = []
+    clock: ClockUse | None = None
     loads: PageLoads = PageLoads()
     original: SentDocument | None = None
 
@@ -86,9 +106,10 @@ class RenderFailed(SiteFailed):
 
 
 def text_digest(text: str) -> str:
-    return hashlib.sha256(without_tokens(text.removeprefix("\ufeff").encode(errors="replace"))).hexdigest()[:16]
+    return body_digest(text.encode(errors="replace"))
 
 
-def without_tokens(body: bytes) -> bytes:
+def body_digest(body: bytes) -> str:
     """Many sites put new security tokens into each copy of a page, and no visitor sees them."""
-    return _TOKENS.sub(b"", body) if body.lstrip().startswith(b"<") else body
+    body = body.removeprefix(codecs.BOM_UTF8)
+    return xxhash.xxh3_64_hexdigest(_TOKENS.sub(b"", body) if body.lstrip().startswith(b"<") else body)

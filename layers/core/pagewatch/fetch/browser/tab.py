@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import time
 from base64 import b64decode
 from collections.abc import Iterator
 
@@ -10,13 +11,14 @@ from pagewatch.domain.base import Json
 from pagewatch.domain.browser import PageLoads
 from pagewatch.errors import PagewatchError, SiteFailed, SiteTimedOut
 from pagewatch.fetch.browser import originals, page_scripts
-from pagewatch.fetch.browser.credentials import JobCredentials
+from pagewatch.fetch.browser.credentials import JobCredentials, is_cookie_for
 from pagewatch.fetch.browser.devtools import CommandRefused, DevTools, OutOfTime, page_too_large
 from pagewatch.fetch.browser.flatten import STYLES, flatten
 from pagewatch.fetch.browser.gate import Gate
-from pagewatch.fetch.browser.origins import endpoint
+from pagewatch.fetch.browser.origins import endpoint, web_origin
 from pagewatch.fetch.browser.readiness import Readiness, shows_a_route
 from pagewatch.fetch.browser.rendering import RenderFailed, RenderRequest
+from pagewatch.fetch.browser.replay import Replay
 from pagewatch.fetch.browser.traffic import Exchange, Traffic
 from pagewatch.fetch.http.cookie_jar import Cookie
 from pagewatch.fetch.http.status_errors import http_error
@@ -43,7 +45,9 @@ class NotAWebPage(Exception):
 class Tab:
     """The context is in memory only, and takes its cookies, storage and cache with it when it is closed."""
 
-    def __init__(self, devtools: DevTools, gate: Gate, request: RenderRequest) -> None:
+    def __init__(self, devtools: DevTools, gate: Gate, request: RenderRequest, replay: Replay | None = None) -> None:
+        self._replay = replay
+        self.opened_at = time.time()
         self.devtools, self.request, self._gate = devtools, request, gate
         self.traffic = Traffic(request.url)
         self.originals = originals.Originals(devtools)
@@ -75,9 +79,13 @@ class Tab:
         self.devtools.on_event = self._on_event
         send("Target.setDiscoverTargets", discover=True)
         send("Target.setAutoAttach", session, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
+        # A shared worker belongs to no one page, so only the browser reports it.
+        shared = [{"type": "shared_worker"}]
+        send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=shared)
         send("Inspector.enable", session)
         send("Page.enable", session)
-        send("Page.addScriptToEvaluateOnNewDocument", session, source=f"({page_scripts.AGENT})(0)")
+        shift = self._replay.clock_shift * 1000 if self._replay else 0
+        send("Page.addScriptToEvaluateOnNewDocument", session, source=f"({page_scripts.AGENT})({shift})")
         # An empty script is how the protocol asks for a separate world in every frame.
         send("Page.addScriptToEvaluateOnNewDocument", session, source="", worldName=_WORLD)
         send("Runtime.enable", session)
@@ -99,7 +107,8 @@ class Tab:
         for cookie in self._credentials.first_cookies():
             with contextlib.suppress(CommandRefused):  # A browser would not have taken it from the site either.
                 call("Network.setCookie", session, **cookie)
-        call("Fetch.enable", session, patterns=[*self._credentials.patterns(), originals.PATTERN])
+        patterns = [{"urlPattern": "*"}] if self._replay else [*self._credentials.patterns(), originals.PATTERN]
+        call("Fetch.enable", session, patterns=patterns)
         referrer = {"referrer": headers["referer"], "referrerPolicy": "unsafeUrl"} if "referer" in headers else {}
         self.navigate(self.request.url, **referrer)
 
@@ -224,9 +233,16 @@ class Tab:
             return None
         return b64decode(answer["data"])
 
-    def cookies(self) -> list[Cookie]:
-        jar = self.devtools.call("Storage.getCookies", browserContextId=self._context)["cookies"]
-        return self._credentials.set_by_site(jar)
+    def cookie_jar(self) -> list[Json]:
+        return list(self.devtools.call("Storage.getCookies", browserContextId=self._context)["cookies"])
+
+    def cookies_to_keep(self, jar: list[Json]) -> list[Cookie]:
+        """Trackers' cookies would only crowd out the site's own."""
+        exchanges = self.traffic.exchanges.values()
+        urls = {self.request.url, self.url, *(each.url for each in exchanges if each.is_own or each.is_shown)}
+        origins = set(map(web_origin, urls))
+        cookies = self._credentials.set_by_site(jar)
+        return [cookie for cookie in cookies if any(is_cookie_for(cookie, origin) for origin in origins)]
 
     def _record_requests(self, session: str | None) -> None:
         self.devtools.send(
@@ -244,6 +260,9 @@ class Tab:
             context = details["context"]
             worlds = self._worlds if context["name"] == _WORLD else self._own_worlds
             worlds[context["auxData"]["frameId"]] = context["uniqueId"]
+        elif event == "Fetch.requestPaused" and self._replay:
+            command, answer = self._replay.answer(details["request"])
+            self.devtools.send(command, session, requestId=details["requestId"], **answer)
         elif event == "Fetch.requestPaused" and details.keys() & {"responseStatusCode", "responseErrorReason"}:
             self.originals.on_response(details, session, self.main_frame)
         elif event == "Fetch.requestPaused":
@@ -251,8 +270,10 @@ class Tab:
             self.devtools.send("Fetch.continueRequest", session, requestId=details["requestId"], **changes)
         elif event == "Inspector.targetCrashed" and session == self.session:
             raise crashed()
-        elif event == "Target.attachedToTarget" and session:
+        elif event == "Target.attachedToTarget" and (session or details["targetInfo"]["type"] == "shared_worker"):
             self.has_worker = True
+            if not session and (patterns := self._credentials.patterns()):
+                self.devtools.send("Fetch.enable", details["sessionId"], patterns=patterns)
             self._record_requests(details["sessionId"])
             self.devtools.send("Runtime.runIfWaitingForDebugger", details["sessionId"])
         elif event == "Target.targetCreated":

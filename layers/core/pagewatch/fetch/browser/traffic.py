@@ -7,24 +7,20 @@ import re
 import time
 from base64 import b64decode
 from dataclasses import dataclass, field
-from html import escape
 from urllib.parse import urlsplit
-
-from pydantic_core import from_json
 
 from pagewatch.domain.base import Json
 from pagewatch.domain.ids import fingerprint
 from pagewatch.fetch.browser.devtools import CommandRefused, DevTools
 from pagewatch.fetch.browser.origins import are_related, web_origin
-from pagewatch.fetch.browser.rendering import PageSource, RenderFailed, text_digest
+from pagewatch.fetch.browser.rendering import RenderFailed
+from pagewatch.fetch.browser.shown_values import has_word, shown_text, shown_values
 
 MAX_REQUESTS = 5000
-MAX_SOURCES = 30
+MAX_FED_BY = 100
 OWN_SECONDS = 12
 """How long one of the site's own requests is waited for, unless the page says that it is loading."""
 OTHERS_SECONDS = 5
-LASTING_SECONDS = 86_400
-"""A script that browsers may keep this long is code and not data, as a returning visitor would not see it change."""
 
 _MAX_SHOWN_VALUES = 300
 _HANGING_SECONDS = 3
@@ -41,16 +37,7 @@ _ENDS = {
     "Network.webSocketClosed",
 }
 _ABORTED = "net::ERR_ABORTED"
-_MAX_AGE = re.compile(r"max-age=(\d{1,12})")
-# Bundlers put a hash of the content into a file's name, so a change shows in the document that names the file.
-_HASHED_NAME = re.compile(r"[./_-](?=[a-zA-Z_-]*\d)(?=[\d_-]*[a-zA-Z])[\w-]{8,64}(?:\.chunk|\.min)?\.m?js$")
-_SEARCHED_CHARACTERS, _SEARCHED_VALUES = 200_000, 500
-_NUMBER_VALUE = re.compile(r"(?:^|[:,\[])\s*(\d{2,12})")
-_SHORT_VALUE = re.compile(r'(?:^|[:,\[>])\s*"?([^\W_]{1,2})"?\s*(?=[,}\]<]|$)')
-_STRING_VALUE = re.compile(r'(?:^|[">])([^"<>\\\n]{3,200})(?:"(?!\s*:)|<|$)')
-_WORD = re.compile(r"[^\W_]+")
-_JSON_STRING = re.compile(r'"(?:[^"\\]|\\.)*+(?:"|$)(?P<is_key>\s*:)?')
-_NOT_SHOWN = re.compile(r"<script.*?</script>|<[^>]*>", re.DOTALL)
+_JSONP = re.compile(r"""\s*(?:/\*\*/\s*)?(?:typeof \S+ ===? ["']function["'] && )?[\w$.]+\(\s*(?=[{\["\d])""")
 
 
 @dataclass
@@ -75,7 +62,13 @@ class Exchange:
     active_at: float = field(default_factory=time.monotonic)
     text: str | None = None
     """The answer, once the page has been read."""
+    body: bytes = b""
+    """The answer, if the browser did not take it for text."""
     shown_values: list[str] = field(default_factory=list)
+    shown_headers: list[str] = field(default_factory=list)
+    caller: str = ""
+    """The origin of the script that made the request."""
+    redirected_to: str | None = None
 
     def name(self, *, as_html: bool) -> str:
         """It leaves out the query and the numbers, which may differ at each visit. A host's scripts share one.
@@ -89,6 +82,27 @@ class Exchange:
     @property
     def asked(self) -> tuple[str, str | None]:
         return self.request["url"], self.request.get("postData")
+
+    @property
+    def url(self) -> str:
+        """Where the answer came from."""
+        return self.redirected_to or str(self.request["url"])
+
+    @property
+    def was_redirected(self) -> bool:
+        return self.url != self.request["url"]
+
+    @property
+    def is_data(self) -> bool:
+        return self.kind in _DATA
+
+    @property
+    def is_head(self) -> bool:
+        return bool(self.request.get("method") == "HEAD")
+
+    @property
+    def is_jsonp(self) -> bool:
+        return self.kind == "Script" and bool(_JSONP.match(self.text or ""))
 
     @property
     def got_html(self) -> bool:
@@ -138,7 +152,7 @@ class Exchange:
 
 class Traffic:
     def __init__(self, page_url: str) -> None:
-        self._page_url = page_url
+        self.page_url = page_url
         self.exchanges: dict[str, Exchange] = {}
         self.last_activity = self._last_own_activity = time.monotonic()
         self.own_requests = self._count = 0
@@ -195,13 +209,18 @@ class Traffic:
         if self._count > MAX_REQUESTS:
             raise RenderFailed(f"The page made more than {MAX_REQUESTS:,} requests. Watch its API, or a simpler page.")
         kind, request = details.get("type", "Other"), details["request"]
+        if kind == "Other" and not details.get("loaderId"):  # This is how a worker imports a script.
+            kind = "Script"
+        if redirected := self.exchanges.get(details["requestId"]):
+            redirected.redirected_to = request["url"]
         if kind not in _AWAITED or not request["url"].startswith(("http", "ws")):
             return
         callers = details.get("initiator", {}).get("stack", {}).get("callFrames", []) if kind in _DATA else []
         is_own = any(
-            are_related(url, self._page_url) for url in [request["url"], *(each["url"] for each in callers[:1])]
+            are_related(url, self.page_url) for url in [request["url"], *(each["url"] for each in callers[:1])]
         )
         exchange = Exchange(session, kind, details.get("frameId"), request, details.get("loaderId"), is_own)
+        exchange.caller = web_origin(callers[0]["url"]) if callers else ""
         exchange.is_repeat = kind in _DATA and exchange.asked in self._answered
         self.own_requests += is_own and not exchange.is_repeat
         self._note_activity(self.exchanges.setdefault(details["requestId"], exchange))
@@ -214,7 +233,7 @@ class Traffic:
 
     def move_on(self, url: str, document: str) -> None:
         """The tab now shows another page. `document` is the id of the request for it."""
-        self._page_url = url
+        self.page_url = url
         self._answered.clear()
         for number, exchange in self.exchanges.items():
             if number == document:
@@ -240,17 +259,18 @@ class Traffic:
     def _open(self) -> list[Exchange]:
         return [each for each in self.exchanges.values() if not each.finished and not each.is_ignored_by_page()]
 
-    def is_content(self, origin: str) -> bool:
-        """Whether scripts from this origin may draw the page. An empty one is unknown."""
-        return not origin or are_related(origin, self._page_url)
+    def is_content(self, origins: str) -> bool:
+        """Whether scripts from any of these origins may draw the page: the site's own, or those that fetch its data."""
+        fetchers = {each.caller for each in self.exchanges.values() if each.is_data and each.is_shown}
+        return not origins or any(are_related(each, self.page_url) or each in fetchers for each in origins.split())
 
     def own_data(self, devtools: DevTools) -> list[str]:
         """The page's own documents and data, as far as they have come."""
         wanted = [(number, each) for number, each in self.exchanges.items() if each.is_own and each.succeeded]
         for number, exchange in wanted:
-            if exchange.text is None and exchange.kind in (*_DATA, "Document"):
-                exchange.text = _response_text(devtools, number, exchange)
-        return [each.text for _, each in wanted if each.text and not each.of_earlier_page]
+            if exchange.kind in (*_DATA, "Document"):
+                _read_answer(devtools, number, exchange)
+        return [each.text for _, each in wanted if each.text and each.kind != "Stylesheet"]
 
     def failed_source(self) -> Exchange | None:
         """One of the page's own requests for data or code that failed, and did not succeed on a later try."""
@@ -266,12 +286,20 @@ class Traffic:
 
     def read_answers(self, devtools: DevTools, html: str) -> None:
         """Note each answer, and what the finished page shows of it. The methods below rest on this."""
-        shown = _NOT_SHOWN.sub(" ", html)
+        shown = shown_text(html)
         for number, exchange in list(self.exchanges.items()):
-            if exchange.kind != _STREAM and not _is_code_or_style(exchange):
-                exchange.text = _response_text(devtools, number, exchange)
-                if exchange.kind in _DATA or not exchange.is_own:
-                    exchange.shown_values = _shown_values(exchange.text or "", shown, code=exchange.kind == "Script")
+            if exchange.kind == _STREAM:
+                continue
+            _read_answer(devtools, number, exchange)
+            text = exchange.text or ""
+            if exchange.is_data or exchange.is_jsonp:
+                start = _JSONP.match(text) if exchange.is_jsonp else None
+                exchange.shown_values = shown_values(text[start.end() if start else 0 :], shown, code=False)
+            elif not exchange.is_own and exchange.kind != "Stylesheet":
+                exchange.shown_values = shown_values(text, shown, code=exchange.kind == "Script")
+            if exchange.is_data and exchange.is_own:
+                headers = exchange.headers.items()
+                exchange.shown_headers = [name for name, value in headers if _is_news(name, value, shown)]
 
     def failures(self) -> dict[str, Exchange]:
         """By name: the requests that failed and did not succeed on another try, or got a page in the place of data."""
@@ -287,59 +315,16 @@ class Traffic:
         failed = self.failures()
         surest_first = sorted(self._of_this_page(), key=lambda each: not each.shown_values)
         names = (each.name(as_html=each.got_html) for each in surest_first if each.succeeded and each.may_feed_page)
-        return sorted([name for name in dict.fromkeys(names) if name not in failed][:MAX_SOURCES])
+        return sorted([name for name in dict.fromkeys(names) if name not in failed][:MAX_FED_BY])
 
     def shown_values(self) -> list[str]:
         """Those that came as data or in a frame, since a script holds labels."""
-        shown = (each for each in self._of_this_page() if each.kind != "Script" and each.is_shown)
+        shown = (each for each in self._of_this_page() if each.is_shown and (each.is_jsonp or each.kind != "Script"))
         values = (value for each in shown for value in each.shown_values)
         return list(dict.fromkeys(values))[:_MAX_SHOWN_VALUES]
 
     def _of_this_page(self) -> list[Exchange]:
         return [each for each in self.exchanges.values() if not each.of_earlier_page and each.kind != "Stylesheet"]
-
-    def sources(self) -> list[PageSource] | None:
-        """The requests that may have fed the page, or None if one of them could not be repeated."""
-        if self.has_stream:
-            return None
-        sources: list[PageSource] = []
-        for exchange in self.exchanges.values():
-            if _is_code_or_style(exchange):
-                continue
-            text = exchange.text
-            # The browser forgets what an earlier page received, such as one that only sent the visitor on.
-            if text is None and not (exchange.of_earlier_page and exchange.is_own and not exchange.error):
-                if exchange.is_own and exchange.error != _ABORTED:
-                    return None
-                continue
-            essential = exchange.is_own or exchange.is_shown
-            if not essential and (exchange.kind == "Script" or not text):
-                continue
-            if exchange.request.get("hasPostData") and "postData" not in exchange.request:
-                return None
-            if (source := self._source(exchange, text, essential=essential)) not in sources:
-                sources.append(source)
-            if len(sources) > MAX_SOURCES:
-                return None
-        return sources
-
-    def _source(self, exchange: Exchange, text: str | None, *, essential: bool) -> PageSource:
-        request, origin = exchange.request, web_origin(self._page_url)
-        headers = {name.lower(): value for name, value in request["headers"].items() if value}
-        headers = {name: value for name, value in headers.items() if not name.startswith(("sec-", "upgrade-"))}
-        if exchange.kind == "Document":
-            headers["accept"] = "text/html,*/*;q=0.8"
-        elif exchange.kind != "Script" and (request["method"] != "GET" or web_origin(request["url"]) != origin):
-            headers["origin"] = origin
-        return PageSource(
-            url=request["url"],
-            method=request["method"],
-            headers=headers,
-            body=request.get("postData"),
-            status=exchange.status or 0,
-            digest=None if text is None else text_digest(text),
-            essential=essential,
-        )
 
 
 def _give_up(exchange: Exchange) -> None:
@@ -347,51 +332,23 @@ def _give_up(exchange: Exchange) -> None:
         exchange.finished, exchange.error = True, _ABORTED
 
 
+def _is_news(header: str, value: str, shown: str) -> bool:
+    """Whether the page shows a header's value. Timings and counts of a word or two are there by chance too often."""
+    return len(value) > 3 and not header.startswith(("content-", "access-")) and has_word(shown, value)
+
+
 def _never_answered(exchange: Exchange) -> bool:
     return exchange.status is None and exchange.error not in (None, _ABORTED)
 
 
-def _is_code_or_style(exchange: Exchange) -> bool:
-    return exchange.kind == "Stylesheet" or (exchange.kind == "Script" and _is_lasting(exchange))
-
-
-def _is_lasting(script: Exchange) -> bool:
-    age = _MAX_AGE.search(script.headers.get("cache-control", ""))
-    return bool(age and int(age[1]) >= LASTING_SECONDS) or bool(_HASHED_NAME.search(script.request["url"][-100:]))
-
-
-def _response_text(devtools: DevTools, number: str, exchange: Exchange) -> str | None:
-    """None if no whole answer came, or the browser no longer has it."""
-    if exchange.status is not None and (exchange.status >= 400 or exchange.status == 204):
-        return ""
-    if not exchange.finished or exchange.error:
-        return None
-    try:
-        answer = devtools.call("Network.getResponseBody", exchange.session, requestId=number)
-    except CommandRefused:
-        return None
-    return b64decode(answer["body"]).decode(errors="replace") if answer["base64Encoded"] else str(answer["body"])
-
-
-def _json_strings(start: str) -> list[str]:
-    """The string values in the start of a JSON text, which need not end where the JSON does."""
-    strings = []
-    for found in _JSON_STRING.finditer(start):
-        if not found["is_key"]:
-            with contextlib.suppress(ValueError):
-                strings.append(from_json(found[0]))
-    return strings
-
-
-def _shown_values(response: str, shown: str, *, code: bool) -> list[str]:
-    """The response's values that the page shows. Any script holds common words, so there it takes a phrase."""
-    start = response[:_SEARCHED_CHARACTERS]
-    is_json = not code and start.lstrip().startswith(("{", "["))
-    texts = _json_strings(start) if is_json else [start]
-    strings = [value for text in texts for value in _STRING_VALUE.findall(text) if not code or " " in value.strip()]
-    values = list(dict.fromkeys(strings if code else strings + _NUMBER_VALUE.findall(start)))
-    found = [value for value in values[:_SEARCHED_VALUES] if escape(value, quote=False) in shown]
-    # One or two characters are part of almost any text, so the page must show them as a word of their own.
-    short = [] if code else list(dict.fromkeys(_SHORT_VALUE.findall(start)))[:_SEARCHED_VALUES]
-    words = set(_WORD.findall(shown)) if short else set()
-    return list(dict.fromkeys(found + [value for value in short if value in words]))
+def _read_answer(devtools: DevTools, number: str, exchange: Exchange) -> None:
+    """Its text stays None if no whole answer came, or the browser no longer has it."""
+    if exchange.text is not None:
+        return
+    if exchange.status is not None and (exchange.status >= 400 or exchange.status == 204 or exchange.is_head):
+        exchange.text = ""
+    elif exchange.finished and not exchange.error:
+        with contextlib.suppress(CommandRefused):
+            answer = devtools.call("Network.getResponseBody", exchange.session, requestId=number)
+            exchange.body = b64decode(answer["body"]) if answer["base64Encoded"] else b""
+            exchange.text = exchange.body.decode(errors="replace") if exchange.body else str(answer["body"])

@@ -20,14 +20,14 @@
   let lead = 0;  // How far the date is ahead for the callback that is running.
   let running = null, clockReads = 0;
   const now = () => realNow() + skew;
-  const clock = {read: new Set(), timeOfDay: new Set(), moments: new Map()}, stacksTaken = {};
+  const clock = {timeOfDay: new Set(), moments: new Map()}, stacksTaken = {};
+  // Each use is recorded with the origins of the scripts that led to it.
   const note = (use, record) => {
     if ((stacksTaken[use] = (stacksTaken[use] ?? 0) + 1) > 5000) return record("");
-    record(/https?:\/\/[^/\s)]+/.exec(new Error().stack)?.[0] ?? "");
+    record([...new Set(String(new Error().stack).match(/https?:\/\/[^/\s)]+/g))].join(" "));
   };
   const date = () => {
     clockReads++;
-    note("read", caller => clock.read.add(caller));
     return RealDate.now() + shift + Math.round(lead);
   };
   const noteMoment = time => {
@@ -53,7 +53,7 @@
     set: (_, name, value) => Reflect.set(Object.hasOwn(dateMethods, name) ? dateMethods : RealDate, name, value),
   });
   const noteTimeOfDay = time => {
-    if (Math.abs(time - RealDate.now() - lead) < 60000) note("timeOfDay", caller => clock.timeOfDay.add(caller));
+    if (Math.abs(time - RealDate.now() - shift - lead) < 60000) note("timeOfDay", caller => clock.timeOfDay.add(caller));
   };
   for (const name of ["getHours", "getUTCHours", "toTimeString", "toLocaleTimeString", "toLocaleString"]) {
     after(RealDate.prototype, name, noteTimeOfDay);
@@ -203,7 +203,6 @@
       isChanging: realNow() - changedAt < QUIET_MS,
       hasTimers: timers.size + frames.size > 0,
       repeats: frames.size > 0 || ids(timer => timer.isRepeat || timer.delay <= maxAge).length > 0,
-      readsClock: clockReads > 0,
       awaitsVisitor: ["mousemove", "mouseover", "mouseenter", "pointermove", "pointerover", "keydown", "keyup", "wheel",
         "scroll"].some(hears),
       awaitsScrolling: ["scroll", "scrollend"].some(hears) || frames.size > 0
@@ -211,7 +210,7 @@
         || Array.prototype.some.call(document.getElementsByTagName("*"), element => element.onscroll),
     }),
 
-    clock: () => ({read: [...clock.read], timeOfDay: [...clock.timeOfDay], moments: [...clock.moments]}),
+    clock: () => ({wasRead: clockReads > 0, timeOfDay: [...clock.timeOfDay], moments: [...clock.moments]}),
 
     wake() {
       send(new WheelEvent("wheel", {bubbles: true}));
