@@ -58,7 +58,10 @@ APPLICATIONS = {
         "/m.js": script(f"export default {n}", **YEAR),
     },
     "a style sheet": lambda n: {"/": f"<link rel=stylesheet href=/a.css>{BOTH}", "/a.css": hides_other(n)},
-    "an imported style sheet": lambda n: {"/": f"<style>@import 'OTHER/a.css';</style>{BOTH}", "/a.css": hides_other(n)},
+    "an imported style sheet": lambda n: {
+        "/": f"<style>@import 'OTHER/a.css';</style>{BOTH}",
+        "/a.css": hides_other(n),
+    },
     "a worker's request": lambda n: {
         "/": runs("new Worker('/w.js').onmessage = e => out.append(e.data)"),
         "/w.js": WORKER,

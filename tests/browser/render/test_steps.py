@@ -87,3 +87,22 @@ def test_a_step_that_fails_is_named(visitor, site, step, message):
     with pytest.raises(Unreadable) as caught:
         visitor.fetch(site.put("/", "<p>Text</p><select><option>S</select>"), {"wait": 1}, step, timeout=timeout)
     assert (caught.value.code, caught.value.message) == ("step_failed", message)
+
+
+def test_a_typed_value_that_the_site_repeats_is_nowhere_in_the_answer(visitor, site):
+    site.put("/session", lambda request: Reply(f"<p>Hello, tidemark77. You have $10.<a href='{request.path}'>Next</a>"))
+    steps = [{"fill": "[name=user]", "value": "tidemark77"}, {"fill": "[type=password]", "value": SECRET}]
+    document = visitor.fetch(site.put("/", SIGN_IN % "get"), *steps, {"press": "Enter"})
+    assert (text_of(document), document.screenshot) == ("Hello, ***. You have $10. Next", None)
+    for text in (document.url, document.body.decode(), document.original.body.decode(), document.original.url):
+        assert "tidemark" not in text
+        assert "nter" not in text
+
+
+def test_a_search_word_stays_in_the_results(visitor, site):
+    site.put("/find", "<p>2 results for RTX4090</p><a href='/find?q=RTX4090&page=2'>2</a>")
+    url = site.put("/", "<form action=/find><input name=q><input name=n><button>Go</button></form>")
+    steps = [{"fill": "[name=q]", "value": "RTX4090"}, {"fill": "[name=n]", "value": 2}, {"press": "Enter"}]
+    document = visitor.fetch(url, *steps)
+    assert text_of(document) == "2 results for RTX4090 2"
+    assert "q=***&amp;page=2" in document.body.decode()

@@ -22,6 +22,7 @@ NOISE = {
     "build-number": "<div class=footer><p>Site version 1.2.{}</p></div>",
     "embed": "<iframe width=300 height=250 src=https://ads.example/{}></iframe>",
     "hidden": "<div hidden>web-{}</div>",
+    "moving": "<p>Saws for <span data-pagewatch-moving>trade {}</span></p>",
     "link-parameters": "<p><a href=/saws?utm_source={}>Saws</a></p>",
     "clock": "<p>Server time: 10:{}</p>",
     "relative-time": "<p>{} hours ago</p>",

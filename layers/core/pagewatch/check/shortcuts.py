@@ -49,6 +49,8 @@ def page_request(job: Job, now: int) -> PageRequest:
     if known and must_read_in_full(job, known, now):
         known = None
     validators = known if "validators" not in job.distrusted and not job.uses_browser else None
+    has_sources = bool(job.baseline and job.baseline.sources) and "sources" not in job.distrusted
+    browser = BrowserOptions(tuple(settings.steps), timezone=settings.timezone, tests_clock=has_sources)
     return PageRequest(
         settings.url,
         settings.request_headers(),
@@ -58,7 +60,7 @@ def page_request(job: Job, now: int) -> PageRequest:
         body=settings.body,
         proxy=settings.proxy,
         site_cookies=job.site_cookies,
-        browser=BrowserOptions(tuple(settings.steps), timezone=settings.timezone) if job.uses_browser else None,
+        browser=browser if job.uses_browser else None,
         sources=known.sources if known and "sources" not in job.distrusted else None,
     )
 

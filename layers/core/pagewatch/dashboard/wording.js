@@ -23,6 +23,7 @@ const RULES = {
   recommendations: "recommendations",
   widget: "chat and feedback boxes",
   "build-number": "build numbers",
+  moving: "text that moves by itself",
   embed: "embedded ads and trackers",
   hidden: "hidden text",
   "link-parameters": "tracking codes in links",

@@ -14,6 +14,8 @@ from pagewatch.errors import Postponed
 
 MAX_WAIT_MS = 15_000
 MAX_REPEATS = 50
+MOVING_ATTRIBUTE = "data-pagewatch-moving"
+"""Marks the text of a rendered page that keeps changing by itself."""
 
 Key = Literal[
     "Enter", "Tab", "Escape", "Space", "Backspace", "End", "Home", "PageDown", "PageUp",

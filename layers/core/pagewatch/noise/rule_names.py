@@ -9,6 +9,7 @@ RULE_NAMES = (
     "build-number",
     "embed",
     "hidden",
+    "moving",
     "link-parameters",
     "clock",
     "relative-time",

@@ -25,7 +25,7 @@ print(fetcher.fetch(PageRequest(sys.argv[1]), 20).body.decode(), *(name for name
 
 def test_a_plain_request_passes_through_and_loads_nothing_of_the_browser(site):
     printed = subprocess.check_output([sys.executable, "-c", PLAIN_FETCH, site.put("/", "Plain")], text=True)
-    assert printed.split() == ["Plain", "pagewatch.fetch.browser.browser_fetcher"]
+    assert printed.replace("pagewatch.fetch.browser.", "").split() == ["Plain", "browser_fetcher", "profiles"]
 
 
 @pytest.mark.parametrize(("program", "cause"), [(None, "none is installed"), ("/no/chrome", "names /no/chrome")])
@@ -35,9 +35,3 @@ def test_with_no_browser_the_error_names_one_command(site, monkeypatch, program,
     with pytest.raises(NeedsBrowser, match=cause) as caught:
         fetcher.fetch(PageRequest(site.url, browser=BrowserOptions()), 20)
     assert caught.value.message.count("`") == 2
-
-
-@pytest.mark.parametrize(("user", "sandbox"), [(0, False), (1000, True)])
-def test_only_root_goes_without_the_sandbox(monkeypatch, user, sandbox):
-    monkeypatch.setattr(chromium.os, "geteuid", lambda: user)
-    assert chromium.installed_browser(sys.executable).sandbox is sandbox

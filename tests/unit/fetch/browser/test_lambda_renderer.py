@@ -1,16 +1,18 @@
 import io
 import json
 import random
+import time
 
 import boto3
 import pytest
+from botocore.exceptions import ConnectionClosedError
 from botocore.stub import Stubber
 
 from pagewatch.errors import AddressRefused, NeedsBrowser, Postponed, SiteFailed, StoreFailed, TooLarge
 from pagewatch.fetch.browser import lambda_payloads, lambda_renderer
 from pagewatch.fetch.browser.lambda_payloads import error_answer, read_answer, rendering_answer
 from pagewatch.fetch.browser.lambda_renderer import LambdaRenderer
-from pagewatch.fetch.browser.rendering import RenderFailed, Rendering, RenderRequest
+from pagewatch.fetch.browser.rendering import RenderFailed, Rendering, RenderRequest, SentDocument
 from pagewatch.fetch.http.cookie_jar import Cookie
 from pagewatch.fetch.http.http_client import HttpClient
 from pagewatch.fetch.http.proxies import Proxies
@@ -48,6 +50,27 @@ def test_a_throttled_call_is_tried_again_and_carries_the_proxys_url(aws):
     assert json.loads(aws.events[-1]["Payload"])["request"]["proxy"] == "http://proxy.example:3128"
 
 
+def test_a_dropped_connection_is_tried_once_more(monkeypatch):
+    class Client:
+        def invoke(self, **_):
+            if drops and drops.pop():
+                raise ConnectionClosedError(endpoint_url="")
+            return answer(rendering_answer(PAGE))
+
+    monkeypatch.setattr(lambda_renderer, "_client", lambda _timeout: Client())
+    drops = [True]
+    assert render() == PAGE
+    drops = [True, True]
+    with pytest.raises(RenderFailed, match="could not be reached"):
+        render()
+
+
+def test_the_function_must_answer_a_second_before_the_caller_stops_waiting(aws):
+    aws.add_response("invoke", answer(rendering_answer(PAGE)))
+    render(timeout=20.9)
+    assert json.loads(aws.events[-1]["Payload"])["deadline"] <= time.time() + 19
+
+
 def test_a_call_that_stays_throttled_is_postponed(aws):
     aws.add_client_error("invoke", "TooManyRequestsException")
     with pytest.raises(Postponed):
@@ -81,3 +104,6 @@ def test_an_answer_that_is_too_large_loses_its_screenshot_before_it_fails(monkey
     assert read_answer(rendering_answer(PAGE.but(screenshot=noise))) == PAGE.but(screenshot=None)
     with pytest.raises(TooLarge):
         read_answer(rendering_answer(PAGE.but(html=noise.hex())))
+    sent = SentDocument(body=b"<p>Th\xe9", content_type="text/html", status=200)
+    assert read_answer(rendering_answer(PAGE.but(original=sent))).original == sent
+    assert read_answer(rendering_answer(PAGE.but(original=sent.but(body=noise)))).original is None

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import threading
 from collections.abc import Callable
 from typing import TYPE_CHECKING
@@ -26,6 +27,10 @@ class BrowserFetcher:
     @classmethod
     def local(cls, http: HttpClient, *, program: str | None = None, browsers: int = 2) -> BrowserFetcher:
         """With up to `browsers` copies of `program` at once, or of the browser that is installed."""
+        if os.name == "posix":
+            from pagewatch.fetch.browser.profiles import remove_abandoned_profiles
+
+            remove_abandoned_profiles()
 
         def make() -> Renderer:
             from pagewatch.fetch.browser.chromium import installed_browser

@@ -3,22 +3,30 @@
 from __future__ import annotations
 
 import contextlib
+import logging
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
-import tempfile
+import time
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import psutil
 
 from pagewatch import __version__
 from pagewatch.errors import NeedsBrowser
 from pagewatch.fetch.browser.devtools import BrowserGone, DevTools
+
+if TYPE_CHECKING:
+    from pagewatch.fetch.browser.profiles import Profile
+
+log = logging.getLogger(__name__)
 
 # The headless shell comes first, because it renders for a fraction of the full browser's CPU and memory.
 _PROGRAMS = (
@@ -62,6 +70,7 @@ _UNUSED_FEATURES = (
     "WebUIOmniboxAimPopup",
     "WebUIOmniboxPopup",
 )
+_FEATURES = "EnablePortBoundCookies"
 FLAGS = (
     "--headless",
     "--no-startup-window",
@@ -85,10 +94,19 @@ FLAGS = (
     # A page's frames then share its process, where one snapshot reads them all. No other job's page is ever there.
     "--disable-site-isolation-trials",
     f"--disable-features={','.join(_UNUSED_FEATURES)}",
-    "--enable-features=EnablePortBoundCookies",
+    f"--enable-features={_FEATURES}",
 )
+# With these, the browser's only other processes are those of its pages, which it does not start again when they end.
+_FEW_PROCESSES = ("--in-process-gpu", f"--enable-features={_FEATURES},NetworkServiceInProcess2")
+_COLLECTING_SECONDS = 3
 # Chromium reads commands on descriptor 3 and answers on 4, which subprocess cannot set up safely among threads.
 _ON_PIPES = 'ulimit -c 0; exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null'
+# This waits for a pipe that only pagewatch holds open, so it acts even if a signal has left pagewatch no time to.
+_CLEAN_UP = 'trap "" HUP INT TERM; read -r _; kill -s KILL -- "-$0"; rm -rf "$1" || { sleep 1; rm -rf "$1"; }'
+_NOBODY = 65534
+_CERTIFICATES = (".pki/nssdb", ".local/share/pki/nssdb")
+_LOGGED_LINES = 20
+_ADDRESS = re.compile(r"https?://\S+")
 # The browser inherits nothing else, as the environment holds keys.
 _INHERITED = ("PATH", "LANG", "TZ", "HOME", "LD_LIBRARY_PATH", "FONTCONFIG_PATH", "SSL_CERT_FILE")
 
@@ -98,6 +116,8 @@ class BrowserProgram:
     path: str
     sandbox: bool
     environment: Mapping[str, str] = field(default_factory=dict)
+    leaves_no_orphans: bool = False
+    """For a machine on which nothing collects them, so that they would add up to its limit on processes."""
 
 
 def installed_browser(configured: str | None) -> BrowserProgram:
@@ -111,7 +131,7 @@ def installed_browser(configured: str | None) -> BrowserProgram:
         filter(None, map(shutil.which, [str(Path(configured).expanduser())] if configured else _PROGRAMS)), None
     )
     if path:
-        return BrowserProgram(path, sandbox=os.geteuid() != 0)  # Chromium refuses to use its sandbox as root.
+        return BrowserProgram(path, sandbox=True)
     if configured:
         raise NeedsBrowser(
             f"The page needs a browser, and PAGEWATCH_BROWSER names {configured}, which is not a program. "
@@ -127,26 +147,59 @@ def _install_command() -> str:
     return next((line for tool, line in commands.items() if shutil.which(tool)), "sudo apt install chromium")
 
 
-class Chromium:
-    """A running browser. It also ends by itself when this process does, because its pipe closes."""
+@dataclass(frozen=True, slots=True)
+class _Confinement:
+    sandbox: bool
+    as_nobody: bool = False
 
-    def __init__(self, program: BrowserProgram, deadline: float) -> None:
-        self._folder = tempfile.TemporaryDirectory(prefix="pagewatch-", ignore_cleanup_errors=True)
-        folder = Path(self._folder.name)
-        flags = [*FLAGS, *_NO_NETWORK, "--remote-debugging-pipe", f"--user-data-dir={folder / 'profile'}"]
-        flags += [] if program.sandbox else ["--no-sandbox", "--no-zygote"]
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        environment |= {"TMPDIR": str(folder), "XDG_CONFIG_HOME": str(folder), "XDG_CACHE_HOME": str(folder)}
-        with (folder / "log").open("wb") as log:
-            self._process = subprocess.Popen(
-                ["/bin/sh", "-c", _ON_PIPES, program.path, *flags],
-                stdin=subprocess.PIPE,
-                stdout=subprocess.PIPE,
-                stderr=log,
-                env=environment | dict(program.environment),
-                start_new_session=True,
-            )
-        self.kill = weakref.finalize(self, _kill, self._process, self._folder)
+
+_WHAT_WORKED: dict[str, _Confinement] = {}
+
+
+def start_browser(program: BrowserProgram, deadline: float) -> Chromium:
+    """Root gives up what it can. A container may allow no sandbox, and a browser in root's home no other user."""
+    choices = [_Confinement(program.sandbox)]
+    if os.geteuid() == 0:
+        choices = [_Confinement(sandbox=True, as_nobody=True)] if program.sandbox else []
+        choices += [_Confinement(sandbox=False, as_nobody=True), _Confinement(sandbox=False)]
+    if (known := _WHAT_WORKED.get(program.path)) in choices:
+        choices = choices[choices.index(known) :]
+    for choice in choices:
+        try:
+            browser = Chromium(program, choice, deadline)
+        except (NeedsBrowser, OSError):
+            if choice is choices[-1]:
+                raise
+            continue
+        if choice != known and program.sandbox and not choice.sandbox:
+            log.warning("The browser runs %s its sandbox.", "without" if choice.as_nobody else "as root and without")
+        _WHAT_WORKED[program.path] = choice
+        break
+    return browser
+
+
+class Chromium:
+    """A running browser. It is ended, and its files are removed, however this process ends."""
+
+    def __init__(self, program: BrowserProgram, confinement: _Confinement, deadline: float) -> None:
+        from pagewatch.fetch.browser.profiles import Profile  # Windows lacks the locks.
+
+        profile = Profile()
+        self._log = profile.folder / "log"
+        try:
+            self._process = _launch(program, confinement, profile, self._log)
+        except BaseException:
+            profile.remove()
+            raise
+        cleaner = subprocess.Popen(
+            ["/bin/sh", "-c", _CLEAN_UP, str(self._process.pid), profile.folder],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            env={"PATH": os.defpath},
+            start_new_session=True,
+        )
+        self.kill = weakref.finalize(self, _kill, program, self._process, cleaner, profile)
         """Ends it and removes its files. Python calls this on its way out, too."""
         assert self._process.stdin and self._process.stdout
         self.devtools = DevTools(self._process.stdin, self._process.stdout.detach())  # type: ignore[attr-defined]
@@ -155,13 +208,20 @@ class Chromium:
         try:
             own_agent = self.devtools.call("Browser.getVersion")["userAgent"]
         except BrowserGone:
-            log_text = (folder / "log").read_text(errors="replace")
+            errors = self.errors()
             self.kill()
-            raise _did_not_start(program, log_text) from None
+            raise _did_not_start(program, errors) from None
         except BaseException:
             self.kill()
             raise
         self.user_agent = f"{own_agent.replace('HeadlessChrome', 'Chrome')} pagewatch/{__version__}"
+
+    def errors(self) -> str:
+        """The end of what it has written about itself. A page's own messages are left out, as they may hold secrets."""
+        with contextlib.suppress(OSError):
+            lines = self._log.read_text(errors="replace").splitlines()[-_LOGGED_LINES:]
+            return "\n".join(_ADDRESS.sub("", line) for line in lines if ":CONSOLE" not in line)
+        return ""
 
     @property
     def is_running(self) -> bool:
@@ -173,7 +233,8 @@ class Chromium:
         for process in self._processes():
             with contextlib.suppress(psutil.Error):
                 used = process.memory_info()
-                total += used.rss - getattr(used, "shared", 0)
+                # macOS does not say what is shared, and there finding out what is not is quick.
+                total += used.rss - used.shared if hasattr(used, "shared") else process.memory_full_info().uss
         return total
 
     def _processes(self) -> list[psutil.Process]:
@@ -184,26 +245,74 @@ class Chromium:
             return []
 
 
-def _kill(process: subprocess.Popen[bytes], folder: tempfile.TemporaryDirectory[str]) -> None:
+def _launch(
+    program: BrowserProgram, confinement: _Confinement, profile: Profile, log_file: Path
+) -> subprocess.Popen[bytes]:
+    files = str(profile.files)
+    flags = [*FLAGS, *_NO_NETWORK, "--remote-debugging-pipe", f"--user-data-dir={files}/profile"]
+    flags += _FEW_PROCESSES if program.leaves_no_orphans else []
+    flags += [] if confinement.sandbox else ["--no-sandbox", "--no-zygote"]
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment |= {"TMPDIR": files, "XDG_CONFIG_HOME": files, "XDG_CACHE_HOME": files}
+    identity: dict[str, Any] = {}
+    if confinement.as_nobody:
+        for name in _CERTIFICATES:
+            if (Path.home() / name).is_dir():
+                shutil.copytree(Path.home() / name, profile.files / name)
+        profile.give_to(_NOBODY, _NOBODY)
+        environment["HOME"] = files
+        identity = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
+    with log_file.open("wb") as errors:
+        return subprocess.Popen(
+            ["/bin/sh", "-c", _ON_PIPES, Path(program.path).absolute(), *flags],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=errors,
+            cwd="/",
+            env=environment | dict(program.environment),
+            start_new_session=True,
+            **identity,
+        )
+
+
+def _end_children(process: subprocess.Popen[bytes]) -> None:
+    """While the browser lives, it collects them."""
+    until = time.monotonic() + _COLLECTING_SECONDS
+    while process.poll() is None and time.monotonic() < until:
+        with contextlib.suppress(psutil.Error):
+            if not (children := psutil.Process(process.pid).children()):
+                return
+            for child in children:
+                child.kill()
+        time.sleep(0.01)
+
+
+def _kill(
+    program: BrowserProgram, process: subprocess.Popen[bytes], cleaner: subprocess.Popen[bytes], profile: Profile
+) -> None:
+    if program.leaves_no_orphans:
+        _end_children(process)
     with contextlib.suppress(ProcessLookupError, PermissionError):
         os.killpg(process.pid, signal.SIGKILL)
+    assert process.stdin
+    with contextlib.suppress(OSError):
+        process.stdin.close()
     process.wait()
     with contextlib.suppress(ChildProcessError):
         while True:  # Where this process inherits orphans, as the first in a container does, nobody else collects them.
             os.waitpid(-process.pid, 0)
-    assert process.stdin
-    with contextlib.suppress(OSError):
-        process.stdin.close()
-    folder.cleanup()
+    profile.remove()
+    cleaner.kill()
+    cleaner.communicate()
 
 
-def _did_not_start(program: BrowserProgram, log: str) -> NeedsBrowser:
-    if program.sandbox and ("sandbox" in log.lower() or "namespace" in log.lower()):
+def _did_not_start(program: BrowserProgram, errors: str) -> NeedsBrowser:
+    if program.sandbox and os.geteuid() != 0 and re.search("sandbox|namespace", errors, re.IGNORECASE):
         return NeedsBrowser(
             f"The page needs a browser, and {program.path} cannot set up its sandbox here. On Debian, run "
             "`sudo apt install chromium-sandbox`. In a container, allow user namespaces."
         )
-    last_line = log.strip().rpartition("\n")[2][-200:] or "it gave no reason"
+    last_line = errors.strip().rpartition("\n")[2][-200:] or "it gave no reason"
     return NeedsBrowser(
         f"The page needs a browser, and {program.path} did not start ({last_line}). Run `{_install_command()}`."
     )

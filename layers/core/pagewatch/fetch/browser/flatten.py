@@ -7,11 +7,13 @@ for collapsed tabs and accordions, which are one click from being seen, and data
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
 from html import escape
 from urllib.parse import urljoin
 
 from pagewatch.domain.base import Json
+from pagewatch.domain.browser import MOVING_ATTRIBUTE
 
 STYLES = ["visibility", "text-decoration-line", "position"]
 """The computed styles that the snapshot must hold, in this order."""
@@ -38,11 +40,36 @@ _Written = tuple[str, list[_Pending], str]
 """What stands before a node's children, those children, and what stands after them."""
 
 
-def flatten(snapshot: Json, window_height: int, secrets: Collection[str] = ()) -> str:
+@dataclass(frozen=True, slots=True)
+class Movement:
+    """How an element's own text keeps changing."""
+
+    is_noise: bool
+    slides: Sequence[str] = ()
+    """The few texts that it shows in turn. All are written, so that it does not matter whose turn it was."""
+    steady_words: tuple[int, int] = (0, 0)
+    """How many words at its start and at its end stay as they are."""
+
+    def written(self, text: str, *, is_first: bool, is_last: bool) -> str:
+        """One of the element's text nodes as HTML."""
+        if self.slides and not is_first:
+            return " "
+        words = [" / ".join(self.slides)] if self.slides else text.split()
+        start = self.steady_words[0] if is_first else 0
+        end = max(start, len(words) - (self.steady_words[1] if is_last else 0))
+        before, middle, after = (
+            escape(" ".join(part), quote=False) for part in (words[:start], words[start:end], words[end:])
+        )
+        if middle and self.is_noise:
+            middle = f'<span {MOVING_ATTRIBUTE}="">{middle}</span>'
+        return " " * text[0].isspace() + " ".join(filter(None, (before, middle, after))) + " " * text[-1].isspace()
+
+
+def flatten(snapshot: Json, window_height: int, secrets: Collection[str], moving: Mapping[int, Movement]) -> str:
     """`snapshot` is the result of DOMSnapshot.captureSnapshot. No field keeps a value that is among `secrets`."""
     parts = ["<!doctype html>"]
     # A stack in place of recursion, as pages nest deeper than Python may call. It holds nodes and closing tags.
-    stack: list[str | _Pending] = [(_Frame(snapshot, 0, window_height, secrets), 0, False)]
+    stack: list[str | _Pending] = [(_Frame(snapshot, 0, window_height, secrets, moving), 0, False)]
     while stack:
         item = stack.pop()
         if isinstance(item, str):
@@ -59,11 +86,13 @@ def flatten(snapshot: Json, window_height: int, secrets: Collection[str] = ()) -
 class _Frame:
     """One document of the snapshot. Its nodes are numbered in document order, and its strings are indexes."""
 
-    def __init__(self, snapshot: Json, index: int, window_height: int, secrets: Collection[str]) -> None:
+    def __init__(
+        self, snapshot: Json, index: int, window_height: int, secrets: Collection[str], moving: Mapping[int, Movement]
+    ) -> None:
         document = snapshot["documents"][index]
         nodes, layout = document["nodes"], document["layout"]
         self._snapshot, self._secrets, self._is_top = snapshot, secrets, index == 0
-        self._window_height = window_height
+        self._window_height, self._moving = window_height, moving
         self._strings: list[str] = snapshot["strings"]
         self._base = self._string(document["baseURL"])
         self.url = self._string(document["documentURL"])
@@ -108,6 +137,8 @@ class _Frame:
         kind = self._nodes["nodeType"][node]
         if kind == _TEXT:
             text = self._string(self._nodes["nodeValue"][node])
+            if self._moving and text.strip() and (moved := self._moving_text(node, text)):
+                return moved, [], ""
             return escape(text, quote=False) if keep_all or node in self._visible or text.isspace() else "", [], ""
         if kind == _DOCUMENT:
             return "", [(self, child, False) for child in self._children[node]], ""
@@ -130,6 +161,17 @@ class _Frame:
             keep_all = True
         return self._element(node, tag, attributes, keep_all=keep_all)
 
+    def _moving_text(self, node: int, text: str) -> str | None:
+        parent = self._parents[node]
+        if (movement := self._moving.get(self._nodes["backendNodeId"][parent])) is None:
+            return None
+        texts = self._own_texts(parent)
+        return movement.written(text, is_first=node == texts[0], is_last=node == texts[-1])
+
+    def _own_texts(self, node: int) -> list[int]:
+        texts = (each for each in self._children[node] if self._nodes["nodeType"][each] == _TEXT)
+        return [each for each in texts if self._string(self._nodes["nodeValue"][each]).strip()]
+
     def _element(self, node: int, tag: str, attributes: dict[str, str], *, keep_all: bool) -> _Written:
         if tag == "meta" and ("charset" in attributes or "http-equiv" in attributes):
             return "", [], ""  # They describe the response as it was sent, and this document is UTF-8.
@@ -142,12 +184,16 @@ class _Frame:
         keep_all = keep_all or tag in _DRAWN_WHOLE or tag == "head" or (tag == "details" and "open" not in attributes)
         children = [(self, child, keep_all) for child in self._children[node]]
         tag = _RENAMED.get(tag, tag)
-        return _start_tag(tag, attributes), children, "" if tag in _VOID else f"</{tag}>"
+        start = _start_tag(tag, attributes)
+        movement = self._moving.get(self._nodes["backendNodeId"][node]) if self._moving else None
+        if movement and movement.slides and not self._own_texts(node):  # It was read between two slides.
+            start += movement.written("-", is_first=True, is_last=True)
+        return start, children, "" if tag in _VOID else f"</{tag}>"
 
     def _frame(self, node: int, attributes: dict[str, str], *, keep_all: bool) -> _Written:
         if not keep_all and self._sizes.get(node, 0) < SMALLEST_FRAME_PIXELS:
             return "", [], ""
-        inner = _Frame(self._snapshot, self._documents[node], self._window_height, self._secrets)
+        inner = _Frame(self._snapshot, self._documents[node], self._window_height, self._secrets, self._moving)
         if inner.url.startswith("chrome-error:"):  # The browser's own error page is no part of the site.
             return _start_tag("iframe", attributes), [], "</iframe>"
         kept = {name: value for name, value in attributes.items() if name in ("id", "class", "name", "title")}

@@ -11,7 +11,8 @@ from typing import Any
 
 import boto3
 from botocore.config import Config
-from botocore.exceptions import BotoCoreError, ClientError, ReadTimeoutError
+from botocore.exceptions import BotoCoreError, ClientError, ConnectionClosedError, ReadTimeoutError
+from botocore.exceptions import ConnectionError as NotConnected
 
 from pagewatch.domain.browser import BrowserBusy
 from pagewatch.errors import NeedsBrowser, SiteTimedOut
@@ -61,21 +62,32 @@ class LambdaRenderer:
     def _invoke(self, request: RenderRequest, timeout: float) -> Rendering | None:
         """None if Lambda throttled the call."""
         # A time on the clock and not a duration, so that the function's cold start counts.
-        event = {"request": request.model_dump(mode="json"), "deadline": time.time() + timeout - RETURN_SECONDS}
+        seconds = max(1, int(timeout))
+        event = {"request": request.model_dump(mode="json"), "deadline": time.time() + seconds - RETURN_SECONDS}
         try:
-            answer = _client(max(1, int(timeout))).invoke(FunctionName=self._function, Payload=json.dumps(event))
+            answer = self._call(_client(seconds), json.dumps(event))
             payload = json.load(answer["Payload"])
         except ReadTimeoutError:
             raise SiteTimedOut("The page did not finish loading in the browser in the time allowed.") from None
         except ClientError as error:
             if (code := error.response.get("Error", {}).get("Code")) == _THROTTLED:
                 return None
-            raise _unreachable(str(code)) from None
+            raise _refused(str(code)) from None
         except BotoCoreError as error:
-            raise _unreachable(type(error).__name__) from None
+            raise RenderFailed(f"The renderer function could not be reached ({type(error).__name__}).") from None
         if "FunctionError" in answer:
             raise RenderFailed("The renderer function crashed or ran out of memory on this page. See the stack's log.")
         return read_answer(payload)
+
+    def _call(self, client: Any, payload: str) -> Any:
+        """AWS drops idle connections. One that fails at once has carried no call, so no step is done twice."""
+        started = time.monotonic()
+        try:
+            return client.invoke(FunctionName=self._function, Payload=payload)
+        except (ConnectionClosedError, NotConnected):
+            if time.monotonic() - started > RETURN_SECONDS:
+                raise
+            return client.invoke(FunctionName=self._function, Payload=payload)
 
 
 @cache
@@ -85,5 +97,5 @@ def _client(timeout: int) -> Any:
     return boto3.client("lambda", config=config)
 
 
-def _unreachable(cause: str) -> RenderFailed:
+def _refused(cause: str) -> RenderFailed:
     return RenderFailed(f"The renderer function could not be called ({cause}). Check the stack's permissions.")

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import logging
 import socket
 import threading
 import time
+import weakref
 from collections.abc import Callable
 
 from pagewatch.domain.browser import BrowserBusy
 from pagewatch.errors import SiteTimedOut, TooLarge
-from pagewatch.fetch.browser.chromium import BrowserProgram, Chromium
+from pagewatch.fetch.browser.chromium import BrowserProgram, Chromium, start_browser
 from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfTime
 from pagewatch.fetch.browser.gate import MAX_TRANSFER_BYTES, Gate
 from pagewatch.fetch.browser.reading import read_page
 from pagewatch.fetch.browser.rendering import RenderFailed, Rendering, RenderRequest
 from pagewatch.fetch.browser.tab import NotAWebPage, crashed
+
+log = logging.getLogger(__name__)
 
 MAX_MEMORY_BYTES = 1280 * 2**20
 IDLE_SECONDS = 90
@@ -36,6 +40,7 @@ class LocalRenderer:
         self._open_socket = open_socket
         self._places = threading.Semaphore(browsers)
         self._idle: dict[Chromium, threading.Timer] = {}
+        self._started: weakref.WeakSet[Chromium] = weakref.WeakSet()
         self._lock = threading.Lock()
 
     def render(self, request: RenderRequest, timeout: float) -> Rendering:
@@ -47,7 +52,8 @@ class LocalRenderer:
             )
         browser = None
         try:
-            browser = self._take_idle() or Chromium(program, deadline)
+            browser = self._take_idle() or start_browser(program, deadline)
+            self._started.add(browser)
             rendering = self._render_in(browser, request, deadline)
             self._keep(browser)
             browser = None
@@ -58,6 +64,7 @@ class LocalRenderer:
                 "The site is slow, or one of its scripts never ends."
             ) from None
         except BrowserGone:
+            log.warning("The browser ended unasked. It wrote:\n%s", browser and browser.errors())
             raise crashed() from None
         except CommandRefused as refusal:
             raise RenderFailed(f"The browser could not show the page ({refusal}).") from None
@@ -69,6 +76,8 @@ class LocalRenderer:
     def close(self) -> None:
         while browser := self._take_idle():
             browser.kill()
+        for busy in list(self._started):
+            busy.kill()
 
     def _render_in(self, browser: Chromium, request: RenderRequest, deadline: float) -> Rendering:
         def open_socket(host: str, port: int) -> socket.socket:

@@ -38,7 +38,10 @@ class Noting:
             if _is_immutable(exchange) or not (essential or _may_matter(exchange)):
                 continue
             # The browser forgets what an earlier page received, such as one that only sent the visitor on.
-            if text is None and not (exchange.of_earlier_page and exchange.is_own and not exchange.error):
+            is_forgotten = exchange.of_earlier_page and exchange.is_own and not exchange.error
+            # A page that wants only an answer's status or headers leaves its body unread.
+            is_unread = exchange.is_own and exchange.is_data and exchange.status and exchange.was_given_up
+            if text is None and not (is_forgotten or is_unread):
                 if exchange.is_own and not exchange.was_given_up:
                     return None
                 continue
@@ -91,7 +94,7 @@ class Noting:
         if exchange.kind == "Document" and "last-modified" in headers and "document.lastmodified" in self._code:
             return {"last-modified": headers["last-modified"]}
         return {
-            name: value.replace("\n", ", ")
+            name: value.replace("\n", ",")
             for name, value in (headers.items() if exchange.is_data else ())
             if name in exchange.shown_headers or (not _TRANSPORT_HEADERS.fullmatch(name) and self._is_named(name))
         }

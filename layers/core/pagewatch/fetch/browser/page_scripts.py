@@ -10,6 +10,8 @@ def _script(name: str) -> str:
 AGENT = _script("agent")
 ASK_AGENT = "(name, ...given) => window[Symbol.for('pagewatch')][name](...given)"
 
+MOVEMENT = _script("movement")
+
 SCROLLER = _script("scroller")
 ASK_SCROLLER = "name => window[Symbol.for('scroller')]?.[name]()"
 
@@ -55,6 +57,20 @@ function () {
 CLICK = "function () { this.click(); }"
 
 ORIGIN = "function () { return window.origin; }"
+
+DESCRIBE_FIELD = """
+function (value) {
+  const names = `${this.type} ${this.name} ${this.id} ${this.autocomplete} ${this.role} ${this.ariaLabel}`;
+  const isSearch = /search|query|filter|keyword|(^| )[qs]( |$)/i.test(names) || this.closest("search, [role=search]");
+  const isPrivate = /pass|pwd|secret|token|otp|one-time|user|login|mail|account|card|cc-|key(?!word)|(^|[^a-z])pin/i;
+  const signsIn = this.matches("[type=password]") || (!isSearch && this.form?.querySelector("[type=password]"));
+  return {
+    name: this.name ?? "",
+    purpose: signsIn ? "credential" : isSearch ? "search" : isPrivate.test(names) ? "credential" : "other",
+    wasShown: document.body.innerText.toLowerCase().split(/[^\\p{L}\\p{N}]+/u).includes(value.toLowerCase()),
+  };
+}
+"""
 
 FILL = """
 function (value) {

@@ -6,55 +6,58 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from urllib.parse import quote, quote_plus
 
-from pagewatch.domain.request import MASK
+from pagewatch.domain.echoes import TypedValueMask
 from pagewatch.errors import PagewatchError
 from pagewatch.fetch.browser import clock
 from pagewatch.fetch.browser.chromium import Chromium
 from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfTime
+from pagewatch.fetch.browser.flatten import Movement
 from pagewatch.fetch.browser.gate import Gate
+from pagewatch.fetch.browser.movement import find_movement
 from pagewatch.fetch.browser.noting import Noting
 from pagewatch.fetch.browser.rendering import ClockUse, Rendering, RenderRequest
 from pagewatch.fetch.browser.replay import Replay
 from pagewatch.fetch.browser.shown_values import shown_text
 from pagewatch.fetch.browser.steps import run_steps
 from pagewatch.fetch.browser.tab import NotAWebPage, Tab
+from pagewatch.fetch.browser.typed_values import without_typed_values
 from pagewatch.fetch.browser.visit import Visit
 
 DAY_AHEAD_SECONDS = 25 * 3600
 """A page is rendered once a day whatever its sources say, so only what the clock does until then matters."""
 _SHORTEST_REPLAY_SECONDS = 10
+_LOSSES = (PagewatchError, NotAWebPage, OutOfTime, BrowserGone, CommandRefused)
 
 
 def read_page(browser: Chromium, gate: Gate, request: RenderRequest) -> Rendering:
-    with _opened(browser, Tab(browser.devtools, gate, request)) as tab:
+    tab = Tab(browser.devtools, gate, request)
+    try:
+        rendering = _read(browser, gate, tab)
+    except PagewatchError as error:
+        error.args = (TypedValueMask(tab.typed, tab.url)(error.message),)
+        error.message = error.args[0]
+        raise
+    return without_typed_values(rendering, tab.typed)
+
+
+def _read(browser: Chromium, gate: Gate, tab: Tab) -> Rendering:
+    request = tab.request
+    with _opened(browser, tab):
         visit_page(tab)
         screenshot = tab.screenshot()
-        html = tab.html(whole=True)
-        loads = tab.loads(html)
-        tab.refuse_unfinished(html)
-        typed = [step.value for step in request.steps if step.value is not None]
-        url = tab.url
-        for value in filter(None, typed):  # A form may put what was typed into the address.
-            url = url.replace(f"={quote_plus(value)}", f"={MASK}").replace(f"={quote(value)}", f"={MASK}")
-        noting, jar = Noting(tab.traffic), tab.cookie_jar()
-        # The requests of a page that was typed into hold the secret, or a session that will end.
-        sources = None if typed or tab.not_found else noting.sources()
-        rendering = Rendering(
-            url=url,
-            html=html,
-            redirected=tab.url != request.url.partition("#")[0] and not request.steps,
-            cookies=tab.cookies_to_keep(jar) if sources or not request.steps else [],
-            sources=sources,
-            read_cookies=noting.read_cookies(jar) if sources else [],
-            loads=loads,
-            original=tab.originals.latest,
-            screenshot=screenshot,
-        )
-        if not (sources and clock.reads_clock(tab)):
-            return rendering
-        awaited, made = clock.awaited_times(tab), clock.made_times(tab)
+        tab.restore_rows()
+        snapshot = tab.snapshot()
+        html = tab.written(snapshot, {})
+        rendering = _rendering(tab, html).but(screenshot=screenshot)
+        reads_clock = bool(rendering.sources) and clock.reads_clock(tab)
+        awaited, made = (clock.awaited_times(tab), clock.made_times(tab)) if reads_clock else ([], set())
+        gate.shut()
+        tab.stop_recording()
+        if moving := _movement(browser, tab):
+            rendering = rendering.but(html=tab.written(snapshot, moving))
+    if not reads_clock:
+        return rendering
     differs = None
     if request.tests_clock and (later := _a_day_later(browser, gate, tab)):
         # A date that was made from the time of the visit, such as a cookie's end, is another one the second time.
@@ -63,19 +66,46 @@ def read_page(browser: Chromium, gate: Gate, request: RenderRequest) -> Renderin
     return rendering.but(clock=ClockUse(next_moment=next_moment, reads_differently=differs))
 
 
+def _rendering(tab: Tab, html: str) -> Rendering:
+    request, loads = tab.request, tab.loads(html)
+    tab.refuse_unfinished(html)
+    noting, jar = Noting(tab.traffic), tab.cookie_jar()
+    # The requests of a page that was typed into hold the secret, or a session that will end.
+    sources = None if tab.not_found or any(step.fill for step in request.steps) else noting.sources()
+    return Rendering(
+        url=tab.url,
+        html=html,
+        redirected=tab.url != request.url.partition("#")[0] and not request.steps,
+        cookies=tab.cookies_to_keep(jar) if sources or not request.steps else [],
+        sources=sources,
+        read_cookies=noting.read_cookies(jar) if sources else [],
+        loads=loads,
+        original=tab.originals.latest,
+    )
+
+
+def _movement(browser: Chromium, tab: Tab) -> dict[int, Movement]:
+    """The page has been read, and what it does with the clock far ahead is no reason to fail its check."""
+    try:
+        return find_movement(tab)
+    except _LOSSES:
+        browser.kill()
+        return {}
+
+
 def _a_day_later(browser: Chromium, gate: Gate, first: Tab) -> tuple[str, set[float]] | None:
     """The page as it will be if no source changes, and the dates that it makes then. None if that cannot be seen."""
     if not browser.is_running or browser.devtools.deadline - time.monotonic() < _SHORTEST_REPLAY_SECONDS:
         return None
-    gate.shut()
     # The page has been read, and a test that is slow must not use up the time for handing it in.
     browser.devtools.deadline = time.monotonic() + _SHORTEST_REPLAY_SECONDS - 2
     try:
         replay = Replay(first.traffic, DAY_AHEAD_SECONDS)
         with _opened(browser, Tab(browser.devtools, gate, first.request, replay)) as tab:
             visit_page(tab)
-            return tab.html(whole=True), clock.made_times(tab)
-    except (PagewatchError, NotAWebPage, OutOfTime, BrowserGone, CommandRefused):
+            tab.restore_rows()
+            return tab.html(), clock.made_times(tab)
+    except _LOSSES:
         browser.kill()
         return None
 

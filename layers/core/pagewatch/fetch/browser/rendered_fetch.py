@@ -63,7 +63,7 @@ def fetch_rendered(
         sources=noted,
         screenshot=rendering.screenshot,
         loads=rendering.loads,
-        original=sent and Document(rendering.url, sent.body, sent.content_type, sent.status),
+        original=Document(rendering.url, sent.body, sent.content_type, sent.status) if sent else None,
     )
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ctypes
 import io
 import json
 import socket
@@ -16,7 +15,7 @@ import brotli  # type: ignore[import-untyped]
 
 import pagewatch
 from pagewatch.domain.base import Json
-from pagewatch.errors import PagewatchError
+from pagewatch.errors import NeedsBrowser, PagewatchError
 from pagewatch.fetch.browser.chromium import BrowserProgram
 from pagewatch.fetch.browser.lambda_payloads import error_answer, rendering_answer
 from pagewatch.fetch.browser.local_renderer import LocalRenderer
@@ -28,14 +27,11 @@ from pagewatch.settings import Settings
 LONGEST_RENDER_SECONDS = 55
 """The function's own timeout is 60 s."""
 
-_PR_SET_CHILD_SUBREAPER = 36
 _PACKED = Path(pagewatch.__file__).parents[2] / "chromium"
 _FONTS = "<fontconfig><dir>{0}/fonts</dir><cachedir>{0}/font-cache</cachedir></fontconfig>"
 
 
 def renderer_function() -> Callable[[Json, object], Json]:
-    # Each browser's processes then become this one's to collect, and do not add up to Lambda's limit on processes.
-    ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
     networks = Settings.from_environment().allow_networks
     program = unpack_browser(_PACKED, Path(tempfile.gettempdir()) / "pagewatch-chromium")
 
@@ -50,6 +46,8 @@ def renderer_function() -> Callable[[Json, object], Json]:
         timeout = min(event.get("deadline", float("inf")) - time.time(), LONGEST_RENDER_SECONDS)
         try:
             return rendering_answer(renderer.render(RenderRequest.from_caller(event["request"]), timeout))
+        except NeedsBrowser:
+            raise  # That is no page's fault, so it goes to the log and sets off the function's alarm.
         except PagewatchError as error:
             return error_answer(error)
         finally:
@@ -71,4 +69,4 @@ def unpack_browser(packed: Path, folder: Path) -> BrowserProgram:
     program.chmod(0o755)
     (folder / "fonts.conf").write_text(_FONTS.format(folder))
     environment = {"HOME": str(folder), "FONTCONFIG_PATH": str(folder), "LD_LIBRARY_PATH": str(folder / "lib")}
-    return BrowserProgram(str(program), sandbox=False, environment=environment)
+    return BrowserProgram(str(program), sandbox=False, environment=environment, leaves_no_orphans=True)

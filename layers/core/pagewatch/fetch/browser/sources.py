@@ -137,8 +137,8 @@ class Sources:
             answer = self._repeat(source, deadline)
         except PagewatchError:
             return None
-        has_body = seen.digest and seen.status < 400
-        if answer.status != seen.status or (has_body and seen.digest not in map(text_digest, _readings(answer))):
+        digest = seen.digest if seen.status < 400 else None
+        if answer.status != seen.status or (digest and digest not in map(text_digest, _readings(answer))):
             return None
         steady = sorted(name for name, value in seen.read_headers.items() if answer.headers.get(name) == value)
         if not set(seen.shown_headers) & set(seen.read_headers) <= set(steady):

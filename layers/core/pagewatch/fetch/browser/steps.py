@@ -7,6 +7,7 @@ import time
 
 from pagewatch.domain.base import Json
 from pagewatch.domain.browser import Step
+from pagewatch.domain.echoes import TypedValue
 from pagewatch.domain.request import host_of
 from pagewatch.errors import Unreadable
 from pagewatch.fetch.browser import page_scripts
@@ -150,6 +151,11 @@ def _fill(tab: Tab, element: str, step: Step) -> None:
             f"the field is on {origin}, and the value is only typed on {web_origin(home)}. "
             "If that site may have it, name it as the step's origin"
         )
+    if step.value:
+        field = tab.call_function(page_scripts.DESCRIBE_FIELD, (step.value,), objectId=element, returnByValue=True)[
+            "value"
+        ]
+        tab.typed.append(TypedValue(step.value, field["name"], field["purpose"], was_shown=field["wasShown"]))
     if not _on(tab, element, page_scripts.FILL, step.value):
         raise _Failure("it is not a field that can be typed into")
 

@@ -5,15 +5,16 @@ from __future__ import annotations
 import contextlib
 import time
 from base64 import b64decode
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from pagewatch.domain.base import Json
 from pagewatch.domain.browser import PageLoads
+from pagewatch.domain.echoes import TypedValue
 from pagewatch.errors import PagewatchError, SiteFailed, SiteTimedOut
 from pagewatch.fetch.browser import originals, page_scripts
 from pagewatch.fetch.browser.credentials import JobCredentials, is_cookie_for
 from pagewatch.fetch.browser.devtools import CommandRefused, DevTools, OutOfTime, page_too_large
-from pagewatch.fetch.browser.flatten import STYLES, flatten
+from pagewatch.fetch.browser.flatten import STYLES, Movement, flatten
 from pagewatch.fetch.browser.gate import Gate
 from pagewatch.fetch.browser.origins import endpoint, web_origin
 from pagewatch.fetch.browser.readiness import Readiness, shows_a_route
@@ -46,11 +47,12 @@ class Tab:
     """The context is in memory only, and takes its cookies, storage and cache with it when it is closed."""
 
     def __init__(self, devtools: DevTools, gate: Gate, request: RenderRequest, replay: Replay | None = None) -> None:
-        self._replay = replay
+        self._replay, self._is_recording = replay, True
         self.opened_at = time.time()
         self.devtools, self.request, self._gate = devtools, request, gate
         self.traffic = Traffic(request.url)
         self.originals = originals.Originals(devtools)
+        self.typed: list[TypedValue] = []
         self.url = request.url
         self.session: str | None = None
         self.main_frame = ""
@@ -79,8 +81,8 @@ class Tab:
         self.devtools.on_event = self._on_event
         send("Target.setDiscoverTargets", discover=True)
         send("Target.setAutoAttach", session, autoAttach=True, waitForDebuggerOnStart=True, flatten=True)
-        # A shared worker belongs to no one page, so only the browser reports it.
-        shared = [{"type": "shared_worker"}]
+        # A shared worker belongs to no one page, so only the browser reports it. It then holds up pop-ups too.
+        shared = [{"type": "shared_worker"}, {"type": "page"}]
         send("Target.setAutoAttach", autoAttach=True, waitForDebuggerOnStart=True, flatten=True, filter=shared)
         send("Inspector.enable", session)
         send("Page.enable", session)
@@ -112,9 +114,16 @@ class Tab:
         referrer = {"referrer": headers["referer"], "referrerPolicy": "unsafeUrl"} if "referer" in headers else {}
         self.navigate(self.request.url, **referrer)
 
+    def stop_recording(self) -> None:
+        """From now on the page's requests fail at once, and are not noted."""
+        for session in {self.session, *(each.session for each in self.traffic.exchanges.values())}:
+            self.devtools.send("Network.setBlockedURLs", session, urls=["*"])
+        self._is_recording = False
+
     def close(self) -> None:
         self.devtools.on_event = None
         self.devtools.send("Target.setDiscoverTargets", discover=False)
+        self.devtools.send("Target.setAutoAttach", autoAttach=False, waitForDebuggerOnStart=False, flatten=True)
         self.devtools.call("Target.disposeBrowserContext", browserContextId=self._context)
 
     def navigate(self, url: str, **options: Json) -> None:
@@ -207,16 +216,23 @@ class Tab:
             raise CommandRefused(answer["result"].get("description", ""))
         return answer["result"]
 
-    def html(self, *, whole: bool = False) -> str:
-        """With `whole`, the rows of virtual lists are put back first, after which the page can no longer be used."""
-        with contextlib.suppress(CommandRefused):
-            for frame in self.frames() if whole else ():
+    def html(self) -> str:
+        return self.written(self.snapshot(), {})
+
+    def restore_rows(self) -> None:
+        """Put back the rows of virtual lists that have been scrolled past. The page can then no longer be used."""
+        for frame in self.frames():
+            with contextlib.suppress(CommandRefused):
                 self.ask_scroller(frame, "restoreRows")
+
+    def snapshot(self) -> Json:
         with contextlib.suppress(CommandRefused):
             if self.evaluate(self.main_frame, page_scripts.PREPARE_TO_READ)["value"] > MAX_ELEMENTS:
                 raise page_too_large()
-        snapshot = self.devtools.call("DOMSnapshot.captureSnapshot", self.session, computedStyles=STYLES)
-        html = flatten(snapshot, HEIGHT, {step.value for step in self.request.steps if step.value})
+        return self.devtools.call("DOMSnapshot.captureSnapshot", self.session, computedStyles=STYLES)
+
+    def written(self, snapshot: Json, moving: Mapping[int, Movement]) -> str:
+        html = flatten(snapshot, HEIGHT, {each.value for each in self.typed}, moving)
         if len(html) > MAX_PAGE_BYTES:
             raise page_too_large()
         return html
@@ -251,7 +267,7 @@ class Tab:
 
     def _on_event(self, event: str, details: Json, session: str | None) -> None:
         domain = event.partition(".")[0]
-        if domain == "Network":
+        if domain == "Network" and self._is_recording:
             self.traffic.note(event, details, session)
             self._follow_main_document(event, details)
         elif domain == "Page":
@@ -270,7 +286,9 @@ class Tab:
             self.devtools.send("Fetch.continueRequest", session, requestId=details["requestId"], **changes)
         elif event == "Inspector.targetCrashed" and session == self.session:
             raise crashed()
-        elif event == "Target.attachedToTarget" and (session or details["targetInfo"]["type"] == "shared_worker"):
+        elif event == "Target.attachedToTarget" and details["targetInfo"]["type"] == "page":
+            self.devtools.send("Runtime.runIfWaitingForDebugger", details["sessionId"])
+        elif event == "Target.attachedToTarget":
             self.has_worker = True
             if not session and (patterns := self._credentials.patterns()):
                 self.devtools.send("Fetch.enable", details["sessionId"], patterns=patterns)

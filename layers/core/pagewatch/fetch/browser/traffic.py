@@ -6,7 +6,9 @@ import contextlib
 import re
 import time
 from base64 import b64decode
+from collections import deque
 from dataclasses import dataclass, field
+from html import escape
 from urllib.parse import urlsplit
 
 from pagewatch.domain.base import Json
@@ -23,6 +25,7 @@ OWN_SECONDS = 12
 OTHERS_SECONDS = 5
 
 _MAX_SHOWN_VALUES = 300
+_MAX_MESSAGES, _MESSAGE_CHARACTERS = 20, 20_000
 _HANGING_SECONDS = 3
 _PASSING_STATUSES = (401, 403, 408, 429)
 """With the 5xx ones. Any other status, such as 404, is the site's word on what was asked for."""
@@ -90,7 +93,7 @@ class Exchange:
 
     @property
     def was_redirected(self) -> bool:
-        return self.url != self.request["url"]
+        return bool(self.url != self.request["url"])
 
     @property
     def is_data(self) -> bool:
@@ -156,6 +159,7 @@ class Traffic:
         self.exchanges: dict[str, Exchange] = {}
         self.last_activity = self._last_own_activity = time.monotonic()
         self.own_requests = self._count = 0
+        self._messages: deque[str] = deque(maxlen=_MAX_MESSAGES)
         self._answered: set[tuple[str, str | None]] = set()
 
     @property
@@ -187,6 +191,10 @@ class Traffic:
             exchange.active_at = time.monotonic()
             self._note_activity(exchange)
             exchange.session = session  # A worker's script is asked for by the page, and arrives in the worker.
+            if event in ("Network.webSocketFrameReceived", "Network.eventSourceMessageReceived"):
+                self._messages.append(
+                    details.get("response", {}).get("payloadData", details.get("data", ""))[:_MESSAGE_CHARACTERS]
+                )
             if event == "Network.responseReceived":
                 exchange.status = details["response"]["status"]
                 exchange.headers = {name.lower(): value for name, value in details["response"]["headers"].items()}
@@ -263,6 +271,14 @@ class Traffic:
         """Whether scripts from any of these origins may draw the page: the site's own, or those that fetch its data."""
         fetchers = {each.caller for each in self.exchanges.values() if each.is_data and each.is_shown}
         return not origins or any(are_related(each, self.page_url) or each in fetchers for each in origins.split())
+
+    def has_fed(self, texts: list[str]) -> bool:
+        """Whether any of these texts shows a value that a request or a stream has brought."""
+        shown = escape(" ".join(texts), quote=False)
+        answers = [each.text or "" for each in self.exchanges.values() if each.is_data or each.is_jsonp]
+        values = {value for text in (*answers, *self._messages) for value in shown_values(text, shown, code=False)}
+        # A clock shows every short number sooner or later.
+        return any(has_word(shown, value) if len(value) > 4 else value == texts[0] for value in values)
 
     def own_data(self, devtools: DevTools) -> list[str]:
         """The page's own documents and data, as far as they have come."""

@@ -51,7 +51,7 @@ class HttpResponse:
     Header names are in lower case. Values are read as Latin-1, so that they can be sent back byte for byte.
     """
 
-    def __init__(self, stream: Stream) -> None:
+    def __init__(self, stream: Stream, *, is_to_head: bool = False) -> None:
         self._stream = stream
         self._unread = b""
         self.status = 0
@@ -67,8 +67,8 @@ class HttpResponse:
         transfer = self.headers.get("transfer-encoding", "").lower()
         self.encoding = f"{self.headers.get('content-encoding', '')},{transfer}"
         """The compressions that were applied to the body, in order."""
-        self._chunked = "chunked" in transfer and self.status not in (204, 304)
-        self.length = None if self._chunked else self._declared_length()
+        self._chunked = "chunked" in transfer and self.status not in (204, 304) and not is_to_head
+        self.length = 0 if is_to_head else None if self._chunked else self._declared_length()
         self._keep_alive = version == "1.1" and "close" not in self.headers.get("connection", "").lower()
         self._ended_cleanly = False
 

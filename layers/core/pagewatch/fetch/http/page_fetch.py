@@ -141,6 +141,8 @@ class PageFetch:
             modified = None
         content_type = headers.get("content-type", "")
         document = Document(str(hop.url), body, content_type, response.status, etag, modified, redirected)
+        if self._request.as_sent:
+            document = replace(document, headers=headers)
         return unpacked_file(document, self._reserve, self._limit)
 
     def _reserve(self, size: int) -> None:

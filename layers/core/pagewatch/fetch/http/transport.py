@@ -191,7 +191,7 @@ def _exchange(connection: _Connection, message: bytes, deadline: float) -> HttpR
     try:
         with contextlib.suppress(ConnectionBroken):  # A server may answer, and hang up, before it has read the body.
             connection.stream.write(message)
-        return HttpResponse(connection.stream)
+        return HttpResponse(connection.stream, is_to_head=message.startswith(b"HEAD "))
     except BaseException:
         connection.close()
         raise

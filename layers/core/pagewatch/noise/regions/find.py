@@ -11,11 +11,11 @@ import re2  # type: ignore[import-untyped]
 
 from pagewatch.markup.nodes import NAMING_ATTRIBUTES
 from pagewatch.noise.budget import Budget
-from pagewatch.noise.regions import ads, builds, consent, embeds, hidden, recommendations, widgets
+from pagewatch.noise.regions import ads, builds, consent, embeds, hidden, moving, recommendations, widgets
 from pagewatch.noise.regions.region_rule import RegionRule
 from pagewatch.page.html.model import Element
 
-RULES = (consent.RULE, ads.RULE, recommendations.RULE, widgets.RULE, builds.RULE, embeds.RULE, hidden.RULE)
+RULES = (consent.RULE, ads.RULE, recommendations.RULE, widgets.RULE, builds.RULE, embeds.RULE, hidden.RULE, moving.RULE)
 
 # A rule reads all of an element, so nested suspects would cost their depth times the page.
 _MAX_SUSPECT_DEPTH = 60
@@ -50,6 +50,8 @@ def find_regions(
         for rule in _rules_in(rule_bits):
             if rule in rules and rule not in spared and element not in found:
                 for region in rule.regions(element):
+                    if rule.is_inline and region.parent is root and root.tag not in _NEVER_REGIONS:
+                        continue
                     if region is not root and root.holds(region):
                         found.update(region.subtree)
                         yield rule, region

@@ -21,3 +21,5 @@ class RegionRule:
     """An RE2 pattern to look for, in any letter case, in the values of the naming attributes and of `style`."""
     tags: str = ""
     attributes: str = ""
+    is_inline: bool = False
+    """Its regions are an element's own text, which whoever selects that element wants."""

@@ -81,7 +81,8 @@
       // The last stop is the end, however long the page is.
       yield scrollTo(box, stops === maxStops - 1 ? height : from + Math.floor(screen * (1 - OVERLAP)));
       const left = height - box.scrollTop - screen, grown = box.scrollHeight - height;
-      if (left < 3 * screen && grown > (left < 2 ? 0 : screen / 4)) growths++;
+      // A list that corrects its estimate of the rows' heights grows too, but by less than it is scrolled.
+      if (left < 3 * screen && grown > (left < 2 ? 0 : screen * (1 - OVERLAP))) growths++;
       if (box.scrollTop === from) break;
     }
     yield scrollTo(box, start);

@@ -1,0 +1,27 @@
+"""Keep what the steps have typed out of what a render gives back."""
+
+from __future__ import annotations
+
+from pagewatch.domain.echoes import TypedValue, TypedValueMask
+from pagewatch.fetch.browser.rendering import Rendering
+from pagewatch.fetch.browser.shown_values import shown_text
+
+
+def without_typed_values(rendering: Rendering, typed: list[TypedValue]) -> Rendering:
+    if not typed or rendering.html is None:
+        return rendering
+    mask, loads, sent = TypedValueMask(typed, rendering.url), rendering.loads, rendering.original
+    html = mask(rendering.html)
+    if sent:  # Bytes that are not UTF-8 come through unchanged.
+        sent = sent.but(body=mask(sent.body.decode(errors="surrogateescape")).encode(errors="surrogateescape"))
+    return rendering.but(
+        url=mask(rendering.url),
+        html=html,
+        original=sent,
+        screenshot=rendering.screenshot if shown_text(html) == shown_text(rendering.html) else None,
+        loads=loads.but(
+            failures={name: mask(reason) for name, reason in loads.failures.items()},
+            outage=loads.outage and mask(loads.outage),
+            shown_values=[mask(value) for value in loads.shown_values],
+        ),
+    )
