@@ -69,6 +69,7 @@ def test_a_refresh_header_is_followed(fetch):
         "<p>$10</p><noscript><iframe src=/inner></iframe></noscript>",
         "<p>$10</p><iframe src=/inner width=300 height=250></iframe>",
         "<p>$10</p><iframe src=/inner style='display: none'></iframe>",
+        "<p>$10</p><div class=d-none><iframe src=/inner></iframe></div>",
         "<p>$10</p><iframe src=/inner class=ad-slot></iframe>",
         "<p>$10</p><footer><iframe src=/inner></iframe></footer>",
         "<h1>Tour</h1><iframe src=/embed/123 width=800 height=450></iframe>",

@@ -8,7 +8,14 @@ from typing import TYPE_CHECKING
 import httpx
 
 from pagewatch.domain.document import Document
-from pagewatch.fetch.http.wrappers import MAX_WRAPPER_CHARS, START_BYTES, link_target, own_text_length, tree_as_shown
+from pagewatch.fetch.http.wrappers import (
+    MAX_WRAPPER_CHARS,
+    START_BYTES,
+    body_model,
+    link_target,
+    own_text_length,
+    tree_as_shown,
+)
 from pagewatch.fetch.urls import origin_of, parse_url
 
 if TYPE_CHECKING:
@@ -23,7 +30,7 @@ _MAX_TAG_BYTES = 2000
 _SOURCE = re.compile(r"""\ssrc\s*=\s*["']?(?!about:|javascript:|data:)[^\s"']""", re.IGNORECASE)
 _DECLARED_SIZE = re.compile(r"""(?<![\w-])(width|height)\s*[=:]\s*["']?(\d{1,5})(?:\.\d+)?\s*(%|v[wh]|r?em)?""", re.I)
 _NOT_CONTENT = re.compile(
-    r"display:\s*none|visibility:\s*hidden|\shidden[\s=]|aria-hidden=.true"
+    r"aria-hidden=.true"
     r"|(?<![a-z])(?:ads?|advert\w*|banner|sponsor\w*|maps?|player|video|\w*captcha|challenges?)(?![a-z])|/embed/",
     re.IGNORECASE,
 )
@@ -53,10 +60,11 @@ def content_frames(document: Document) -> dict[str, httpx.URL]:
     if tree is None:
         return {}
     frames = tree.css("frame[src]")
-    text_length = 0 if frames else own_text_length(tree)
+    model = body_model(tree)
+    text_length = 0 if frames else own_text_length(model)
     if not frames and text_length <= MAX_WRAPPER_CHARS:
-        beside = {node.mem_id for node in tree.css(":is(nav, header, footer, aside, dialog, [hidden]) iframe")}
-        frames = [node for node in tree.css("iframe") if node.mem_id not in beside and _could_be_content(_tag_of(node))]
+        shown = (frame.node for frame in model.select_in_content("iframe:not(dialog *)"))
+        frames = [node for node in shown if _could_be_content(_tag_of(node))]
     home = origin_of(parse_url(document.url))
     found = {}
     for node in frames[:_MAX_FRAMES_TESTED]:
@@ -69,7 +77,10 @@ def content_frames(document: Document) -> dict[str, httpx.URL]:
 
 
 def _could_be_content(tag: str) -> bool:
-    return bool(_SOURCE.search(tag)) and all(_sizes(tag).values()) and not _NOT_CONTENT.search(f"{tag} ")
+    from pagewatch.page.html.states import HIDING_STYLE
+
+    is_roomy = bool(_SOURCE.search(tag)) and all(_sizes(tag).values())
+    return is_roomy and not _NOT_CONTENT.search(f"{tag} ") and not re.search(HIDING_STYLE, tag)
 
 
 def _sizes(tag: str) -> dict[str, bool]:

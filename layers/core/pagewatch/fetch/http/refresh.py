@@ -9,7 +9,14 @@ from typing import NamedTuple
 import httpx
 
 from pagewatch.domain.document import Document
-from pagewatch.fetch.http.wrappers import MAX_WRAPPER_CHARS, START_BYTES, link_target, own_text_length, tree_as_shown
+from pagewatch.fetch.http.wrappers import (
+    MAX_WRAPPER_CHARS,
+    START_BYTES,
+    body_model,
+    link_target,
+    own_text_length,
+    tree_as_shown,
+)
 from pagewatch.fetch.urls import decode_url_header, origin_of, parse_url
 
 _META_REFRESH = re.compile(rb"""http-equiv\s*+=\s*+["']?\s*+refresh""")
@@ -54,7 +61,7 @@ def onward_from(document: Document, header: str, *, has_new_cookies: bool) -> On
     if target is None or (refresh is None and origin_of(target) != origin_of(here)):
         return None
     at_once = refresh is not None and refresh.seconds == 0
-    is_stub = tree is None or own_text_length(tree) <= MAX_WRAPPER_CHARS
+    is_stub = tree is None or own_text_length(body_model(tree)) <= MAX_WRAPPER_CHARS
     cookies = script.cookies if script and is_stub else []
     if at_once and target != here:
         return Onward(target, cookies=cookies, at_once=True)

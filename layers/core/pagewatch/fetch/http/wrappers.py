@@ -15,6 +15,8 @@ from pagewatch.fetch.urls import join_url
 if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser
 
+    from pagewatch.page.html.model import Model
+
 START_BYTES = 32_768
 """How much of each page is searched for a refresh or a frameset, both of which come before its content."""
 MAX_WRAPPER_CHARS = 300
@@ -22,10 +24,7 @@ MAX_WRAPPER_CHARS = 300
 
 # Parsed without scripting, a <noscript> in the head ends at its first <img> or <iframe>, which then seems to be shown.
 _NOSCRIPT = re.compile(rb"<noscript\b.*?(?:</noscript\s*>|\Z)", re.IGNORECASE | re.DOTALL)
-_NOT_OWN_TEXT = (
-    "script, style, template, svg, iframe, noframes, noscript, select, a, button, nav, header, footer, aside, dialog,"
-    "[hidden], [role=navigation], [role=banner], [role=contentinfo], [role=dialog]"
-)
+_NOT_OWN_TEXT = "select, a, button, dialog, [role=dialog]"
 
 
 def tree_as_shown(document: Document) -> LexborHTMLParser | None:
@@ -36,12 +35,19 @@ def tree_as_shown(document: Document) -> LexborHTMLParser | None:
     return parse(replace(document, body=_NOSCRIPT.sub(b"", document.body))) if kind_of(document) == "html" else None
 
 
-def own_text_length(tree: LexborHTMLParser) -> int:
+def body_model(tree: LexborHTMLParser) -> Model:
+    from pagewatch.page.html.walk import model_of
+
+    return model_of(tree.css("body"))
+
+
+def own_text_length(model: Model) -> int:
     """How many characters the page has apart from its links, menus, masthead and footer."""
-    copy = tree.clone()
-    for node in reversed(copy.css(_NOT_OWN_TEXT)):
-        node.decompose(recursive=False)
-    return len(" ".join(copy.body.text(separator=" ").split())) if copy.body else 0
+    from pagewatch.page.html import flags
+    from pagewatch.page.html.model import outermost
+
+    beside = outermost([*model.flagged(flags.LANDMARK | flags.HIDDEN), *model.select(_NOT_OWN_TEXT)])
+    return len(model.text_between(0, len(model.pieces), beside))
 
 
 def link_target(tree: LexborHTMLParser | None, page_url: str, reference: str) -> httpx.URL | None:
