@@ -5,7 +5,7 @@ import pytest
 from pagewatch.domain.reading import TextSettings
 from pagewatch.markup.tree import parse
 from pagewatch.page.parsed import Page
-from pagewatch.page.read import read
+from pagewatch.reading.read import read
 from tests.browser.render.visitor import data, text_of
 
 TYPES = """const words = ['harbour offices', 'boatyards', 'sailing schools']; let n = Math.random() * 48 | 0;
