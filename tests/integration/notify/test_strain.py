@@ -200,6 +200,25 @@ def test_an_alert_links_to_its_entry_in_the_dashboard(world):
     assert (world.received(OTHER)[0]["dashboard_url"], link in world.received()[0]["content"]) == (link, True)
 
 
+@pytest.mark.parametrize(
+    ("settings", "is_offered"),
+    [
+        ({}, True),
+        ({"noise": "off"}, False),
+        ({"rules_off": ["dismissed"]}, False),
+        ({"fields": {"tip": "b"}}, False),
+        ({"text_appears": "spokes"}, False),
+    ],
+)
+def test_an_alert_links_to_not_a_change_where_its_job_can_learn(world, settings, is_offered):
+    job = world.create("<h1>Workshop</h1><p>Tip: <b>Oil the chain</b>", notification=[CHAT], **settings)
+    event = world.check(job, "<h1>Workshop</h1><p>Tip: <b>Check your spokes</b>")
+    world.runner = type(world.runner)(replace(world.engine, public_url="https://watch.example/"))
+    world.tick()
+    link = f"Not a change: <https://watch.example/#/jobs/{job}/{event['id']}?dismiss>"
+    assert (link in world.received()[0]["content"]) == is_offered
+
+
 def test_an_exhausted_alert_outlasts_a_blip_just_after_its_target_came_back(world):
     job = world.create(notification=HOOK)
     world.web.hooks[HOOK] = WebhookResponse(500)

@@ -7,7 +7,7 @@ from hypothesis import given
 
 from pagewatch.domain.event_types import EventType
 from pagewatch.notify.chat import ChatFormat, chat_payload, format_of
-from pagewatch.notify.message import MAX_LINES, describe
+from pagewatch.notify.message import MAX_LINES, MAX_LINK, describe, headline
 from tests.support.events import awkward_events, event
 
 FLOW = "workflows/ab12/triggers/manual/paths/invoke?api-version=1&sig=x"
@@ -49,6 +49,25 @@ def test_a_message_holds_the_name_the_change_the_note_and_the_link(service):
     text = json.dumps(chat_payload(service, event(name="Acme", note="The model was down")), ensure_ascii=False)
     for part in ("Changed: Acme", "$39 → $49", "+ Pro plan: $49", "The model was down", "https://example.com/pricing"):
         assert part in text
+
+
+@pytest.mark.parametrize("service", get_args(ChatFormat))
+def test_a_message_links_to_not_a_change_only_where_the_event_does(service):
+    link = "https://watch.example/#/jobs/job_1/evt_1?dismiss"
+    offered = event(dismiss_url=link)
+    for text in json.dumps(chat_payload(service, offered)), describe(offered, inert=True).as_text():
+        assert link in text and "Not a change" in text
+    assert "Not a change" not in json.dumps(chat_payload(service, event()))
+
+
+def test_discord_has_room_for_the_longest_title_and_links():
+    page, link = "https://example.com/".ljust(MAX_LINK, "a"), "https://watch.example/".ljust(250, "b")
+    content = chat_payload("discord", event(name="*" * 200, url=page, dashboard_url=link, dismiss_url=link))["content"]
+    assert (page in content, content.count(link)) == (True, 2) and units(content) <= 2000
+
+
+def test_a_digest_says_when_one_place_keeps_alerting():
+    assert headline(event(repeats=3)).news.endswith("$49 (the same place alone, 3 times running)")
 
 
 def test_each_type_of_event_has_its_own_words():

@@ -73,6 +73,7 @@ class Event(Struct):
     error: str | None = None
     error_code: str | None = None
     dashboard_url: str | None = Field(None, description="This event in the dashboard, if that has a public address.")
+    dismiss_url: str | None = Field(None, description='Opens the dashboard, which asks whether this is "Not a change".')
 
 
 class Digest(Struct):

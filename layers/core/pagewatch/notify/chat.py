@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple
 
 from pagewatch.domain.event import Event
 from pagewatch.domain.job import ChatFormat
-from pagewatch.notify.message import Message, describe
+from pagewatch.notify.message import NOT_A_CHANGE, Message, describe
 from pagewatch.notify.roundup import Roundup
 
 Payload = dict[str, Any]
@@ -51,9 +51,9 @@ def _slack(message: Message) -> Payload:
         parts.append({"type": "rich_text_preformatted", "elements": [change]})
     if message.link:
         parts.append({"type": "rich_text_section", "elements": [{"type": "link", "url": message.link}]})
-    if message.dashboard_link:
-        link = {"type": "link", "url": message.dashboard_link, "text": _SEE_THE_CHANGE}
-        parts.append({"type": "rich_text_section", "elements": [link]})
+    for text, url in ((_SEE_THE_CHANGE, message.dashboard_link), (NOT_A_CHANGE, message.dismiss_link)):
+        if url:
+            parts.append({"type": "rich_text_section", "elements": [{"type": "link", "url": url, "text": text}]})
     blocks: list[Payload] = [
         {"type": kind, "text": {"type": "plain_text", "text": text, "emoji": False}}
         for kind, text in (("header", message.title), ("section", "\n".join(message.paragraphs)))
@@ -95,6 +95,8 @@ def _discord(message: Message) -> Payload:
     if message.lines:
         parts += ["```diff", *message.lines, "```"]
     links = "".join(f"\n<{link}>" for link in (message.link, message.dashboard_link) if link)
+    if message.dismiss_link:
+        links += f"\n{NOT_A_CHANGE}: <{message.dismiss_link}>"
     return _discord_message(f"**{title.strip()}**{links}", parts)
 
 
@@ -124,7 +126,7 @@ def _teams(message: Message) -> Payload:
         )
         for index, line in enumerate(message.lines)
     ]
-    links = {"Open the page": message.link, _SEE_THE_CHANGE: message.dashboard_link}
+    links = {"Open the page": message.link, _SEE_THE_CHANGE: message.dashboard_link, NOT_A_CHANGE: message.dismiss_link}
     actions = [{"type": "Action.OpenUrl", "title": title, "url": link} for title, link in links.items() if link]
     return _teams_card(message.title, body, actions)
 

@@ -144,7 +144,8 @@ class _Sender:
         overlaps = job.old_secret and engine.clock() < job.old_secret_until
         link = engine.public_url and f"{engine.public_url.rstrip('/')}/#/jobs/{job.job_id}/{entry.id}"
         secrets = (job.secret, str(job.old_secret)) if overlaps else (job.secret,)
-        return Owed(delivery, entry.event.but(dashboard_url=link), secrets)
+        dismiss_link = f"{link}?dismiss" if link and not job.watcher and entry.can_be_dismissed(job.settings) else None
+        return Owed(delivery, entry.event.but(dashboard_url=link, dismiss_url=dismiss_link), secrets)
 
     def _record(self, parcel: Parcel, attempt: Attempt, retry_after: int) -> None:
         engine, is_throttled = self._engine, attempt.status == HTTPStatus.TOO_MANY_REQUESTS

@@ -26,8 +26,10 @@ MAX_PARAGRAPH = 300
 MAX_LINE = 300
 MAX_DETAIL = 2_000
 MAX_LINES = 20
-MAX_LINK = 1_400
+MAX_LINK = 1_100
 _MAX_DASHBOARD_LINK = 250
+
+NOT_A_CHANGE = "Not a change"
 
 _LEAD = 60  # A long line keeps this many characters before its first difference.
 _MORE = "… and more; the job's history has the rest."
@@ -48,9 +50,11 @@ class Message:
     lines: list[str]
     link: str | None
     dashboard_link: str | None = None
+    dismiss_link: str | None = None
 
     def as_text(self) -> str:
-        return "\n\n".join(filter(None, [*self.paragraphs, "\n".join(self.lines), self.link, self.dashboard_link]))
+        links = [self.link, self.dashboard_link, self.dismiss_link and f"{NOT_A_CHANGE}: {self.dismiss_link}"]
+        return "\n\n".join(filter(None, [*self.paragraphs, "\n".join(self.lines), *links]))
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,12 +83,15 @@ def describe(event: Event, *, inert: bool) -> Message:
         ),
         link=_link(event.url),
         dashboard_link=_link(event.dashboard_url or "", _MAX_DASHBOARD_LINK),
+        dismiss_link=_link(event.dismiss_url or "", _MAX_DASHBOARD_LINK),
     )
 
 
 def headline(event: Event) -> Headline:
     """It links to the event in the dashboard, which has the diff, or else to the page."""
     news = _news(event) if event.changed else f"{EVENT_TYPES[event.type].label}: {_news(event)}"
+    if event.repeats:
+        news += f" (the same place alone, {event.repeats} times running)"
     link = _link(event.dashboard_url or "", _MAX_DASHBOARD_LINK) or _link(event.url)
     name = _shown(_page_name(event), MAX_TITLE, inert=True)
     return Headline(event.job_id, name, _shown(news, MAX_PARAGRAPH, inert=True), link)
