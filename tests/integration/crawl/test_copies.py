@@ -1,6 +1,7 @@
 """One page at several addresses, and one new entry on all pages of a list."""
 
 from itertools import count
+from random import Random
 
 import pytest
 
@@ -124,3 +125,36 @@ def test_numbered_articles_are_no_list(world):
     site = WatchedSite(world, pages("In stock", "Sold out") | {"/": page("Ropes.", ["/item/0", "/item/1"])})
     site.pages |= pages("Sold out", "In stock")
     assert site.round() == {"/item/0": "modified", "/item/1": "modified"}
+
+
+@pytest.mark.parametrize("form", ["/{id}{path}", "/sid/{id}{path}", "{path}?k={id}", "{path};s={id}"])
+@pytest.mark.parametrize("start_redirects", [False, True])
+def test_a_new_id_at_each_request_makes_no_new_pages(world, form, start_redirects):
+    texts, ids = {"/fees": "A berth costs $20.", "/tides": "High water is at noon.", "/": "Welcome."}, Random(1)
+
+    def address(path):
+        return form.format(id=f"{ids.getrandbits(128):032x}", path=path)
+
+    def answer(request):
+        own = next(path for path in texts if path in request.url.removeprefix(ROOT))
+        return page(texts[own], extra="".join(f'<p><a href="{address(path)}">On {path}</a>' for path in texts))
+
+    site = WatchedSite(world, {"/": lambda _: Moved(address("/"))} if start_redirects else {}, otherwise=answer)
+    for _ in range(3):
+        assert (site.round(), site.job["site_pages"], len(site.asked) < 25) == ({}, 3, True)
+    texts["/fees"] = "A berth costs $35."
+    assert [(path.count("/fees"), kind) for path, kind in site.round().items()] == [(1, "modified")]
+
+
+def test_dated_pages_that_say_the_same_are_each_checked(world):
+    days = [f"/events/2031010{n}/" for n in range(1, 4)]
+    site = WatchedSite(world, dict.fromkeys(days, page("Nothing is on.")) | {"/": page("Events.", days)})
+    for day in days:
+        site.pages[day] = page(f"A regatta on {day}.")
+        assert site.round() == {day: "modified"}
+
+
+def test_relative_links_in_the_content_do_not_tell_copies_apart(world):
+    links = "".join(f'<p><a href="{link}">Go on</a>' for link in ("products/", "./", "../", "/news/", "?a=1"))
+    site = WatchedSite(world, {}, otherwise=page("Welcome.", extra=f'{links}<img src="pier.png" alt="The pier">'))
+    assert (site.job["site_pages"], len(site.asked) < 15, site.round()) == (1, True, {})

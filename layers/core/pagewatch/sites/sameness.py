@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterable
+from urllib.parse import urlsplit
 
 from pagewatch.domain.ids import fingerprint
 from pagewatch.page.parsed import Page
@@ -12,29 +13,33 @@ from pagewatch.sites.addresses import key_parts, route_of
 
 _TARGET = re.compile(r"(?<=\]\()https?://[^\s)]+")
 _FILE = re.compile(r"[^/]\.(?!s?html?|php|aspx?|jsp|cfm|do\b)\w{2,5}$", re.IGNORECASE)
-_RANDOM = re.compile(r"(?=[a-z]*\d)[a-z\d]{8,}|[a-z\d]{20,}", re.IGNORECASE)
+# A date is not random, and nor is a word with a number, unless that word says so.
+_RANDOM = re.compile(
+    r"(?=[a-z\d]{8})(?:[a-z]*+\d++[a-z]|[\da-f]{12})|[a-z\d]{20}|\b(?:sess(?:ion)?|sid)[_-]?\d", re.IGNORECASE
+)
 _NAMES_SESSION = re.compile(r"s|sid|\w*sess\w*|\w*token|visit\w*", re.IGNORECASE)
 
 
 def content_key(page: Page, text: str, title: str | None, *, is_whole: bool) -> str:
-    """Equal for the copies of a page. A link counts by its last name, as the rest may depend on the copy's address.
+    """Equal for the copies of a page. Of links, only files' names count, as the rest may depend on the copy's address.
 
     Where `text` is only a part of the page, many pages may share it, so the rest counts too.
     """
     body = page.html.tree.body if page.kind == "html" and not is_whole else None
     rest = "" if is_whole else body.text() if body else page.document.url
-    return fingerprint([title, _TARGET.sub(lambda target: _last_name(target[0]), text), rest])
+    return fingerprint([title, _TARGET.sub(lambda target: _file_name(target[0]), text), rest])
 
 
-def without_session(address: str) -> str:
+def without_session(address: str, *, ends_in_folder: bool = False) -> str:
     """The page's key without what may be a session's id. Only equal content shows that it is one."""
     host, path, query = key_parts(address)
     segments = [segment.partition(";")[0] for segment in path.split("/")]
+    folders = len(segments) - (not (ends_in_folder or urlsplit(address).path.endswith("/")))
     kept: list[str] = []
     for at, segment in enumerate(segments):
         is_named = at > 0 and bool(_NAMES_SESSION.fullmatch(segments[at - 1]))
         # A random name at the end of a path is the page's own.
-        if (is_named and any(map(str.isdigit, segment))) or (_RANDOM.search(segment) and at < len(segments) - 1):
+        if (is_named and any(map(str.isdigit, segment))) or (_RANDOM.search(segment) and at < folders):
             del kept[len(kept) - is_named :]
         else:
             kept.append(segment)
@@ -52,7 +57,8 @@ def differs_only_in_sessions(diff: str) -> bool:
 
     def plain(target: re.Match[str]) -> str:
         try:
-            return target[0] if _FILE.search(key_parts(target[0])[1]) else without_session(target[0])
+            # The watched text has no final slashes, so a folder's name cannot be told from a page's.
+            return target[0] if _file_name(target[0]) else without_session(target[0], ends_in_folder=True)
         except ValueError:
             return target[0]
 
@@ -71,5 +77,6 @@ def _names(address: str) -> Counter[str]:
     return Counter(name for name in key_parts(address)[1].split("/")[1:] if not name.isdigit())
 
 
-def _last_name(target: str) -> str:
-    return re.split(r"[?;#]", target, maxsplit=1)[0].rstrip("/").rpartition("/")[2]
+def _file_name(target: str) -> str:
+    name = re.split(r"[?;#]", target, maxsplit=1)[0].partition("://")[2].partition("/")[2].rpartition("/")[2]
+    return name if _FILE.search(name) else ""
