@@ -1,4 +1,4 @@
-"""The text that a page shows, as one string, and the stretch of it that each element covers."""
+"""The shown part of a page's model: its text as one string, and the stretch of that which each element covers."""
 
 from __future__ import annotations
 
@@ -6,41 +6,26 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from pagewatch.errors import TooLarge
-from pagewatch.markup.tree import MAX_DEPTH, too_deep
+from pagewatch.markup.tree import MAX_DEPTH
+from pagewatch.page.html import flags
+from pagewatch.page.html.lines import INVISIBLE
+from pagewatch.page.html.model import BREAK, Element
 from pagewatch.values import money
 
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
-
 MAX_SHOWN_ELEMENTS = 250_000
-HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-STRUCK_TAGS = frozenset({"del", "s", "strike"})
+HEADINGS = frozenset(tag for tag, flag in flags.BY_TAG.items() if flag & flags.HEADING)
 
-_UNSHOWN = frozenset("script style template noscript head title iframe datalist dialog".split())  # noqa: SIM905
-_OPAQUE = frozenset({"svg", "select", "textarea", "video", "canvas"})
-_INLINE = frozenset(
-    "a abbr b bdi bdo big cite code data del em font i img ins kbd mark meta nobr q s small span strike strong sub sup"  # noqa: SIM905
-    " svg time u var wbr".split()
-)
+_CONTROLS = frozenset({"button", "input", "label", "select", "textarea"})
 _NAMING_ATTRIBUTES = ("class", "id", "itemprop", "data-testid", "data-test", "data-qa", "data-label", "data-field")
-_HIDING_STYLE = re.compile(r"display:\s*none|visibility:\s*hidden", re.IGNORECASE)
-_HIDING_CLASSES = frozenset(
-    "hidden hide d-none is-hidden is--hidden u-hidden uk-hidden ng-hide displaynone display-none unvisible"  # noqa: SIM905
-    " w-condition-invisible slick-cloned swiper-slide-duplicate".split()
-)
-_SHOWING_CLASS = re.compile(r":(?:block|flex|grid|inline|table)|\bd-\w\w-|visible-")
-_STRIKING_CLASS = re.compile(
+_NAMED_AS_FORMER = re.compile(
     r"line-?through|strike|crossed|barr(?:e|ed|ato)\b|tachado|compare[-_]?(?:at|price)|price[-_]*compare"
     r"|(?<![a-z])(?:old|was|original|previous|former|before|rrp|msrp|uvp)[-_]*(?:price|preis|prix|cena)"
     r"|(?:price|preis|prix|cena)[-_]*(?:old|was|original|previous|former|before|rrp|msrp|uvp)(?![a-z])",
 )
-_MARK_AND_CENTS = re.compile(r"[.,](?:\d\d(?!\d)|-|$)")
-_CENTS = re.compile(r"\d\d(?: ?[^\w\s.,%/]| [^\W\d]{2,3})?$")
 _TOO_MANY = f"The page shows more than {MAX_SHOWN_ELEMENTS:,} elements. Narrow it with `selector`."
-_FRACTION_CLASS = re.compile(r"cents?\b|decimal|fraction|penn|sup", re.IGNORECASE)
 
 
 class Box:
@@ -51,6 +36,7 @@ class Box:
         "attributes",
         "children",
         "classes",
+        "element",
         "end",
         "index",
         "is_heading",
@@ -61,23 +47,18 @@ class Box:
         "tag",
     )
 
-    def __init__(
-        self, node: LexborNode, tag: str, attributes: dict[str, str | None], parent: Box | None, index: int, start: int
-    ) -> None:
-        self.node = node
-        self.tag = tag
-        self.attributes = attributes
+    def __init__(self, element: Element, parent: Box | None, index: int, start: int) -> None:
+        self.element = element
+        self.node = element.node
+        self.tag = element.tag
+        self.attributes = attributes = element.attributes
         self.classes = attributes.get("class") or ""
         self.parent = parent
         self.children: list[Box] = []
         self.index, self.after = index, index + 1
         self.start = self.end = start
-        self.is_heading = tag in HEADINGS or attributes.get("role") == "heading"
-        self.struck: bool = (
-            (parent is not None and parent.struck)
-            or tag in STRUCK_TAGS
-            or "line-through" in (attributes.get("style") or "")
-        )
+        self.is_heading = element.flags & flags.HEADING != 0 or attributes.get("role") == "heading"
+        self.struck: bool = element.flags & flags.STRUCK != 0 or (parent is not None and parent.struck)
 
     def get(self, attribute: str) -> str:
         return self.attributes.get(attribute) or ""
@@ -122,15 +103,18 @@ class TextRun(NamedTuple):
 
 
 class Layout:
-    """Each block is a line of `text`, with single spaces. The `roots` are included even if they are hidden."""
+    """Each block is a line of `text`, with single spaces. The `roots` are included even if they are hidden.
 
-    def __init__(self, roots: Iterable[LexborNode]) -> None:
+    Whoever makes it keeps the roots' model.
+    """
+
+    def __init__(self, roots: Iterable[Element]) -> None:
         self.boxes: list[Box] = []
         self.runs: list[TextRun] = []
         self._parts: list[str] = []
         self._length = 0
         self._gap = ""
-        self.roots = [self._walk(root) for root in roots]
+        self.roots = [self._add(root) for root in roots]
         self.text = "".join(self._parts)
 
     def __del__(self) -> None:
@@ -171,7 +155,9 @@ class Layout:
         if box.struck or money.is_former(self.text, amount):
             return True
         alone = (around for around in box.lineage(4) if around.end - around.start < 60)
-        return any(_strikes(around.names) and len(self.amounts_in(around.start, around.end)) < 2 for around in alone)
+        return any(
+            _is_named_as_former(around.names) and len(self.amounts_in(around.start, around.end)) < 2 for around in alone
+        )
 
     @cached_property
     def amounts(self) -> list[money.Amount]:
@@ -181,49 +167,51 @@ class Layout:
     def _run_starts(self) -> list[int]:
         return [run.start for run in self.runs]
 
-    def _walk(self, root: LexborNode) -> Box:
-        """Most of a field check's time is spent in this loop, so it asks each node for each fact only once."""
-        boxes = self.boxes
-        box = Box(root, root.tag or "", root.attributes, None, len(boxes), self._length)
-        boxes.append(box)
+    def _add(self, root: Element) -> Box:
+        """Go through the root's elements and pieces of text together, and jump over those that are not shown."""
+        boxes, model = self.boxes, root.model
+        elements, pieces, cents = model.elements, model.pieces, model.joined_cents
+        boxes.append(box := Box(root, None, len(boxes), self._length))
         self._gap = "\n"
-        node, depth = root.first_child, 0
+        index, at = root.index + 1, root.start
         while True:
-            if node is None:
+            inner = elements[index] if index < box.element.after else None
+            for place in range(at, inner.start if inner else box.element.end):
+                if (piece := pieces[place]) is BREAK:
+                    self._gap = "\n"
+                elif piece:
+                    self._write(piece, box, place in cents)
+            if inner is None:
                 box.end, box.after = self._length, len(boxes)
-                if box.tag not in _INLINE:
+                if box.tag in _CONTROLS:
                     self._gap = "\n"
                 if box.parent is None:
                     return box
-                node, box, depth = box.node.next, box.parent, depth - 1
-            elif node.is_text_node:
-                if (raw := node.text_content or "").isspace():
-                    self._gap = self._gap or " "
-                elif raw:
-                    self._write(raw, box)
-                node = node.next
-            elif not node.is_element_node or (tag := node.tag or "") in _UNSHOWN or _is_hidden(own := node.attributes):
-                node = node.next
+                at, box = box.element.end, box.parent
+            elif inner.flags & flags.UNSEEN:
+                index, at = inner.after, inner.end
             else:
-                parent, box, depth = box, Box(node, tag, own, box, len(boxes), self._length), depth + 1
+                box.children.append(box := Box(inner, box, len(boxes), self._length))
                 boxes.append(box)
-                parent.children.append(box)
-                if tag not in _INLINE:
+                # A closed list shows only one of its options.
+                index, at = (inner.after, inner.end) if inner.tag == "select" else (index + 1, inner.start)
+                if inner.tag in _CONTROLS:
                     self._gap = "\n"
-                node = None if tag in _OPAQUE else node.first_child
-                if depth > MAX_DEPTH or box.index >= MAX_SHOWN_ELEMENTS:
-                    raise too_deep() if depth > MAX_DEPTH else TooLarge(_TOO_MANY)
+                if box.index >= MAX_SHOWN_ELEMENTS:
+                    raise TooLarge(_TOO_MANY)
 
-    def _write(self, raw: str, box: Box) -> None:
-        text, runs = " ".join(raw.split()), self.runs
+    def _write(self, raw: str, box: Box, is_cents: bool) -> None:
+        text, runs = " ".join((raw if raw.isascii() else INVISIBLE.sub("", raw)).split()), self.runs
         if not self._gap and raw[0].isspace():
             self._gap = " "
+        if not text:
+            return
         if not runs:
+            joint, text = "", text.lstrip(".,") if is_cents else text
+        elif is_cents:
             joint = ""
-        elif runs[-1].box is box or (self._gap and text[0].isalpha()):
-            joint = self._gap
         else:
-            joint = self._joint(text, box)
+            joint = self._gap or " " * self._is_set_apart(text, box)
         start = self._length + len(joint)
         self._length = start + len(text)
         self._parts.append(joint + text)
@@ -232,45 +220,16 @@ class Layout:
         runs.append(TextRun(start, self._length, box))
         self._gap = " " if raw[-1].isspace() else ""
 
-    def _joint(self, text: str, box: Box) -> str:
-        """What goes between the text so far and the next. Style sheets split prices and set spans apart."""
+    def _is_set_apart(self, text: str, box: Box) -> bool:
+        """Whether a style sheet must put a space before a text that the markup writes straight after the last one."""
         last, previous = self._parts[-1][-1], self.runs[-1].box
-        if last.isdigit() and _MARK_AND_CENTS.match(text):
-            return ""
-        if _CENTS.match(text):
-            before = "".join(self._parts[-2:])
-            if re.search(r"\d[.,]$", before):
-                return ""
-            if last.isdigit() and not re.search(r"[.,]\d\d$", before) and self._is_fraction(box, before):
-                return "," if re.search(r"\.\d{3}$", before) else "."
-        side_by_side = box.parent is not previous and previous.parent is not box
-        return self._gap or (" " if (side_by_side or box.tag == "sup") and last.isalnum() and text[0].isalnum() else "")
-
-    def _is_fraction(self, box: Box, before: str) -> bool:
-        if any(around.tag == "sup" or _FRACTION_CLASS.search(around.classes) for around in box.lineage(2)):
-            return True
-        priced = any("price" in around.classes.lower() for around in box.lineage(3)) or money.amounts(before[-12:])
-        return not self._gap and bool(priced) and not box.struck and not self.runs[-1].box.struck
-
-
-def _is_hidden(attributes: dict[str, str | None]) -> bool:
-    if not attributes:
-        return False
-    # React streams finished parts of a page in hidden elements, and a script moves them into place.
-    if "hidden" in attributes and not (attributes.get("id") or "").startswith("S:"):
-        return True
-    if (classes := attributes.get("class")) and _hides(classes):
-        return True
-    if (style := attributes.get("style")) and _HIDING_STYLE.search(style):
-        return True
-    return attributes.get("role") == "tooltip"
+        if previous is box or not (last.isalnum() and text[0].isalnum()):
+            return False
+        if len(text) == 1 and (last + text).isdigit() and box.kind == previous.kind:
+            return False  # A counter that rolls has an element for each digit.
+        return box.tag == "sup" or (box.parent is not previous and previous.parent is not box)
 
 
 @lru_cache(maxsize=4096)
-def _hides(classes: str) -> bool:
-    return not _HIDING_CLASSES.isdisjoint(classes.split()) and not _SHOWING_CLASS.search(classes)
-
-
-@lru_cache(maxsize=4096)
-def _strikes(names: str) -> bool:
-    return _STRIKING_CLASS.search(names[:300].lower()) is not None
+def _is_named_as_former(names: str) -> bool:
+    return _NAMED_AS_FORMER.search(names[:300].lower()) is not None

@@ -12,12 +12,13 @@ from pagewatch.extract.coerce import coerce
 from pagewatch.extract.field_names import role_of
 from pagewatch.extract.found import FoundRecords, Record, fields_found, not_found, without_blanks
 from pagewatch.extract.pages.card import Card, Place
-from pagewatch.extract.pages.layout import STRUCK_TAGS, Layout
+from pagewatch.extract.pages.layout import Layout
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.prices import price_in
 from pagewatch.extract.records.columns import Columns, place_items, place_text
 from pagewatch.extract.records.find_lists import read_cards
 from pagewatch.extract.schema import Field
+from pagewatch.page.html import flags
 from pagewatch.selectors.syntax import split_attribute
 
 if TYPE_CHECKING:
@@ -128,12 +129,13 @@ class Selectors:
         return coerce([self._text(node, field.item, attribute) for node in nodes], field, evidence)
 
     def _current(self, nodes: list[LexborNode], field: Field) -> list[LexborNode]:
-        """An old price often has the same class as the price, and comes first."""
-        return (
-            sorted(nodes, key=lambda node: node.tag in STRUCK_TAGS or (node.parent or node).tag in STRUCK_TAGS)
-            if field.is_numeric
-            else nodes
-        )
+        """An old price, or a hidden one, often has the same class as the price, and comes first."""
+
+        def doubt(node: LexborNode) -> tuple[int, int]:
+            state = element.within if (element := self._source.model.element_of(node)) else 0
+            return bool(state & flags.UNSEEN), field.is_numeric and state & flags.STRUCK
+
+        return sorted(nodes, key=doubt) if len(nodes) > 1 else nodes
 
     def _text(self, node: LexborNode, field: Field, attribute: str | None) -> str:
         if attribute:
@@ -145,7 +147,7 @@ class Selectors:
         return place_text(layout, Place(layout.text, layout.roots[0]), field)
 
     def _layout(self, node: LexborNode) -> Layout:
-        layout = Layout([node])
+        layout = self._source.layout_of(node)
         self._spend(len(layout.boxes))
         return layout
 

@@ -18,6 +18,8 @@ from pagewatch.noise.budget import rules_budget
 from pagewatch.noise.frame.site_frame import site_frame
 from pagewatch.noise.regions import consent
 from pagewatch.noise.regions.find import find_regions
+from pagewatch.page.html import flags
+from pagewatch.page.html.model import Model
 from pagewatch.page.html.walk import model_of
 from pagewatch.page.parsed import Page
 from pagewatch.selectors.tree_query import TreeQuery
@@ -34,7 +36,8 @@ _ABOUT_THE_SITE = frozenset(
 class PageSource:
     def __init__(self, page: Page, settings: TextSettings) -> None:
         self.page = page
-        self._has_frame = not settings.selector
+        self._selector = settings.selector or None
+        self._others: list[Model] = []
         self._shown: dict[str, list[Box]] = {}
         self.url = page.document.url
         self.variant = settings.variant if isinstance(settings, ReadSettings) else None
@@ -70,8 +73,21 @@ class PageSource:
 
     @cached_property
     def layout(self) -> Layout:
-        # Pages hide the whole body until their scripts have run.
-        return Layout((self.tree.body or root) if root.tag == "html" else root for root in self.roots)
+        return Layout(self.model.roots)
+
+    @cached_property
+    def model(self) -> Model:
+        if self.tree is self.page.html.tree:
+            return self.page.html.model_of(self._selector)
+        return model_of(self.roots if self._selector else self.tree.css("body") or self.roots, self.url)
+
+    def layout_of(self, node: LexborNode) -> Layout:
+        """Of a selector's match, which may be something that only a selector reads, such as a `<meta>`."""
+        element = self.model.element_of(node)
+        if element is not None and not element.flags & flags.OPAQUE:
+            return Layout([element])
+        self._others.append(model := model_of([node]))
+        return Layout(model.roots)
 
     @cached_property
     def asides(self) -> list[Box]:
@@ -85,11 +101,9 @@ class PageSource:
     @cached_property
     def listed(self) -> Card:
         """Where lists are looked for: the content without the site's frame, unless the user selected a part."""
-        if not self._has_frame:
+        if self._selector:
             return self.content
-        is_shared = self.tree is self.page.html.tree
-        model = self.page.html.model if is_shared else model_of(self.tree.css("body"))
-        frame = site_frame(model)
+        frame = site_frame(model := self.model)
         panels = [one for root in model.roots for _, one in find_regions(root, [consent.RULE], rules_budget(), frame)]
         return listed_part(self.layout, [*self.asides, *self._boxes_of([one.node for one in [*frame, *panels]])])
 

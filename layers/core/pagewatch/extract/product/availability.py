@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from enum import IntEnum
 from functools import lru_cache
 from itertools import islice, pairwise
@@ -13,7 +13,7 @@ from pagewatch.extract.field_names import fit
 from pagewatch.extract.pages.layout import Box, TextRun
 from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.schema import Field
-from pagewatch.page.html import controls
+from pagewatch.page.html import controls, flags
 from pagewatch.values.stock import NAMED_OUT, in_stock, is_reminder, says_buy
 
 # Sentences about the stock of something else: a service, a branch, a variant, or a possibility.
@@ -31,7 +31,8 @@ _VARIANT = re.compile(
     r"|tooltip|legend|filter|store",
     re.IGNORECASE,
 )
-_INACTIVE_CLASS = controls.class_with("inactive|sold-?out")
+# Of a tab or a slide, this says only that another is chosen, so the model does not call it disabled.
+_INACTIVE_CLASS = controls.class_with("inactive")
 _BADGE = re.compile(r"badge|sticker|ribbon|flag|(?:product|sold-?out|sale)[-_]+(?:label|tag)", re.IGNORECASE)
 _SALE = re.compile(
     r"(?:on )?sale!?|new|promo\w*|soldes?|(?:im )?angebot|(?:en |in )?off?erta|aanbieding", re.IGNORECASE
@@ -193,21 +194,11 @@ def _is_about_the_product(focus: Focus, run: TextRun) -> bool:
     return not of_variant and not focus.is_elsewhere(run.box)
 
 
-def is_disabled(attributes: Mapping[str, str | None]) -> bool:
-    """Whether a control is turned off, by an attribute, by a class or only by its style."""
-    return (
-        controls.is_disabled_outright(attributes)
-        or controls.looks_disabled(attributes)
-        or controls.ignores_clicks(attributes)
-        or bool(_INACTIVE_CLASS.search(attributes.get("class") or ""))
-    )
-
-
 def _is_usable(focus: Focus, button: Box) -> bool:
     label = focus.layout.text_of(button) or button.get("value")
     # A wrapper that holds nothing but the button may be what turns it off.
     wrappers = (box for box in button.lineage(3) if box.end - box.start == button.end - button.start)
-    if any(is_disabled(box.attributes) for box in wrappers):
+    if any(box.element.flags & flags.UNUSABLE or _INACTIVE_CLASS.search(box.classes) for box in wrappers):
         return False
     return in_stock(label) is not False or says_buy(label)
 

@@ -6,22 +6,19 @@ import itertools
 import re
 from collections.abc import Callable, Iterator
 from decimal import Decimal
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from pagewatch.extract.product.availability import is_disabled
 from pagewatch.extract.product.focus import Focus
 from pagewatch.extract.product.variants import MAX_VARIANTS, stock_words
 from pagewatch.markup import linked_data
-from pagewatch.markup.nodes import ancestors, text_of
+from pagewatch.page.html import flags
+from pagewatch.page.html.model import Element
 from pagewatch.page.offers import Offer
 from pagewatch.values import money
 from pagewatch.values.numbers import stated_number
 from pagewatch.values.stock import NAMED_OUT, in_stock
 
-if TYPE_CHECKING:
-    from selectolax.lexbor import LexborNode
-
-_CONTROLS = ":is(select, input[type=radio i], [role=radio], [data-product_variations])"
+_VARIATIONS = "data-product_variations"
 _ABOUT_ELSE = re.compile(
     r"qty|quantit|sort|currenc|countr|locale|lang|store|city|rating|review|search|categor|shipping|deliver|payment"
     r"|brand|manufactur|warrant|selling.?plan",
@@ -56,17 +53,17 @@ class OrderForm:
         self._focus = focus
         self._value_of = value_of
         self._base_price = base_price
-        self._boxes = {box.node.mem_id: box for box in focus.layout.boxes}
-        self._roots = [root.node for root in focus.layout.roots]
-        self._controls = [node for root in self._roots for node in root.css(_CONTROLS) if self._is_own(node)]
+        self._boxes = {box.element: box for box in focus.layout.boxes}
+        self._elements = [element for root in focus.layout.roots for element in root.element.subtree]
+        self._controls = [element for element in self._elements if _is_control(element) and self._is_own(element)]
         # A page may repeat a control, as for small screens.
         groups = {tuple(choice.options for choice in group): group for group in self._choices() if group}
         self._groups = list(groups.values())
 
     def stated_variants(self) -> list[Offer]:
         """WooCommerce states them in an attribute of the form, by the values of the form's choices."""
-        form = next((node for node in self._controls if "data-product_variations" in node.attributes), None)
-        listed = linked_data.load_json(form.attributes["data-product_variations"] or "") if form else None
+        form = next((one for one in self._controls if _VARIATIONS in one.attributes), None)
+        listed = linked_data.load_json(form.get(_VARIATIONS)) if form else None
         labels = {choice.value: " ".join(choice.options) for group in self._groups for choice in group}
         variants = []
         for item in linked_data.dicts(listed)[:MAX_VARIANTS]:
@@ -107,13 +104,12 @@ class OrderForm:
             )
         return variants if self._groups else []
 
-    def _is_own(self, control: LexborNode) -> bool:
+    def _is_own(self, control: Element) -> bool:
         """Whether a control chooses something about the page's own product."""
-        attributes = control.attributes
-        if _ABOUT_ELSE.search(f"{attributes.get('name')} {attributes.get('id')}"):
+        if _ABOUT_ELSE.search(f"{control.get('name')} {control.get('id')}"):
             return False
-        lineage = itertools.islice(itertools.chain([control], ancestors(control)), _HIDDEN_LEVELS + 1)
-        box = next(filter(None, (self._boxes.get(node.mem_id) for node in lineage)), None)
+        lineage = itertools.islice(itertools.chain([control], control.ancestors()), _HIDDEN_LEVELS + 1)
+        box = next(filter(None, map(self._boxes.get, lineage)), None)
         if box is None or self._focus.is_elsewhere(box):
             return False
         steps = self._focus.steps
@@ -121,27 +117,24 @@ class OrderForm:
         return min(0, button) - _MARGIN <= steps(box.end) and steps(box.start) <= max(0, button) + _MARGIN
 
     def _choices(self) -> Iterator[list[_Choice]]:
-        labels = {label.attributes["for"]: label for root in self._roots for label in root.css("label[for]")}
+        labels = {one.get("for"): one for one in self._elements if one.tag == "label" and one.get("for")}
         radios: dict[object, list[_Choice]] = {}
         for control in self._controls:
             if control.tag == "select":
                 # An entry with an empty value only asks the visitor to choose.
-                entries = (entry for entry in control.css("option") if entry.attributes.get("value", "text"))
+                entries = (entry for entry in control.find("option") if entry.attributes.get("value", "text"))
                 yield [choice for entry in entries if (choice := self._choice(entry, entry))]
-            elif "data-product_variations" not in control.attributes:
-                around = (node for node in itertools.islice(ancestors(control), 2) if node.tag == "label")
-                label = labels.get(control.attributes.get("id")) or next(around, control)
-                group = control.attributes.get("name") or next(ancestors(control), control).mem_id
+            elif _VARIATIONS not in control.attributes:
+                around = (node for node in itertools.islice(control.ancestors(), 2) if node.tag == "label")
+                label = labels.get(control.get("id")) or next(around, control)
+                group = control.get("name") or control.parent
                 if choice := self._choice(control, label):
                     radios.setdefault(group, []).append(choice)
         yield from radios.values()
 
-    def _choice(self, control: LexborNode, label: LexborNode) -> _Choice | None:
+    def _choice(self, control: Element, label: Element) -> _Choice | None:
         """A label may hold a price and a word about stock besides the name, as in "XL (+$2.00) - sold out"."""
-        attributes = control.attributes
-        leaves = (leaf.text_content or "" for leaf in label.traverse(include_text=True) if leaf.is_text_node)
-        text = text_of(label) if label.css_first("script, style") else " - ".join(filter(str.strip, leaves))
-        text = " ".join(text.split()) or attributes.get("aria-label") or attributes.get("value") or ""
+        text = " ".join(" - ".join(label.texts).split()) or control.get("aria-label") or control.get("value")
         price, surcharge = None, Decimal(0)
         for amount in reversed(money.amounts(text)):
             before = text[: amount.start]
@@ -152,9 +145,13 @@ class OrderForm:
             text = f"{before.rstrip('+- ')} - {text[amount.end :]} "
         parts = [name for part in _BETWEEN_PARTS.split(text) if (name := part.strip(" -–—:"))]
         is_sold_out = any(in_stock(part) is False for part in parts) or any(
-            is_disabled(node.attributes) or NAMED_OUT.search(node.attributes.get("class") or "")
-            for node in (control, label)
+            one.flags & flags.UNUSABLE or NAMED_OUT.search(one.get("class")) for one in (control, label)
         )
         stocked = False if is_sold_out else any(map(in_stock, parts)) or None
         options = tuple(_KIND_OF_OPTION.sub("", part) for part in parts if in_stock(part) is None)
-        return _Choice(options, attributes.get("value") or "", stocked, price, surcharge) if options else None
+        return _Choice(options, control.get("value"), stocked, price, surcharge) if options else None
+
+
+def _is_control(element: Element) -> bool:
+    is_radio = element.get("role") == "radio" or (element.tag == "input" and element.get("type").lower() == "radio")
+    return is_radio or element.tag == "select" or _VARIATIONS in element.attributes

@@ -35,6 +35,7 @@ def join_cents(model: Model, figures: list[tuple[int, Element]]) -> None:
         start = pieces[before].rstrip()
         mark = "" if whole[1] or cents[1] else "," if _GROUPED_BY_POINTS.search(start) else "."
         pieces[before : at + 1] = [start, *[""] * (at - before - 1), mark + pieces[at].lstrip()]
+        model.joined_cents.add(at)
 
 
 def _lone_mark(pieces: list[str], at: int) -> re.Match[str] | None:
@@ -55,7 +56,9 @@ def _belong_together(model: Model, before: int, at: int, element: Element, has_m
         one.tag == "sup" or _NAMED_AS_CENTS.search(one.get("class")) for one in around[:2] if one.start > before
     )
     is_spaced = any(gap) or pieces[before][-1].isspace() or pieces[at][0].isspace()
-    if not is_set_as_cents and (BREAK in gap or (is_spaced and not (has_mark and pieces[at].strip()[0] in ".,"))):
+    # A point after the whole number may end a sentence, unless the number has an element of its own too.
+    is_led_by_mark = pieces[at].strip()[0] in ".," or (has_mark and BREAK not in gap and not other.holds(element))
+    if is_spaced and not (is_set_as_cents or is_led_by_mark):
         return False
     return any("price" in one.get("class").lower() for one in around) or _has_a_currency(pieces, before, at)
 

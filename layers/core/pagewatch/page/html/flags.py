@@ -27,7 +27,7 @@ LANDMARK = MENU | MASTHEAD | SIDE | FOOTER
 
 HIDDEN = 1 << 13
 OFFSTAGE = 1 << 14
-"""It is a tab or a slide that waits for its turn, or a slider's copy of one. Unlike `HIDDEN`, that says nothing."""
+"""It is a tab, a slide or a tooltip that waits for its turn, or a slider's copy. Unlike `HIDDEN`, that says nothing."""
 STRUCK = 1 << 15
 DISABLED = 1 << 16
 UNAVAILABLE = 1 << 17
@@ -35,6 +35,7 @@ UNAVAILABLE = 1 << 17
 LABELLED = 1 << 18
 """It is an input that cannot be used, and its label has that state too."""
 
+UNSEEN = HIDDEN | OFFSTAGE
 UNUSABLE = DISABLED | UNAVAILABLE
 STATES = HIDDEN | OFFSTAGE | STRUCK | UNUSABLE
 

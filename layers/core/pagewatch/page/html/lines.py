@@ -11,7 +11,7 @@ from itertools import chain
 from pagewatch.diff.marks import HIDDEN_OPENER
 
 PARAGRAPH = "\n\n"
-_INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
+INVISIBLE = re.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 # A line that holds only one of these is decoration.
 _SEPARATORS = frozenset(["", *";,.|·•/›»"])
 
@@ -60,7 +60,7 @@ class Lines:
         text = "".join(pieces).strip()
         pieces.clear()
         if "  " in text or not text.isprintable():
-            text = " ".join((text if text.isascii() else _INVISIBLE.sub("", text)).split())
+            text = " ".join((text if text.isascii() else INVISIBLE.sub("", text)).split())
         if text not in _SEPARATORS:
             self.texts.append("\\" + text if text[0] == "#" and text.lstrip("#")[:1] == " " else text)
             self.leads.append(self.lead)
@@ -119,7 +119,7 @@ class Lines:
 
     def end_code(self) -> None:
         self.verbatim = False
-        code = "\n".join(line.rstrip() for line in _INVISIBLE.sub("", "".join(self.pieces)).splitlines()).strip("\n")
+        code = "\n".join(line.rstrip() for line in INVISIBLE.sub("", "".join(self.pieces)).splitlines()).strip("\n")
         self.pieces.clear()
         for span in self.spans:
             span.start = 0

@@ -214,6 +214,8 @@ class Model:
         """The text in document order, as the markup spaces it, with `BREAK` around blocks. Some pieces are empty."""
         self.marks: dict[int, Element | None] = {}
         """By the place of an empty piece: an element that markdown writes in its own way, or None for its end."""
+        self.joined_cents: set[int] = set()
+        """The places of the pieces that are the cents of the piece before them."""
         self.proxy: Model = weakref.proxy(self)
         """Elements refer to their model by this, so that the parsed page is freed without the cycle collector."""
         self._derived: dict[object, Any] = {}

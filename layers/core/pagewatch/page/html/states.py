@@ -31,8 +31,8 @@ _SHOWN_IN_TURN = re.compile(r"tab-?pane|slide|carousel")
 _COPY_OF_A_SLIDE = re.compile(r"(?:^|\s)(?:slick-cloned|swiper-slide-duplicate)(?:\s|$)")
 # React streams finished content into hidden elements with ids such as "S:1", and a script moves it into place.
 _STREAMED = re.compile(r"\bs:\w+")
-# A class such as `hover:line-through` applies only at times.
-_STRIKING_CLASS = re.compile(r"(?:^|\s)[\w-]*line-through(?:\s|$)")
+# A class such as `hover:line-through` applies only at times, and `has-strikethrough` is about a part of the element.
+_STRIKING_CLASS = re.compile(r"(?:^|\s)(?!has-|with-|no-)[\w-]*(?:line|strike)-?through(?:\s|$)")
 # A class marks a choice or a card only on an element with at most this many others inside it.
 _MAX_CHOICE_ELEMENTS = 40
 # Testing a large hidden element may cost a count of the whole page, so only the first few are tested.
@@ -52,6 +52,8 @@ def apparent(tag: str, attributes: Attributes) -> int:
     state = _of_styling(tag in ("a", "button"), *map(attributes.get, ("class", "style", "data-available")))
     if controls.is_disabled_outright(attributes):
         state = state & ~flags.UNAVAILABLE | flags.DISABLED
+    if attributes.get("role") == "tooltip":
+        state |= flags.OFFSTAGE
     if not is_hidden(tag, attributes) or tag in ("html", "body"):
         return state
     names = names_in(attributes)
