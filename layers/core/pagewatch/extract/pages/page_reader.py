@@ -36,12 +36,13 @@ class PageReader:
         matched = source.shown(records) if records else []
         return [
             Candidate(
-                selector=selector_of(source, one),
+                selector=selector,
                 count=len(one.rows),
                 sample=[with_defaults(shape, row) for row in one.rows[:_SAMPLE]],
                 chosen=one.parts[0][0] in matched,
             )
             for one in lists[:MAX_CANDIDATES]
+            if (selector := selector_of(source, one))
         ]
 
     def read(self, shape: Field, records: str | None, fields: dict[str, str], *, listed: bool) -> FoundRecords:

@@ -98,7 +98,8 @@ class RecordSearch:
             self.chosen[shape.name] = known
             return EMPTY
         if not rows:
-            advice = f"such as {selector_of(source, lists[0])!r}, which a preview shows" if lists else "if there is one"
+            other = lists and selector_of(source, lists[0])
+            advice = f"such as {other!r}, which a preview shows" if other else "if there is one"
             raise Unreadable(
                 "The list that this job reads is no longer on the page, which does not say that it is empty. "
                 f"If the page was rebuilt, set `records` to the new list, {advice}.",

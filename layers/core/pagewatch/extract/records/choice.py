@@ -12,13 +12,19 @@ from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.records.find_lists import read_selected
 from pagewatch.extract.records.score import RecordList
 from pagewatch.extract.schema import Field
+from pagewatch.page.html import flags
 
 _REMEMBERED_NAMES = 10
 _MAX_SELECTOR = 2000
 
 
 def selector_of(source: PageSource, one: RecordList) -> str:
-    """For records that are each a heading and what follows it, the selector matches those elements too."""
+    """For records that are each a heading and what follows it, the selector matches those elements too.
+
+    It is empty for a list in a shadow tree, which no selector reaches.
+    """
+    if any(part[0].element.within & flags.SHADOW for part in one.parts):
+        return ""
     css = selector_for(source.tree, [part[0].node for part in one.parts])
     if all(len(part) == 1 for part in one.parts):
         return css
@@ -37,7 +43,7 @@ def remember(
     """`shown` is None for a list in the page's data. A selector is kept for as long as it matches the whole list."""
     selector = known.selector if known and shown and _share_matched(source, known, shown) == 1 else None
     if shown and selector is None:
-        selector = selector_of(source, shown)
+        selector = selector_of(source, shown) or None
     return ChosenList(
         selector=selector if len(selector or "") <= _MAX_SELECTOR else None,
         names=_hashes(shape, rows[:_REMEMBERED_NAMES]),
