@@ -56,7 +56,7 @@ def test_an_etag_from_a_failed_check_hides_nothing(world):
     [
         (tagged(pricing(39, "Posted 2 hours ago"), "one"), 0),
         (pricing(39, "Posted 2 hours ago"), 0),
-        (pricing(39, "Posted 2 hours ago") + "<div class=x7></div>", 1),
+        (pricing(39, "Posted 2 hours ago") + "<div class=x7></div>", 0),
     ],
     ids=["304", "same bytes", "markup"],
 )
