@@ -108,6 +108,14 @@ def test_without_a_browser_a_page_that_still_has_text_is_read_with_a_warning(wor
     assert "JavaScript" in world.job(job)["warning"]
 
 
+def test_a_long_page_that_is_down_to_its_labels_fails_for_a_day_and_is_then_believed(world, browser):
+    job = world.create(LONG * 2, render="never")
+    menus = "<h2>Jobs</h2><p>Boats</p><p>Our yard</p><div id=root></div>" + SCRIPT
+    assert world.check(job, menus)["error_code"] == "incomplete_response"
+    world.now += DAY * 1000
+    assert world.check(job)["changed"]
+
+
 def test_news_in_the_plain_page_alerts_by_itself_when_it_comes_with_the_first_trial(world, browser):
     world.show(LONG)
     [job] = world.ask("create", urls=[URL], interval_seconds=DAY)["created"]

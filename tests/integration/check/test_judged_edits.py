@@ -35,6 +35,7 @@ def items(*names):
         ("<p>We open early. We close late.</p>", "<p>We open early.</p><p>We close late.</p>"),
         ("<h2>Prices</h2><p>Ask us.</p>", "<h3>Prices</h3><p>Ask us.</p>"),
         ("<img src=//a.example/i/tree.png alt=Tree>", "<img src=//b.example/cache/i/tree.webp alt=Tree>"),
+        ("<video src=//a.example/press.mp4?k=x></video>", "<video src=//b.example/press.webm?k=y></video>"),
         (items("Cox", "Gala", "Fuji"), items("Fuji", "Cox", "Gala")),
         ("<p><a href=/a>Cox</a>, <a href=/b>Gala</a></p>", "<p><a href=/b>Gala</a>, <a href=/a>Cox</a></p>"),
     ],

@@ -11,20 +11,19 @@ from collections.abc import Callable
 from pagewatch.check.observe import Observation
 from pagewatch.domain.places import Place
 from pagewatch.edits.judge import PER_REQUEST, Verdict
-from pagewatch.edits.learning import learn_places
+from pagewatch.edits.learning import MAX_EDITS_TO_LEARN, learn_places
 from pagewatch.edits.places import in_places
 from pagewatch.edits.version import Version
 
 MAX_VARYING_PLACES = 10
 """They are kept in the job's row, which each check writes."""
-_MAX_EDITS = 200
 
 
 def is_worth_asking(verdict: Verdict) -> bool:
     """Every edit must be in doubt, and something must have taken the place of something else."""
     news = verdict.news
     came_and_went = any(edit.old is not None for edit in news) and any(edit.new is not None for edit in news)
-    return came_and_went and len(news) <= _MAX_EDITS and len(news) == len(verdict.in_doubt)
+    return came_and_went and len(news) <= MAX_EDITS_TO_LEARN and len(news) == len(verdict.in_doubt)
 
 
 class SecondFetch:
@@ -53,7 +52,7 @@ class SecondFetch:
         assert reading
         later = Version(reading.text, lambda: reading.unmasked)
         edits = Verdict.between(verdict.new, later).edits
-        if len(edits) > _MAX_EDITS:
+        if len(edits) > MAX_EDITS_TO_LEARN:
             return
         found = [place for place in self._remembered if any(in_places(edits, [place], verdict.new, later))]
         if later.text != verdict.old.text:

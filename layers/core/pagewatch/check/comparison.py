@@ -25,13 +25,15 @@ from pagewatch.fetch.http.packed_files import unpacked_file
 from pagewatch.llm.judge import judge
 from pagewatch.llm.provider import NO_MODEL
 from pagewatch.page.parsed import Page
-from pagewatch.walls.substitutes import refuse_substitute
+from pagewatch.page.unfinished import has_scripts
+from pagewatch.walls.substitutes import is_down_to_its_labels, refuse_substitute
 
 Compared = tuple[Observation, Difference | None]
 """The observation has a snapshot if the response is to be stored. The difference then goes into history."""
 
 BELIEVE_A_SHORT_PAGE_AFTER = DAY
 REQUEST_EDITED = "The job's settings were edited since the previous version, which may be the cause."
+_DOWN_TO_ITS_LABELS = "The page has only its menus left. If its scripts now load the content, it needs a browser."
 _NOTHING = PageSnapshot(Document("", b""), "", exact="")
 
 
@@ -47,7 +49,7 @@ def compare_with_baseline(
     kind, now, after, new = kind_for(job.settings), engine.clock(), seen.snapshot, seen.reading
     before, doubt = _previous(engine, job, retrieval.stored.snapshot, seen, deadline)
     old = Reading(Page(before.document), read_settings(job.settings))
-    doubt = _unless_a_substitute(job, old.page, new.page, now) or doubt
+    doubt = _unless_a_substitute(job, old.page, seen, before, now) or doubt
     if (found := kind.compare(before, after, now)) is None:
         return _compare_the_rest(engine, job, seen, before, old, deadline)
     found = across_a_switch(job, seen, found, partial(_read_again, engine, job, seen, deadline), now)
@@ -105,10 +107,13 @@ def _kept_if_there_is_room(job: Job, seen: Observation, quiet: Difference | None
     return replace(seen, snapshot=None, baseline=baseline), quiet
 
 
-def _unless_a_substitute(job: Job, old: Page, new: Page, now: int) -> str | None:
+def _unless_a_substitute(job: Job, old: Page, seen: Observation, before: PageSnapshot, now: int) -> str | None:
     """Raises for a response that is not the page. One that has looked incomplete for a day is believed, with a note."""
+    assert seen.page and seen.snapshot
     try:
-        refuse_substitute(old, new)
+        refuse_substitute(old, seen.page)
+        if has_scripts(seen.page) and is_down_to_its_labels(before.text, seen.snapshot.text):
+            raise Unreadable(_DOWN_TO_ITS_LABELS, code="incomplete_response")
     except Unreadable as error:
         has_lasted = job.error_code == error.code and now - (job.failing_since or now) >= BELIEVE_A_SHORT_PAGE_AFTER
         if error.code != "incomplete_response" or not has_lasted:

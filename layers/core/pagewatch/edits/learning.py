@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pagewatch.diff.marks import HEADING, cells, plain, without_targets
+from pagewatch.diff.marks import HEADING, cells, plain
 from pagewatch.diff.phrase import clip
 from pagewatch.diff.words import Span
 from pagewatch.domain.places import Place
@@ -16,15 +16,15 @@ from pagewatch.edits.places import (
     MAX_PART_SHARE,
     Holds,
     cell_of,
-    lines_between,
     surroundings,
     text_of,
     what_it_holds,
     words_around,
 )
-from pagewatch.edits.version import MAX_CONTEXT, Version
+from pagewatch.edits.version import EDGE, MAX_CONTEXT, Version
 from pagewatch.page.html.model import Element
 
+MAX_EDITS_TO_LEARN = 300
 _MANY = 3
 """When this many alike values change together, the place is all of them: a column, or each item's count."""
 _MIN_CONTEXT_BYTES = 3
@@ -56,6 +56,7 @@ def learn_places(edits: list[Edit], old: Version, new: Version) -> list[Lesson]:
 class _Learner:
     def __init__(self, edits: list[Edit], old: Version, new: Version) -> None:
         self._old, self._new = old, new
+        self._parts: dict[tuple[Element, bool], Place | None] = {}
         self._changed = {old: {edit.old for edit in edits}, new: {edit.new for edit in edits}}
 
     def of(self, edit: Edit) -> list[Place]:
@@ -64,9 +65,11 @@ class _Learner:
         version, number = (self._old, edit.old) if edit.new is None else (self._new, edit.new)
         assert number is not None
         element = version.element(number)
-        whole = element and self._all_changed_around(version, element)
-        if whole and (part := self._list_around(version, whole, edit) or self._part(version, whole, edit)):
-            return [part]
+        if whole := element and self._all_changed_around(version, element):
+            if (key := (whole, edit.is_rewrite)) not in self._parts:
+                self._parts[key] = self._list_around(version, whole, edit) or self._part(version, whole, edit)
+            if part := self._parts[key]:
+                return [part]
         if edit.is_rewrite:
             around = surroundings(version, [number], element)
             return [Place(kind="line", description=f"The line {_whereabouts(version, number)}", around=around)]
@@ -108,14 +111,15 @@ class _Learner:
         if holds == "address":
             description = f"The address of a link or picture in {_quoted(line)}"
         else:
-            shown = f"{plain(without_targets(line[:start]))[-MAX_CONTEXT:]} … {plain(without_targets(line[end:]))}"
-            description = f"The {holds} in {_quoted(shown.strip())}"
+            left, _, right = plain(f"{line[:start]}{EDGE}{line[end:]}", states=False).partition(EDGE)
+            left = left if len(left) <= _QUOTED_LENGTH // 2 else left[-_QUOTED_LENGTH // 2 :].partition(" ")[2]
+            description = f"The {holds} in {_quoted(f'{left} … {right}')}"
         place = Place(kind="value", description=description, holds=holds, before=before, after=after)
         if len("".join(_LETTERS.findall(before + after)).encode()) < _MIN_CONTEXT_BYTES:
             around = surroundings(version, [edit.new], version.element(edit.new))
             return place.but(description=f"The {holds} {_whereabouts(version, edit.new)}", around=around)
         heading = version.heading_above(edit.new)[:MAX_CONTEXT]
-        if heading and len(lines_between(version, before, after)) > 1:
+        if heading and version.count_lines(before, after) > 1:
             place = place.but(description=f"{description} under {_quoted(heading)}")
         return place.but(heading=heading)
 
@@ -151,9 +155,12 @@ class _Learner:
         if edit.is_rewrite and len(lines) == 1:
             return None
         other = self._old if version is self._new else self._new
+        alike = (one for one in other.elements(changed.tag) if other.names(one) == around.names)
         is_in_both = any(
-            (found := other.lines_of(one)) and surroundings(other, found, one).but(size=around.size) == around
-            for one in other.elements(changed.tag)
+            (found := other.lines_of(one))
+            and other.words_beside(found[0], -1) == around.above
+            and surroundings(other, found, one).but(size=around.size) == around
+            for one in alike
         )
         # A plain paragraph that has come or gone has nothing to be known by, except its words.
         if not (is_in_both or (around.names and _has_names_of_its_own(changed))):
@@ -212,7 +219,7 @@ def _has_names_of_its_own(element: Element) -> bool:
 def _whereabouts(version: Version, number: int) -> str:
     if HEADING.match(version.lines[number]) and "](" not in version.lines[number]:
         return f"that is headed {_quoted(version.lines[number])}"
-    above = next((words for line in reversed(version.lines[:number]) if (words := plain(line))), None)
+    above = next((words for at in range(number - 1, -1, -1) if (words := plain(version.lines[at]))), None)
     return f"after {_quoted(above)}" if above else "at the top of the page"
 
 

@@ -66,13 +66,9 @@ def cell_of(version: Version, number: int, column: int) -> tuple[str, str]:
     """The name of the cell's row, and its column's header. Where a table has no headers, columns go by number."""
     row = cells(version.lines[number])
     others = row[:column] + row[column + 1 :] or [""]
-    first = number
-    while first and version.lines[first - 1].lstrip().startswith("|"):
-        first -= 1
-    headers = cells(version.lines[first])
     origin = version.origin(number)
     header = origin.cells[column].header if origin and column < len(origin.cells) else ""
-    if origin is None and first < number and len(headers) == len(row):
+    if origin is None and len(headers := cells(version.lines[version.start_of_paragraph(number)])) == len(row):
         header = headers[column]
     return plain(others[naming_cell(others)])[:MAX_CONTEXT], plain(header)[:MAX_CONTEXT] or str(column + 1)
 
@@ -81,19 +77,10 @@ def surroundings(version: Version, lines: list[int], element: Element | None) ->
     above, below = version.words_beside(lines[0], -1), version.words_beside(lines[-1], 1)
     if element is None:
         return Surroundings(above=above, below=below)
-    path, names = _markup_of(element)
+    path, names = _path(element), version.names(element)
     return Surroundings(
         tag=element.tag[:MAX_CONTEXT], path=path, names=names, above=above, below=below, size=len(lines)
     )
-
-
-def lines_between(version: Version, before: str, after: str) -> list[int]:
-    """The lines that have these words, in this order."""
-    found = []
-    for number, line in enumerate(version.contexts):
-        if (at := line.find(before.strip())) >= 0 and after.strip() in line[at + len(before.strip()) :]:
-            found.append(number)
-    return found
 
 
 def _covers(place: Place, edit: Edit, span: Span, new: Version) -> bool:
@@ -116,7 +103,7 @@ def _covers(place: Place, edit: Edit, span: Span, new: Version) -> bool:
     if place.around:
         return _is_the_element(place.around, new, [edit.new], new.element(edit.new))
     is_under_its_heading = place.heading in (None, new.heading_above(edit.new)[:MAX_CONTEXT])
-    return is_under_its_heading or len(lines_between(new, place.before, place.after)) == 1
+    return is_under_its_heading or new.count_lines(place.before, place.after) == 1
 
 
 def _is_the_line(place: Place, edit: Edit, old: Version, new: Version) -> bool:
@@ -154,26 +141,22 @@ def _is_the_element(
 
     What comes and goes is known `by_names`, since another element has its neighbours while it is away.
     """
-    path, names = _markup_of(element) if element else ("", "")
-    same_path, same_names = bool(path) and path == known.path, bool(names) and names == known.names
-    if element and element.tag != known.tag:
-        return False
-    if element and (same_names or (same_path and element.tag not in _COMMON_TAGS)):
-        alike = (other for other in version.elements(element.tag) if other is not element)
-        if not any(_names_of(other) == names or not same_names for other in alike):
+    same_names = False
+    if element:
+        if element.tag != known.tag:
+            return False
+        same_names = bool(known.names) and version.names(element) == known.names
+        if same_names and version.count_named(element.tag)[known.names] == 1:
             return True
-    if by_names and not same_names:
-        return False
-    same_words = (version.words_beside(lines[0], -1) == known.above) + (
-        version.words_beside(lines[-1], 1) == known.below
-    )
+        if by_names and not same_names:
+            return False
+        if element.tag not in _COMMON_TAGS and len(version.elements(element.tag)) == 1:
+            return True
+    above, below = version.words_beside(lines[0], -1), version.words_beside(lines[-1], 1)
+    same_words = (above == known.above) + (below == known.below)
+    same_path = bool(same_words and element and _path(element) == known.path)
     return same_words > 0 and same_words + same_path + same_names > 1
 
 
-def _markup_of(element: Element) -> tuple[str, str]:
-    return fingerprint([around.tag for around in element.ancestors()])[:8], _names_of(element)
-
-
-def _names_of(element: Element) -> str:
-    names = _DIGIT.sub("", f"{element.get('id')} {element.get('class')}").split()
-    return fingerprint(sorted(names))[:8] if names else ""
+def _path(element: Element) -> str:
+    return fingerprint([around.tag for around in element.ancestors()])[:8]

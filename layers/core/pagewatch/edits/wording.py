@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby
 from urllib.parse import urlsplit
 
-from pagewatch.diff.marks import HEADING, cells, is_decoration, links, plain, without_links
+from pagewatch.diff.likeness import SHORT_LINE
+from pagewatch.diff.marks import HEADING, Link, cells, is_decoration, links, plain, without_links
 from pagewatch.edits.edit import Edit
 from pagewatch.edits.version import Version
 from pagewatch.page.html import flags
@@ -18,9 +19,8 @@ RULE = "no-word-changed"
 # In and before a figure, every mark counts: 1.5 is not 15, and -5 is not 5. So does the case of a code such as 4xB.
 _FIGURE = re.compile(r"((?:(?<!\w)[-−.])?[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/][A-Za-z\d]+)*)")
 _MEANINGFUL_MARKS = frozenset("%‰&@*†‡")
-_PICTURE_FORMAT = re.compile(r"(?:\.(?:jpe?g|png|gif|webp|avif|svg))+\Z", re.IGNORECASE)
+_MEDIA_FORMAT = re.compile(r"(?:\.(?:jpe?g|png|gif|webp|avif|svg|mp4|webm))+\Z", re.IGNORECASE)
 _ITEM = re.compile(r"\s+|[-*+|] ")
-_SHORT_LINE = 80
 
 
 def with_no_word_changed(edits: list[Edit], old: Version, new: Version) -> Iterator[Edit]:
@@ -53,8 +53,7 @@ def _say_the_same(old: Iterable[str], new: Iterable[str]) -> bool:
         return False
     old_links, new_links = (links("\n".join(lines)) for lines in (old, new))
     return len(old_links) == len(new_links) and all(
-        was.target == now.target or (was.is_picture and now.is_picture and _is_same_picture(was.target, now.target))
-        for was, now in zip(old_links, new_links, strict=True)
+        was.target == now.target or _is_same_picture(was, now) for was, now in zip(old_links, new_links, strict=True)
     )
 
 
@@ -72,14 +71,21 @@ def _is_said(character: str) -> bool:
     return character.isalnum() or unicodedata.category(character)[0] in "MS" or character in _MEANINGFUL_MARKS
 
 
-def _is_same_picture(old: str, new: str) -> bool:
-    """Another host may add folders in front. A query may be all that names the picture, so it must stay."""
+def _is_same_picture(old: Link, new: Link) -> bool:
+    """A film counts too. Another host may add folders, and sign the address in its query.
+
+    On one host, or with no file's name, the query may be what names the picture.
+    """
     try:
-        was, now = urlsplit(old), urlsplit(new)
+        was, now = urlsplit(old.target), urlsplit(new.target)
     except ValueError:
         return False
-    shorter, longer = sorted((_PICTURE_FORMAT.sub("", address.path) for address in (was, now)), key=len)
-    return was.query == now.query and (shorter == longer or (was.netloc != now.netloc and longer.endswith(shorter)))
+    (old_name, is_file), (new_name, is_still_file) = (_MEDIA_FORMAT.subn("", address.path) for address in (was, now))
+    if not ((old.is_picture and new.is_picture) or (is_file and is_still_file)):
+        return False
+    if was.netloc == now.netloc or not is_file:
+        return (old_name, was.query) == (new_name, now.query)
+    return old_name.endswith(new_name) or new_name.endswith(old_name)
 
 
 def _is_code(edit: Edit, new: Version) -> bool:
@@ -102,7 +108,7 @@ def _only_reorders(moves: list[Edit], old: Version, new: Version) -> bool:
 def _is_loose_value(edit: Edit, moves: list[Edit]) -> bool:
     """A short line that has moved by itself now speaks of something else."""
     line = edit.new_line
-    is_named = len(line) > _SHORT_LINE or _ITEM.match(line) or HEADING.match(line) or links(line)
+    is_named = len(line) > SHORT_LINE or _ITEM.match(line) or HEADING.match(line) or links(line)
     return not is_named and not any(other.run == edit.run and other is not edit for other in moves)
 
 

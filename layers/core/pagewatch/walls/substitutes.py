@@ -8,8 +8,10 @@ from __future__ import annotations
 
 import re
 
+from pagewatch.diff.marks import plain
 from pagewatch.diff.phrase import clip
 from pagewatch.errors import Unreadable
+from pagewatch.noise.evidence import word_count
 from pagewatch.noise.frame.site_frame import site_frame
 from pagewatch.page.html import flags
 from pagewatch.page.html.html_page import HtmlPage
@@ -31,6 +33,9 @@ from pagewatch.walls.walls import wall_of_status
 # Sizes are in bytes.
 _MAX_BLOCK_PAGE_MARKUP = 100_000
 _TAIL = 2000
+_MIN_LONG_TEXT = 10_000
+_ALL_BUT_GONE = 0.1
+_MAX_LABEL_WORDS = 5
 _MAX_SUBSTITUTE_TEXT = 600
 _MAX_SHARED_WITH_BLOCK_PAGE = 0.2
 _QUOTED_LENGTH = 200
@@ -78,6 +83,13 @@ def refuse_substitute(before: Page, now: Page) -> None:
         raise Unreadable(wall.message, code=wall.code)
     if len(new) < len(old) and _is_emptied(before, now.html):
         raise Unreadable(_EMPTIED, code="incomplete_response")
+
+
+def is_down_to_its_labels(before: str, now: str) -> bool:
+    """Whether a long text has all but gone, and no sentence has come in its place. Both are markdown."""
+    if len(before) < _MIN_LONG_TEXT or len(now) > len(before) * _ALL_BUT_GONE:
+        return False
+    return all(word_count(plain(line)) <= _MAX_LABEL_WORDS for line in set(now.split("\n")) - set(before.split("\n")))
 
 
 def _blocked(text: str) -> Unreadable:

@@ -20,7 +20,7 @@ from pagewatch.domain.rows import HistoryEntry, Job
 from pagewatch.domain.time import Deadline
 from pagewatch.domain.watch_api import Dismiss, Dismissal, PlaceView, WatchAnswer
 from pagewatch.edits.judge import DISMISSED, MAX_EDITS, Verdict
-from pagewatch.edits.learning import Lesson, learn_places
+from pagewatch.edits.learning import MAX_EDITS_TO_LEARN, Lesson, learn_places
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, NotFound
 from pagewatch.page.parsed import Page
@@ -62,7 +62,7 @@ def _learn(engine: Engine, job: Job, request: Dismiss, deadline: Deadline) -> Di
     lessons: dict[str, Lesson] = {}
     still_news: list[str] = []
     for verdict in _verdicts(engine, job, history_entry(engine, job.job_id, request.event_id), deadline):
-        if len(verdict.edits) > MAX_EDITS:
+        if len(verdict.edits) > MAX_EDITS or len(verdict.news) > MAX_EDITS_TO_LEARN:
             return Dismissal(places=[], note="So much of the page changed that no place can be learnt from it.")
         for lesson in learn_places(verdict.news, verdict.old, verdict.new):
             if not _is_all_that_is_watched(lesson, verdict):
@@ -73,9 +73,9 @@ def _learn(engine: Engine, job: Job, request: Dismiss, deadline: Deadline) -> Di
     notes = (
         [_ALWAYS_NEWS.format(f"“{clip(still_news[0], _SAMPLE_LENGTH)}”")] if still_news and not request.places else []
     )
-    if len(chosen) > MAX_PLACES_AT_ONCE:
-        notes.append(f"This change has {len(chosen)} places, and only the first {MAX_PLACES_AT_ONCE} are taken.")
-        chosen = chosen[:MAX_PLACES_AT_ONCE]
+    if len(chosen) > MAX_PLACES_AT_ONCE and not (request.places or request.dry_run):
+        too_many = f"This change has {len(chosen)} places, which could leave the job blind. Choose some of them."
+        return Dismissal(places=[], note=too_many)
     if not (chosen or notes):
         notes.append("This change has no place that could be quiet while the job still watches something.")
     places = [without_echoes(lesson.place, job.settings.url).but(event_id=request.event_id) for lesson in chosen]
