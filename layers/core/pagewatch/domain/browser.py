@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Annotated, Literal, Self
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -103,7 +103,7 @@ class BrowserOptions:
     """How long to wait at least, after the page has loaded."""
     timezone: str | None = None
     """The time zone that the page's scripts see, such as Europe/Oslo. UTC if there is none."""
-    tests_clock: bool = False
+    tests_clock: bool = field(default=False, compare=False)
     """Find out whether the clock changes the page, which costs a second showing but lets its sources last longer."""
 
 
