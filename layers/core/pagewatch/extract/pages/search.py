@@ -76,9 +76,7 @@ class RecordSearch:
 
     def lists(self, shape: Field) -> list[RecordList]:
         """The lists that the page shows, best first."""
-        source = self._source
-        stated = {name for rows in self._data_lists(shape, self._stated) for name in names_in(shape, rows)}
-        return find_lists(source.listed, shape, source.evidence, stated)
+        return find_lists(self._source.listed, shape, self._source.evidence)
 
     def _read_again(self, shape: Field, known: ChosenList) -> FoundRecords:
         """The list that was chosen before, even if another now scores higher."""

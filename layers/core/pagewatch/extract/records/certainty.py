@@ -56,7 +56,7 @@ def _are_entries(one: RecordList, layout: Layout, *, is_prose: bool) -> bool:
     """A document's sections have titles too, but they are long prose with no page, date or version of their own."""
     is_uniform = one.regularity >= _FROM_ONE_TEMPLATE
     if not one.titled:
-        return is_uniform and one.parts[0][0].tag == "tr" and (not is_prose or _is_a_log(one, layout))
+        return is_uniform and one.parts[0][0].tag == "tr" and not is_prose
     have_pages = one.linked and title_strength(one) >= _HEADLINE_STRENGTH
     is_sectioned = one.parts[0][0].is_heading
     are_cards = one.size < _CARD_CHARS * len(one.parts) and (is_uniform or not (is_prose or is_sectioned))

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator, Set
+from collections.abc import Iterator, Set
 
 from pagewatch.extract.field_names import has_role, role_of
 from pagewatch.extract.found import Record, fault, has_price
@@ -30,9 +30,7 @@ _NEAR_CHARS = 250
 """A price that stands further into its card than this counts for less."""
 
 
-def find_lists(
-    region: Card, shape: Field, evidence: Evidence, stated: Collection[str] = (), among: Set[Box] | None = None
-) -> list[RecordList]:
+def find_lists(region: Card, shape: Field, evidence: Evidence, among: Set[Box] | None = None) -> list[RecordList]:
     """The lists, best first. One that lacks a required field still ranks, so that a lesser list cannot stand in.
 
     With `among`, only groups that have one of those elements as a member are read.
@@ -42,9 +40,9 @@ def find_lists(
     tables = [with_merit(one, region, shape) for one in read_tables(region.layout, boxes, shape, evidence)]
     read = {table.index for one in tables if _filled(shape, one) > 1 for (table,) in one.parts}
     lists = [one for one in [*tables, *_card_lists(region, shape, evidence, read, among)] if _filled(shape, one)]
-    lists = ranked(lists, region, shape, stated)
+    lists = ranked(lists, region, shape)
     whole = [_whole(region, one, shape, evidence) for one in lists[:_MOST_JOINED]]
-    return lists if whole == lists[:_MOST_JOINED] else ranked([*whole, *lists[_MOST_JOINED:]], region, shape, stated)
+    return lists if whole == lists[:_MOST_JOINED] else ranked([*whole, *lists[_MOST_JOINED:]], region, shape)
 
 
 def _whole(region: Card, one: RecordList, shape: Field, evidence: Evidence) -> RecordList:
@@ -65,9 +63,8 @@ def _filled(shape: Field, one: RecordList) -> int:
 def _card_lists(
     region: Card, shape: Field, evidence: Evidence, tables: set[int], among: Set[Box] | None
 ) -> list[RecordList]:
-    """Groups inside `tables`, which were read by their headers, are skipped. So is one that holds the only `h1`."""
+    """Groups inside `tables`, which were read by their headers, are skipped."""
     layout = region.layout
-    titles = [box for box in region.boxes if box.tag == "h1"]
     prices = [field for field in shape.fields if role_of(field) == "price"]
     needs_amount = bool(layout.amounts) and any(field.required for field in prices)
 
@@ -86,8 +83,7 @@ def _card_lists(
     for group in sorted(found, key=priority, reverse=True):
         if len(lists) == _MOST_LISTS or (needs_amount and not priority(group)[0]):
             break
-        in_table = any(box.index in tables for box in group[0][0].lineage(_TABLE_LEVELS))
-        if in_table or (len(titles) == 1 and holds(group, titles[0])):
+        if any(box.index in tables for box in group[0][0].lineage(_TABLE_LEVELS)):
             continue
         if any(_is_inner_layer(group, one) and _filled(shape, one) == len(shape.fields) for one in lists):
             continue
@@ -133,8 +129,6 @@ def _read_group(region: Card, group: Group, shape: Field, evidence: Evidence) ->
     kept = records_among(region, columns, rows, shape, priced=priced)
     if kept != columns.cards:
         rows = read_cards(columns := Columns(kept, evidence), shape)
-        if not has_names(columns, shape):
-            return None
     if len(kept) < 2 or (priced and not is_mostly_priced(columns)):
         return None
     return with_merit(_list_of(columns, rows, shape), region, shape)

@@ -135,8 +135,7 @@ class _Joiner:
         for box in region.boxes:
             if box.kind not in kinds or box.index < after or box.parent in settled or box in around:
                 continue
-            sized = (build for build in builds if box.size <= 3 * build.size)
-            if holds(parts, box) or all(shapes.likeness(box, build) < _SAME_TEMPLATE for build in sized):
+            if holds(parts, box) or all(shapes.likeness(box, build) < _SAME_TEMPLATE for build in builds):
                 continue
             if self._priced and follows_extras(region.layout, box):
                 settled.add(box.parent)

@@ -13,7 +13,7 @@ from pagewatch.extract.pages.layout import Box
 from pagewatch.extract.prices import price_in
 from pagewatch.extract.records.columns import Columns
 from pagewatch.extract.records.repeats import MAX_CARD_ELEMENTS
-from pagewatch.extract.records.roles import SHORT_PRICE, follows_extras
+from pagewatch.extract.records.roles import follows_extras
 from pagewatch.extract.records.titles import heading_of, is_button
 from pagewatch.extract.schema import Field
 from pagewatch.values.dates import has_date
@@ -54,22 +54,12 @@ def without_copies(shape: Field, rows: list[Record]) -> list[int]:
 
 
 def is_mostly_priced(columns: Columns) -> bool:
-    """Whether most cards have a price. Words such as "Ask us" count as one if they are styled like the prices."""
+    """Whether most cards have a price. A few titled tiers need fewer, as some may say only "Let's talk"."""
     cards = columns.cards
-    priced = [(card, price) for card, price in zip(cards, columns.prices, strict=True) if price and price.plain]
-    if 2 * len(priced) > len(cards) or all(_is_for_sale(columns, at) for at in range(len(cards))):
+    if 2 * sum(_is_for_sale(columns, at) for at in range(len(cards))) > len(cards):
         return True
-    boxes = [card.layout.box_at(price.start) for card, price in priced if price.amount]
-    styles = {(box.tag, box.classes) for box in boxes if box.end - box.start < SHORT_PRICE}
-    worded = (
-        any(piece.slot[:2] in styles and len(piece.text) < SHORT_PRICE for piece in card.pieces) for card in cards
-    )
-    return (
-        all(title.marked for title in columns.titles.values())
-        and len(cards) <= _MOST_TIERS
-        and all(len(card.pieces) > 1 for card in cards)
-        and all(worded)
-    )
+    has_a_price = any(price and price.plain for price in columns.prices)
+    return has_a_price and len(cards) <= _MOST_TIERS and all(title.marked for title in columns.titles.values())
 
 
 def has_names(sample: Columns, shape: Field) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Container, Iterator, Sequence, Set
@@ -25,7 +24,6 @@ _LIKENESS = 0.4
 _MAX_SIZE_RATIO = 4
 _HEADING_LEVELS = 4
 _MAX_SPANNED_CELLS = 3
-_SERIAL = re.compile(r"\d{2,}\b")
 
 
 def holds(group: Group, box: Box) -> bool:
@@ -107,8 +105,7 @@ class Shapes(dict[Box, int]):
 
     def __missing__(self, box: Box) -> int:
         shape = 0
-        # Classes such as `post-1234` tell records apart, not kinds of record.
-        for name in f"<{box.tag}", *(box.classes and _SERIAL.sub("", box.classes)).split():
+        for name in f"<{box.tag}", *box.classes.split():
             shape |= 1 << self._bits.setdefault(name, len(self._bits) % 1024)
         for child in box.children:
             shape |= self[child] if child in self._boxes else 0

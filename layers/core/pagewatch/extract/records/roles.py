@@ -96,7 +96,7 @@ def price_of(card: Card) -> Price | None:
     price = price_in(card)
     for start, end, box in () if price and price.plain else card.runs:
         text = card.layout.text[start:end]
-        called = (outer for outer in box.lineage(2) if outer.end - outer.start < SHORT_PRICE and outer.tag != "li")
+        called = (outer for outer in box.lineage(2) if outer.end - outer.start < SHORT_PRICE)
         if not _BARE_NUMBER.fullmatch(text) or box.struck:
             continue
         if any("price" in outer.classes.lower() for outer in called) or (

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_left
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from itertools import pairwise
 from statistics import fmean
 from typing import NamedTuple
@@ -14,7 +14,6 @@ from pagewatch.extract.found import Record, fields_found, names_in
 from pagewatch.extract.pages.card import Card
 from pagewatch.extract.pages.layout import Box
 from pagewatch.extract.records.repeats import Group, holds
-from pagewatch.extract.records.roles import follows_extras
 from pagewatch.extract.records.titles import Title, likeness
 from pagewatch.extract.schema import Field
 
@@ -29,9 +28,7 @@ WEIGHTS = {
     "distinct names": 3.0,
     "distinct links": 1.0,
     "regularity": 2.5,  # Records are built alike, and the sections of a page are not.
-    "in structured data": 2.0,
     "far down": -1.5,  # In full if all of the content lies between the page's title and the list.
-    "extras": -4.0,  # Its heading calls it add-ons.
     "holds a list": -4.0,  # Its members are rows or sections of records that are as good.
 }
 _OF_EACH_RECORD = ("telling fields", "plain prices", "titles", "distinct names", "distinct links", "regularity")
@@ -86,10 +83,10 @@ class RecordList(NamedTuple):
         return {title.link.get("href") for title in self.titles if title.link and title.link.leads_away}
 
 
-def ranked(lists: list[RecordList], region: Card, shape: Field, stated: Collection[str]) -> list[RecordList]:
-    """The lists with their scores, best first. `stated` are the names in the page's structured data."""
+def ranked(lists: list[RecordList], region: Card, shape: Field) -> list[RecordList]:
+    """The lists with their scores, best first."""
     top = next((box.start for box in region.boxes if box.tag == "h1"), region.start)
-    evidence = [_evidence(one, region, shape, stated, top) for one in lists]
+    evidence = [_evidence(one, region, shape, top) for one in lists]
     for outer, own in zip(lists, evidence, strict=True):
         own["holds a list"] = any(_is_container(outer, inner) for inner in lists)
     scored = [one._replace(score=_total(own)) for one, own in zip(lists, evidence, strict=True)]
@@ -97,7 +94,7 @@ def ranked(lists: list[RecordList], region: Card, shape: Field, stated: Collecti
 
 
 def with_merit(one: RecordList, region: Card, shape: Field) -> RecordList:
-    evidence = _evidence(one, region, shape, (), region.start)
+    evidence = _evidence(one, region, shape, region.start)
     merit = _total({name: evidence[name] for name in _OF_EACH_RECORD})
     return one._replace(merit=merit, regularity=evidence["regularity"])
 
@@ -111,7 +108,7 @@ def _total(evidence: dict[str, float]) -> float:
     return sum(WEIGHTS[name] * amount for name, amount in evidence.items())
 
 
-def _evidence(one: RecordList, region: Card, shape: Field, stated: Collection[str], top: int) -> dict[str, float]:
+def _evidence(one: RecordList, region: Card, shape: Field, top: int) -> dict[str, float]:
     layout, count, names = region.layout, len(one.rows), names_in(shape, one.rows)
     filled = [field for field in shape.fields if is_filled(field, one.rows)]
     common = sum(role_of(field) in COMMON_ROLES for field in filled)
@@ -138,8 +135,6 @@ def _evidence(one: RecordList, region: Card, shape: Field, stated: Collection[st
         "distinct names": max(len(set(names)), len(links)) / count if names else 1,
         "distinct links": len(links) / count,
         "regularity": 1 if one.is_table else fmean([likeness(*pair) for pair in pairwise(styles)] or [0]),
-        "in structured data": sum(name in stated for name in names) / count,
-        "extras": priced and follows_extras(layout, one.parts[0][0]),
         "far down": abs(one.parts[0][0].start - top) / max(1, region.end - region.start),
     }
 

@@ -60,8 +60,6 @@ def _row_of_prices(layout: Layout, grid: Sequence[Line]) -> int:
     names = [cell for cell in grid[0] if cell and cell.end > cell.start]
     if len(names) < len(grid[0]) or len({cell.kind for cell in names}) > 1:
         return 0
-    if layout.amounts_in(names[0].start, names[-1].end):
-        return 0
     for at, row in enumerate(grid[1:3], 1):
         prices = [(cell, price) for cell in row if cell and (price := roles.price_of(Card(layout, [cell])))]
         leading = [price for cell, price in prices if price.start - cell.start < 2]

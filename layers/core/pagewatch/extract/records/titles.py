@@ -25,11 +25,10 @@ WEIGHTS = {
     "called a title": 2.5,
     "emphasised": 0.8,
     "link": 2.5,  # In full for a link of a headline's length.
-    "echoed": 1.0,  # The card's picture has the same words, or leads to the same page.
+    "echoed": 1.0,  # The card's picture leads to the same page.
     # Where it stands.
     "opens a record": 3.0,  # It is the first link of an element that is called a job, say, and has more to it.
     "late": -0.9,  # For each doubling of the texts that come before it.
-    "after the price": -1.5,
     "in a sentence": -2.5,
     # What it says.
     "button": -4.0,
@@ -90,7 +89,7 @@ def choose_titles(cards: Sequence[Card]) -> dict[int, Title]:
 def heading_of(card: Card) -> Box | None:
     """The card's title, if that is a heading."""
     title = choose_titles([card]).get(0)
-    return title.box if title and (title.box.is_heading or title.box.tag == "dt") else None
+    return title.box if title and title.box.is_heading else None
 
 
 def is_button(box: Box) -> bool:
@@ -135,12 +134,11 @@ def _options(card: Card) -> list[Title]:
         if not any(box.holds(piece.box) for box in wholes)
     ]
     largest = min((box.tag for box, _, text in texts if box.tag in HEADINGS and not _is_value(text)), default="")
-    pictures = [box for box in boxes if box.tag == "img"]
-    echoes = {box.get("alt") for box in pictures}
-    echoes |= {link.get("href") for box in pictures if (link := _link_around(box)) and link.end == link.start}
+    pictures = (_link_around(box) for box in boxes if box.tag == "img")
+    echoes = {link.get("href") for link in pictures if link and link.end == link.start}
     options = []
     for box, start, text in sorted(texts, key=lambda option: option[1]):
-        if len(wholes) > _MOST_TEXTS and start > wholes[_MOST_TEXTS].start and not (box.is_heading or _naming(box)):
+        if len(wholes) > _MOST_TEXTS and start > wholes[_MOST_TEXTS].start and not box.is_heading:
             continue
         label, _, rest = text.partition(": ")
         text = rest if rest and fit(NAME, label) == EXACT_FIT else text
@@ -211,7 +209,6 @@ def _weigh(card: Card, box: Box, start: int, text: str, echoes: set[str], larges
     # A link or an emphasis that a sentence runs into is a part of that sentence.
     in_sentence = bool(_SENTENCE.search(layout.text, max(card.start, start - 40), start + 1))
     heading = 1 - int(box.tag[1]) / 20 if box.tag in HEADINGS else 0.7 * (box.tag == "dt")
-    heading = heading or 0.9 * any(outer.is_heading for outer in around)
     close = [outer for outer in around if outer.end - outer.start < 2 * (box.end - box.start)]
     naming = max([*map(_naming, close), *(0.8 * _naming(inner) for inner in inside[:4])])
     before = layout.run_number(start) - layout.run_number(card.start)
@@ -222,11 +219,10 @@ def _weigh(card: Card, box: Box, start: int, text: str, echoes: set[str], larges
         "called a title": naming,
         "emphasised": is_bold and not heading and not is_value,
         "link": bool(link and link.leads_away) * (0.3 + 0.7 * min(1, len(text) / _HEADLINE_CHARS)),
-        "echoed": text in echoes or bool(link and link.get("href") in echoes),
+        "echoed": bool(link and link.get("href") in echoes),
         "opens a record": _opens_a_record(card, box),
         "largest heading": box.tag == largest,
         "late": math.log2(1 + before),
-        "after the price": bool(layout.amounts_in(card.start, start)),
         "in a sentence": in_sentence,
         "button": not heading and (any(map(is_button, close)) or bool(link and roles.is_action(text))),
         "value": is_value / (1 + heading),
