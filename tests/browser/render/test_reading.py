@@ -199,7 +199,7 @@ def test_the_original_is_the_last_page_as_the_server_sent_it(visitor, site):
     assert (original.body, original.content_type, original.url) == (sent, kind, f"{site.url}/end")
 
 
-@pytest.mark.parametrize(("zone", "hour"), [("Asia/Tokyo", "21"), (None, "12")])
+@pytest.mark.parametrize(("zone", "hour"), [("Asia/Tokyo", "21"), ("America/Lima", "7")])
 def test_the_page_sees_the_jobs_time_zone(visitor, site, zone, hour):
     url = site.put("/", "<body><script>document.write(new Date('2030-01-01T12:00Z').getHours())</script>")
     assert visitor.text(url, timezone=zone) == hour

@@ -102,7 +102,7 @@ class BrowserOptions:
     wait_ms: int = 0
     """How long to wait at least, after the page has loaded."""
     timezone: str | None = None
-    """The time zone that the page's scripts see, such as Europe/Oslo. UTC if there is none."""
+    """The time zone that the page's scripts see, such as Europe/Oslo. The machine's own if there is none."""
     tests_clock: bool = field(default=False, compare=False)
     """Find out whether the clock changes the page, which costs a second showing but lets its sources last longer."""
 

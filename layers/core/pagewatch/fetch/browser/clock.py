@@ -54,11 +54,11 @@ def _uses(tab: Tab) -> list[Json]:
 
 
 def _named_times(tab: Tab) -> list[float]:
-    zone = ZoneInfo(tab.request.timezone or "UTC")
+    zone = ZoneInfo(tab.request.timezone) if tab.request.timezone else None
     return [moment for text in tab.traffic.own_data(tab.devtools) for moment in times_in(text, zone)]
 
 
-def times_in(text: str, zone: ZoneInfo) -> Iterator[float]:
+def times_in(text: str, zone: ZoneInfo | None) -> Iterator[float]:
     for written, seconds in _TIME.findall(text[:_SEARCHED_CHARACTERS])[:_MAX_TIMES]:
         if seconds:
             yield int(seconds)

@@ -97,7 +97,8 @@ class Tab:
             "Emulation.setDeviceMetricsOverride", session, width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False
         )
         send("Emulation.setFocusEmulationEnabled", session, enabled=True)
-        send("Emulation.setTimezoneOverride", session, timezoneId=self.request.timezone or "UTC")
+        if self.request.timezone:
+            send("Emulation.setTimezoneOverride", session, timezoneId=self.request.timezone)
         # Chromium adds the weights itself.
         languages = ",".join(part.partition(";")[0].strip() for part in headers.get("accept-language", "").split(","))
         call(  # Its answer shows that the commands before it have been carried out too.

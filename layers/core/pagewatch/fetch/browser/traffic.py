@@ -40,6 +40,7 @@ _ENDS = {
     "Network.webSocketClosed",
 }
 _ABORTED = "net::ERR_ABORTED"
+_FUNCTION = re.compile(r"\bfunction\s*\w*\(|\)\s*=>")
 _JSONP = re.compile(r"""\s*(?:/\*\*/\s*)?(?:typeof \S+ ===? ["']function["'] && )?[\w$.]+\(\s*(?=[{\["\d])""")
 
 
@@ -105,7 +106,10 @@ class Exchange:
 
     @property
     def is_jsonp(self) -> bool:
-        return self.kind == "Script" and bool(_JSONP.match(self.text or ""))
+        """A bundle may start with a call too, but passes it code."""
+        text = self.text or ""
+        call = _JSONP.match(text) if self.kind == "Script" else None
+        return call is not None and not _FUNCTION.search(text, call.end())
 
     @property
     def got_html(self) -> bool:

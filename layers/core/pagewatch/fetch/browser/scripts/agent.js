@@ -278,9 +278,10 @@
 
     // Goes where a late timer wanted to go. Answers whether there is such a place.
     leave() {
-      isLate = false;
-      if (refusedAddress) location.assign(refusedAddress);
-      return Boolean(refusedAddress);
+      const address = refusedAddress;
+      [isLate, refusedAddress] = [false, null];
+      if (address) location.assign(address);
+      return Boolean(address);
     },
 
     // For a page that has been read: lets `span` milliseconds pass, and moves the date on by `jump` besides.
