@@ -215,3 +215,12 @@ def test_plans_that_are_not_plain_cards(build):
 
 def test_a_page_may_say_that_it_has_none_of_anything():
     assert check("<p>No active tenders available.</p>").data == []
+
+
+@pytest.mark.parametrize("build", ["a lead item", "a wide item between rows", "sections", "an advert"])
+def test_a_list_that_was_remembered_in_part_is_read_whole_and_then_stays_the_same(build):
+    """After an upgrade, the stored page is read with the plan that the new page gave, and the two must agree."""
+    body, earlier = DIVIDED[build](STORIES), check(grid(STORIES[1:3], name="harbour") + "<p>Welcome.</p>").plan
+    earlier = earlier.but(lists={"": earlier.lists[""].but(selector="div.grid > div.card, div.harbour > div.card")})
+    first = check(body, earlier)
+    assert titles(first) == titles(check(body, first.plan)) == STORIES

@@ -18,6 +18,7 @@ from pagewatch.selectors.syntax import split_attribute
 from pagewatch.selectors.validation import validate_selectors
 
 PROMPT_BESIDE_FIELDS = "`fields` says exactly what to read, so `prompt` would have no effect. Remove one of them."
+_MOST_READINGS = 3
 
 
 class _Reader(Protocol):
@@ -48,8 +49,15 @@ def extract_and_choose(page: Page, settings: ReadSettings, plan: ExtractionPlan)
     if page.kind == "html":
         from pagewatch.extract.pages.page_reader import PageReader
 
-        reader = PageReader(page, settings, plan.lists)
-        return _read(reader, task), reader.chosen
+        known = plan.lists
+        for _ in range(_MOST_READINGS):
+            reader = PageReader(page, settings, known)
+            data = _read(reader, task)
+            # A list that has a new selector is read by it at once, or the next check could read this page differently.
+            if all(known.get(name, one).selector == one.selector for name, one in reader.chosen.items()):
+                break
+            known = reader.chosen
+        return data, reader.chosen
     from pagewatch.extract.documents.document_reader import DocumentReader
 
     return _read(DocumentReader(page, settings), task), {}
