@@ -238,6 +238,7 @@ def test_a_goal_needs_a_model(world):
     [
         (Judgment(meaningful=True, confidence="high", reason="price"), True, False),
         (Judgment(meaningful=False, confidence="high", reason="copy"), False, True),
+        (Judgment(meaningful=False, confidence="medium", reason="probably copy"), True, True),
         (Judgment(meaningful=False, confidence="low", reason="unsure"), True, True),
         (ModelFailed("The model is down."), True, True),
         (RuntimeError("bug"), True, True),
