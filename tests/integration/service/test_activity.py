@@ -5,8 +5,8 @@ import hashlib
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.time import iso
-from pagewatch.service.jobs import job_history
-from tests.support.world import URL, pricing
+from pagewatch.service.jobs import activity, job_history
+from tests.support.world import URL, http_error, pricing
 
 
 def two_jobs_change(world, hours):
@@ -59,3 +59,49 @@ def test_the_original_comes_back_byte_for_byte_in_parts(world, monkeypatch):
     version = first["version"]
     assert (version["sha256"], version["url"]) == (hashlib.sha256(body).hexdigest(), f"{URL}?from=redirect")
     assert (version["fetched_at"], base64.b64decode(version["screenshot_base64"])) == (iso(world.now), b"JPEG")
+
+
+def one_failure_under_many_changes(world):
+    job = world.create()
+    for _ in range(3):
+        world.check(job, http_error(500))
+    world.now += 1000
+    two_jobs_change(world, 4)
+
+
+def test_a_rare_type_is_found_without_reading_the_other_events(world, monkeypatch):
+    one_failure_under_many_changes(world)
+    read, listing = [], world.engine.state.listing
+
+    def noting(*arguments, **query):
+        rows, after = listing(*arguments, **query)
+        read.extend(rows)
+        return rows, after
+
+    monkeypatch.setattr(world.engine.state, "listing", noting)
+    [found] = world.ask("activity", types=["watch.failing"])["events"]
+    assert (found["type"], len(read)) == ("watch.failing", 1)
+
+
+def test_events_that_were_stored_without_a_label_are_found_by_type(world):
+    one_failure_under_many_changes(world)
+    world.database.query("UPDATE rows SET labels = '' WHERE kind = 'entry'")
+    assert [each["type"] for each in world.ask("activity", types=["watch.failing"])["events"]] == ["watch.failing"]
+
+
+def test_a_search_that_matches_nothing_for_long_stops_in_time_and_goes_on_from_there(world, monkeypatch):
+    world.check(world.create(name="old", tags=["old"]), pricing(49))
+    two_jobs_change(world, 2)
+    listing = world.engine.state.listing
+
+    def slow(kind, *, job_ids=None, **query):
+        """Like DynamoDB over a long list, it gives up after a stretch of the index, with whatever matched."""
+        rows, after = listing(kind, **query | {"limit": 2})
+        return [row for row in rows if job_ids is None or row.job_id in job_ids], after
+
+    monkeypatch.setattr(world.engine.state, "listing", slow)
+    monkeypatch.setattr(activity, "_SEARCH_SECONDS", 0)
+    pages = [world.ask("activity", tag="old")]
+    while cursor := pages[-1].get("next_cursor"):
+        pages.append(world.ask("activity", tag="old", cursor=cursor))
+    assert [[event["name"] for event in page["events"]] for page in pages] == [[], [], ["old"], []]

@@ -176,6 +176,8 @@ class Indexes:
             assert every_page(state, Job, limit=9, containing=words) == [found]
         assert every_page(state, Job, limit=1, containing=[status_label("active")]) == [["a"], ["c"]]
         assert [job_id for job_id, _ in state.labels(Job, [status_label("active")])] == ["a", "c"]
+        assert every_page(state, Job, limit=1, without=[status_label("paused")]) == [["a"], ["c"]]
+        assert every_page(state, Job, limit=9, containing=["shop"], without=["strasse", "nowhere"]) == [["b"]]
 
     def test_only_listed_rows_are_listed(self, state):
         put_all(state, [entry(1), entry(2, type="watch.test"), entry(3, "job_b"), job()])

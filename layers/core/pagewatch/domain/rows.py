@@ -277,7 +277,8 @@ class HistoryEntry(Row):
         """Alerts and quiet changes are listed apart, each by time, so that reading the one never scans the other."""
         if self.event.type == "watch.suppressed":
             return ListPosition(f"{QUIET_PREFIX}{time_position(self.at)} {self.id}")
-        return ListPosition(f"{time_position(self.at)} {self.id}") if self.event.type in ALERT_TYPES else None
+        position = ListPosition(f"{time_position(self.at)} {self.id}", type_label(self.event.type))
+        return position if self.event.type in ALERT_TYPES else None
 
 
 class Sweep(Row):
@@ -328,6 +329,11 @@ def _change_label(at: int | None) -> str:
 def change_order(labels: str) -> str:
     """What sorts jobs by their last change, from their labels alone. It is empty if they do not say."""
     return labels.partition("\n")[0] if labels.startswith(_CHANGED) else ""
+
+
+def type_label(type: str) -> str:
+    """It has an end, so that no type's label is part of another's."""
+    return f"{type}\n"
 
 
 def tag_label(tag: str) -> str:

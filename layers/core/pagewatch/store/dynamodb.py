@@ -83,6 +83,7 @@ class DynamoState:
         until: str | None = None,
         job_ids: Collection[str] | None = None,
         containing: Sequence[str] = (),
+        without: Sequence[str] = (),
         descending: bool = False,
     ) -> tuple[list[R], str | None]:
         low, high = listing_bounds(prefix, after, until, descending)
@@ -90,8 +91,9 @@ class DynamoState:
         if low > high:
             return [], None
         query = _between("lpk", kind.kind, "lsk", low, high)
-        if texts := {f":text{number}": {"S": text} for number, text in enumerate(containing)}:
-            query["FilterExpression"] = " AND ".join(f"contains(labels, {name})" for name in texts)
+        if texts := {f":text{number}": {"S": text} for number, text in enumerate([*containing, *without])}:
+            tests = ["contains"] * len(containing) + ["NOT contains"] * len(without)
+            query["FilterExpression"] = " AND ".join(map("{}(labels, {})".format, tests, texts))
             query["ExpressionAttributeValues"] |= texts
         elif job_ids is None:  # The row at `after` comes again, and one more tells whether the list goes on.
             query["Limit"] = limit + 2

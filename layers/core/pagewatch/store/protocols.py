@@ -43,9 +43,11 @@ class State(Protocol):
         until: str | None = None,
         job_ids: Collection[str] | None = None,
         containing: Sequence[str] = (),
+        without: Sequence[str] = (),
         descending: bool = False,
     ) -> tuple[list[R], str | None]:
-        """Rows of every job by `Row.listing`: position starting with `prefix`, labels holding all of `containing`.
+        """Rows of every job by `Row.listing`: position starting with `prefix`, labels holding all of `containing`
+        and none of `without`.
 
         The list runs from just past `after` to `until`, in the direction of reading, and may be narrowed to some
         jobs. Also returns the position to go on `after`, or None at the end. It may lag behind commits,

@@ -126,6 +126,7 @@ class SqliteState:
         until: str | None = None,
         job_ids: Collection[str] | None = None,
         containing: Sequence[str] = (),
+        without: Sequence[str] = (),
         descending: bool = False,
     ) -> tuple[list[R], str | None]:
         low, high = listing_bounds(prefix, after, until, descending)
@@ -133,9 +134,10 @@ class SqliteState:
         sql = (
             "SELECT position, data FROM rows WHERE kind = ? AND position BETWEEN ? AND ? AND position IS NOT ?"
             f"{' AND +job_id IN (SELECT value FROM json_each(?))' * len(jobs)}"
-            f"{' AND instr(labels, ?)' * len(containing)} ORDER BY position {'DESC' if descending else 'ASC'} LIMIT ?"
+            f"{' AND instr(labels, ?)' * len(containing)}{' AND NOT instr(labels, ?)' * len(without)}"
+            f" ORDER BY position {'DESC' if descending else 'ASC'} LIMIT ?"
         )
-        found = self._database.query(sql, kind.kind, low, high, after, *jobs, *containing, limit + 1)
+        found = self._database.query(sql, kind.kind, low, high, after, *jobs, *containing, *without, limit + 1)
         rows = [decode_row(kind, data) for _, data in found[:limit]]
         return rows, found[limit - 1][0] if len(found) > limit else None
 
