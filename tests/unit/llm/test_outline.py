@@ -27,3 +27,13 @@ def test_only_what_is_watched_is_shown_to_the_model():
 def test_a_deep_or_long_page_is_cut():
     text = outlined("".join(f"<div class=c{n}>text" for n in range(3000)))
     assert MAX_OUTLINE_CHARS - 100 < len(text) <= MAX_OUTLINE_CHARS
+
+
+def test_ignored_words_and_a_selection_inside_what_is_ignored_are_not_shown():
+    html = "<div id=me><p>Signed in as <b>someone</b></p></div>"
+    assert "Signed" not in outlined(html, ignore={"selectors": ["//p/text()"]})
+    assert outlined(html, selector="b", ignore={"selectors": ["#me"]}) == ""
+
+
+def test_what_is_hidden_is_said_to_be():
+    assert outlined("<p class=invisible>$39</p><p>$49</p>") == 'body\n p.invisible (hidden) "$39"\n p "$49"'

@@ -1,6 +1,6 @@
 """CSS that tests an element's text, with `:contains` as jQuery has it or `:-soup-contains` as Soup Sieve does.
 
-`:text-is` asks for an element's whole text.
+`:text-is` asks for an element's whole text, and `:after-text` for the words just before it in its parent.
 
 Lexbor's own test sees only the text that stands directly in an element. So the elements that have the text are marked
 with an attribute while the selector runs, and the selector asks for that attribute instead.
@@ -19,11 +19,13 @@ from pagewatch.selectors.match import SelectorBudget
 from pagewatch.selectors.syntax import QUOTED
 
 _TEST = re.compile(
-    rf"""{QUOTED}|:(?:(?:-soup-)?contains(?P<own>-own)?|(?P<whole>text-is))\((?P<texts>(?:{QUOTED}|[^()"'])++)\)""",
+    rf"""{QUOTED}|:(?P<test>(?:-soup-)?contains(?:-own)?|text-is|after-text)\((?P<texts>(?:{QUOTED}|[^()"'])++)\)""",
     re.IGNORECASE | re.DOTALL,
 )
 _ARGUMENT = re.compile(rf"\s*+(?:({QUOTED})|([^,]+))", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,5})\s?|(.))", re.DOTALL)
+_NODES_BEFORE = 12
+_CHARACTERS_BEFORE = 200
 
 
 def select_by_text(scope: LexborHTMLParser | LexborNode, css: str, budget: SelectorBudget) -> list[LexborNode]:
@@ -34,7 +36,7 @@ def select_by_text(scope: LexborHTMLParser | LexborNode, css: str, budget: Selec
         if test["texts"] is None or top is None:
             return test[0]
         name = f"pagewatch-contains-{test.start()}"
-        for node in _having(top, _texts(test["texts"]), budget, own=bool(test["own"]), whole=bool(test["whole"])):
+        for node in _having(top, _texts(test["texts"]), budget, test["test"].lower()):
             node.attrs[name] = "1"
             marked.append((node, name))
         return f"[{name}]"
@@ -55,18 +57,35 @@ def _texts(arguments: str) -> list[str]:
     return [re.sub(r"\s+", " ", text) for text in unescaped]
 
 
-def _having(
-    top: LexborNode, texts: list[str], budget: SelectorBudget, *, own: bool, whole: bool
-) -> Iterator[LexborNode]:
+def _having(top: LexborNode, texts: list[str], budget: SelectorBudget, test: str) -> Iterator[LexborNode]:
     """An element that lacks the text has no descendant with it, so most of the page is never entered."""
     # People type what they see, so any white space in the markup matches a space.
     wanted = re.compile("|".join(r"(?<!\s)\s++".join(map(re.escape, text.split(" "))) for text in texts))
+    at_the_end = re.compile(rf"(?:{wanted.pattern})\s*+\Z")
     pending = [top]
     while pending:
         node = pending.pop()
         with budget.timed():
             has_it = bool(wanted.search(text := node.text()))
         if has_it:
-            pending += (child for child in node.iter() if child.is_element_node)
-            if wanted.fullmatch(text.strip()) if whole else not own or wanted.search(node.text(deep=False)):
+            children = [child for child in node.iter() if child.is_element_node]
+            pending += children
+            if test == "after-text":
+                with budget.timed():
+                    following = [child for child in children if at_the_end.search(text_before(child))]
+                yield from following
+            elif test == "text-is":
+                yield from [node] if wanted.fullmatch(text.strip()) else []
+            elif not test.endswith("-own") or wanted.search(node.text(deep=False)):
                 yield node
+
+
+def text_before(node: LexborNode) -> str:
+    """The end of what precedes an element in its parent, from the last `<br>` on."""
+    text, before = "", node.prev
+    for _ in range(_NODES_BEFORE):
+        if before is None or before.tag == "br" or len(text) >= _CHARACTERS_BEFORE:
+            break
+        text = re.sub(r"\s+", " ", (before.text() if before.is_element_node else before.text_content or "") + text)
+        before = before.prev
+    return text[-_CHARACTERS_BEFORE:]

@@ -17,7 +17,7 @@ _XPATH_START = re.compile(
 )
 _JSON_PREFIX = re.compile(r"json:\s*", re.IGNORECASE)
 _PUNCTUATION = re.compile(rf"{QUOTED}|\\.|[][(),]", re.DOTALL)
-_CONTAINS = re.compile(r":(?:(?:-soup-)?contains(?:-own)?|text-is)\(", re.IGNORECASE)
+_CONTAINS = re.compile(r":(?:(?:-soup-)?contains(?:-own)?|text-is|after-text)\(", re.IGNORECASE)
 _CSS_ATTRIBUTE = re.compile(r"(.*?)\s*@([\w:.-]+)", re.DOTALL)
 _XPATH_ATTRIBUTE = re.compile(r"([^|]*[^|/])/@([\w:.-]+)", re.DOTALL)
 

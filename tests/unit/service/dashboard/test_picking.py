@@ -7,8 +7,9 @@ from pagewatch.domain.dashboard_api import PickPart
 from pagewatch.domain.document import Document
 from pagewatch.errors import BadRequest, TooLarge
 from pagewatch.markup.tree import parse
-from pagewatch.page.picker.line_source import element_of_line
-from pagewatch.page.picker.visible_parts import MAX_PARTS, VisibleParts
+from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.service.dashboard.picker.line_source import element_of_line
+from pagewatch.service.dashboard.picker.visible_parts import MAX_PARTS
 from pagewatch.service.dashboard.picking import clickable, pick
 
 
@@ -52,6 +53,29 @@ def test_a_field_reads_the_same_part_of_each_record():
     assert [node.text() for node in parse(document(html)).css(field.selector)] == ["Second 1", "Second 2", "Second 3"]
 
 
+def test_a_field_in_a_sentence_follows_its_words_in_each_record():
+    html = "<ul><li>Adults pay <b>$9</b>, children pay <b>$4</b><li>Just now, children pay <b>$5</b></ul>"
+    field = click(html, "$4", records="li").field
+    assert [node.text() for node in HtmlPage(document(html)).query.select(field.selector)] == ["$4", "$5"]
+
+
+@pytest.mark.parametrize("records", ["p", "body", "html", "*", "title", "//p/text()", "p["])
+def test_any_element_can_be_picked_with_any_records(records):
+    page = clickable(document("<title>T</title><p>One <b>two</b></p><p>Three</p>"))
+    for number, part in enumerate(page.parts):
+        if part.tag:
+            assert pick(PickPart(packed=page.packed, part=number, records=records)).alone.parts == [number]
+
+
+def test_a_click_in_a_shadow_tree_picks_its_host():
+    html = "<h1>Kettle</h1><x-price><template shadowrootmode=open><p>$49</p><p>$59</p></template></x-price>"
+    assert click(html, "$49").alone.selector.endswith("x-price")
+
+
+def test_items_that_are_hidden_until_asked_for_belong_to_their_list():
+    assert len(click(card(1) + card(2) + card(3, "hidden"), "Item 1").items.parts) == 3
+
+
 def test_a_selector_that_is_half_typed_matches_nothing():
     assert [len(parts) for parts in click(card(1), "Item 1", selectors=["p", "p["]).matches] == [2, 0]
 
@@ -82,5 +106,6 @@ def test_a_page_with_too_many_parts_is_refused():
 def test_a_line_leads_to_its_element(line, tag):
     html = """<p>Read <a href="/a?b=1">the <b>news</b></a> today</p><h2>Go Pro now</h2>
         <table><tr><td>Pro</td><td>$49</td></tr></table><small>Posted by Ana 3 hours ago</small>"""
-    found = element_of_line(VisibleParts(parse(document(html))), line)
+    page = HtmlPage(document(html))
+    found = element_of_line(page.model, line)
     assert (found and found.tag) == tag

@@ -105,10 +105,11 @@ class TextRun(NamedTuple):
 class Layout:
     """Each block is a line of `text`, with single spaces. The `roots` are included even if they are hidden.
 
-    Whoever makes it keeps the roots' model.
+    Elements with any of the flags `left_out` are not. Whoever makes it keeps the roots' model.
     """
 
-    def __init__(self, roots: Iterable[Element]) -> None:
+    def __init__(self, roots: Iterable[Element], left_out: int = flags.UNSEEN) -> None:
+        self._left_out = left_out
         self.boxes: list[Box] = []
         self.runs: list[TextRun] = []
         self._parts: list[str] = []
@@ -188,7 +189,7 @@ class Layout:
                 if box.parent is None:
                     return box
                 at, box = box.element.end, box.parent
-            elif inner.flags & flags.UNSEEN:
+            elif inner.flags & self._left_out:
                 index, at = inner.after, inner.end
             else:
                 box.children.append(box := Box(inner, box, len(boxes), self._length))

@@ -7,12 +7,13 @@ from collections.abc import Sequence
 
 from pagewatch.domain.extraction import ChosenList
 from pagewatch.extract.found import Record, names_in
-from pagewatch.extract.pages.selector_maker import POSITION, selector_for
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.records.find_lists import read_selected
 from pagewatch.extract.records.score import RecordList
 from pagewatch.extract.schema import Field
 from pagewatch.page.html import flags
+from pagewatch.selectors.maker.group import group_selector
+from pagewatch.selectors.maker.names import POSITION
 
 _REMEMBERED_NAMES = 10
 _MAX_SELECTOR = 2000
@@ -25,7 +26,7 @@ def selector_of(source: PageSource, one: RecordList) -> str:
     """
     if any(part[0].element.within & flags.SHADOW for part in one.parts):
         return ""
-    css = selector_for(source.tree, [part[0].node for part in one.parts])
+    css = group_selector(source.tree, [part[0].node for part in one.parts])
     if all(len(part) == 1 for part in one.parts):
         return css
     return f"{css}, :is({css}) ~ *" if "," in css else f"{css}, {css} ~ *"

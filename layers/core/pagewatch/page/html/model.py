@@ -149,6 +149,12 @@ class Element:
         return self.model.text_between(self.start, self.end, self.children)
 
     @property
+    def own_places(self) -> Iterator[int]:
+        """The places of the pieces that stand in none of its children."""
+        edges = [self.start, *(edge for child in self.children for edge in (child.start, child.end)), self.end]
+        return (at for start, end in zip(edges[::2], edges[1::2], strict=True) for at in range(start, end))
+
+    @property
     def texts(self) -> list[str]:
         """Its pieces of text."""
         return list(filter(None, map(str.strip, self.model.pieces[self.start : self.end])))
@@ -297,9 +303,7 @@ class Model:
             return None
         if parent not in self._own_texts:
             texts = (one.mem_id for one in parent.node.iter(include_text=True) if (one.text_content or "").strip())
-            edges = [parent.start, *(edge for one in parent.children for edge in (one.start, one.end)), parent.end]
-            gaps = zip(edges[::2], edges[1::2], strict=True)
-            places = (at for start, end in gaps for at in range(start, end) if self.pieces[at].strip())
+            places = (at for at in parent.own_places if self.pieces[at].strip())
             self._own_texts[parent] = dict(zip(texts, places, strict=False))
         at = self._own_texts[parent].get(node.mem_id)
         return None if at is None else (at, at + 1)

@@ -14,11 +14,9 @@ from pagewatch.domain.dashboard_api import IgnoreEffect, IgnoreEffects, TryIgnor
 from pagewatch.domain.reading import Ignore, ReadSettings
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
-from pagewatch.markup.nodes import ancestors, holds_content, text_of
 from pagewatch.page.parsed import Page
-from pagewatch.page.picker.line_source import element_of_line
-from pagewatch.page.picker.visible_parts import VisibleParts
-from pagewatch.service.dashboard.part_selectors import is_by_position, part_selector
+from pagewatch.selectors.maker.part import is_by_position, part_selector
+from pagewatch.service.dashboard.picker.line_source import element_of_line
 
 _MOST_PARTS = 3
 _LINES_SHOWN = 8
@@ -70,24 +68,24 @@ def _lines(page: Page, settings: ReadSettings) -> Counter[str]:
 
 def _selectors_around(page: Page, other: Page, line: str) -> Iterator[str]:
     """Each part holds more text than the one before. None is the page's main content."""
-    node = element_of_line(VisibleParts(page.html.tree), line) if page.kind == "html" else None
+    element = element_of_line(page.html.model, line) if page.kind == "html" else None
     by_text: dict[str, str] = {}
-    for part in [node, *ancestors(node)] if node else []:
-        text = text_of(part)
-        if holds_content(part) or (text not in by_text and len(by_text) == _MOST_PARTS):
+    for part in [element, *element.ancestors()] if element else []:
+        text = part.words
+        if part.holds_content or (text not in by_text and len(by_text) == _MOST_PARTS):
             break
         # Of nested elements with the same text, the first one that has a name serves best.
         if text not in by_text or is_by_position(by_text[text]):
-            by_text[text] = _selector_in_both(page, other, part)
+            by_text[text] = _selector_in_both(page, other, part.node)
     yield from by_text.values()
 
 
 def _selector_in_both(page: Page, other: Page, part: LexborNode) -> str:
     """A heading names the part only if it does so in the other version too, and so is not among what rotates."""
-    selector = part_selector(page.html, part)
+    selector = part_selector(page.html.query, part)
     if other.kind == "html" and len(other.html.query.select(selector)) == 1:
         return selector
-    return part_selector(page.html, part, by_words=False)
+    return part_selector(page.html.query, part, by_words=False)
 
 
 def _stored_page(engine: Engine, job_id: str, version: str) -> Page:

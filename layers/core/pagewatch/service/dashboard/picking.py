@@ -10,14 +10,16 @@ from selectolax.lexbor import LexborNode
 from pagewatch.domain.dashboard_api import ClickablePage, PagePart, PickedPart, PickPart, SelectorChoice
 from pagewatch.domain.document import Document
 from pagewatch.errors import BadRequest, TooLarge, Unreadable
-from pagewatch.extract.pages.selector_maker import selector_for
 from pagewatch.markup.tree import source
 from pagewatch.noise.frame.site_frame import site_frame
+from pagewatch.page.html import flags
 from pagewatch.page.html.html_page import HtmlPage
+from pagewatch.page.html.model import Element
 from pagewatch.page.parsed import Page
-from pagewatch.page.picker.alike import items_around
-from pagewatch.page.picker.visible_parts import VisibleParts, own_text
-from pagewatch.service.dashboard.part_selectors import field_selector, is_by_position, part_selector
+from pagewatch.selectors.maker.group import group_selector
+from pagewatch.selectors.maker.part import field_selector, is_by_position, part_selector
+from pagewatch.service.dashboard.picker.alike import counterparts, items_around, path_within
+from pagewatch.service.dashboard.picker.visible_parts import Part, VisibleParts, selectable
 
 _MAX_PACKED = 3_000_000
 """A request may hold 5 MB, and an answer, which has the parts too, 6 MB."""
@@ -33,10 +35,10 @@ def clickable(document: Document) -> ClickablePage:
     if len(packed) > _MAX_PACKED or len(markup) > _MAX_UNPACKED:
         raise TooLarge("The page is too large to click on. Type a selector.")
     page = _unpacked(packed)
-    parts = VisibleParts(page.tree)
+    parts = VisibleParts(page.model)
     listed = [
-        PagePart(parts.parent_number(node), "" if node.is_text_node else node.tag or "", _spaced_text(node))
-        for node in parts.nodes
+        PagePart(parts.parent_number(part), "" if part.is_text else part.element.tag, _spaced_text(part))
+        for part in parts.parts
     ]
     return ClickablePage(
         parts=listed, frame=parts.numbers(element.node for element in site_frame(page.model)), packed=packed
@@ -45,27 +47,35 @@ def clickable(document: Document) -> ClickablePage:
 
 def pick(request: PickPart) -> PickedPart:
     page = _unpacked(request.packed)
-    parts = VisibleParts(page.tree)
+    parts = VisibleParts(page.model)
     matches = [parts.numbers(_matches(page, selector)) for selector in request.selectors]
     if request.part is None:
         return PickedPart(matches=matches)
-    if request.part >= len(parts.nodes) or not (node := parts.nodes[request.part]).is_element_node:
+    if request.part >= len(parts.parts) or parts.parts[request.part].is_text:
         raise BadRequest("part: the page has no such element.")
 
     def choice(selector: str, nodes: list[LexborNode] | None = None) -> SelectorChoice:
         found = parts.numbers(page.query.select(selector) if nodes is None else nodes)
         return SelectorChoice(selector=selector, parts=found, by_position=is_by_position(selector))
 
-    alone, in_place = part_selector(page, node), part_selector(page, node, by_words=False)
-    items = items_around(node)
-    field = field_selector(page, node, _matches(page, request.records)) if request.records else None
+    element = selectable(parts.parts[request.part].element)
+    alone, in_place = (part_selector(page.query, element.node, by_words=by_words) for by_words in (True, False))
+    items = _nodes(items_around(page.model, element))
+    records = page.model.elements_of(_matches(page, request.records)) if request.records else []
+    path = path_within(element, records)
+    wanted = _nodes(counterparts(path, records))
+    field = field_selector(page.query, _nodes(path), _nodes(records), wanted) if path else None
     return PickedPart(
         alone=choice(alone),
         in_place=choice(in_place) if in_place != alone else None,
-        items=choice(selector_for(page.tree, items)) if items else None,
+        items=choice(group_selector(page.tree, items)) if items else None,
         field=choice(*field) if field else None,
         matches=matches,
     )
+
+
+def _nodes(elements: list[Element]) -> list[LexborNode]:
+    return [element.node for element in elements]
 
 
 def _matches(page: HtmlPage, selector: str) -> list[LexborNode]:
@@ -76,10 +86,9 @@ def _matches(page: HtmlPage, selector: str) -> list[LexborNode]:
         return []
 
 
-def _spaced_text(node: LexborNode) -> str:
+def _spaced_text(part: Part) -> str:
     """Text that is only white space is no part, so an element carries the space that follows it."""
-    following = node.next
-    return own_text(node) or (" " if following is not None and own_text(following).isspace() else "")
+    return part.text or " " * (not part.element.flags & flags.BLOCK and part.element.text_after[:1].isspace())
 
 
 def _unpacked(packed: str) -> HtmlPage:

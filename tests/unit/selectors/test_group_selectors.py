@@ -3,14 +3,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from pagewatch.extract.pages.selector_maker import selector_for
+from pagewatch.selectors.maker.group import group_selector
 
 
 def made(markup):
     """The selector for the elements that have the attribute `pick`, which must be all that it matches."""
     tree = LexborHTMLParser(markup)
     picked = tree.css("[pick]")
-    selector = selector_for(tree, picked)
+    selector = group_selector(tree, picked)
     assert {node.mem_id for node in tree.css(selector)} == {node.mem_id for node in picked}
     return selector
 
@@ -50,4 +50,4 @@ def test_the_selector_is_valid_and_matches_every_given_element(markup, random):
     tree = LexborHTMLParser(f"<div>{markup}</div>")
     nodes = tree.css("body *")
     picked = random.sample(nodes, random.randint(1, len(nodes)))
-    assert {node.mem_id for node in tree.css(selector_for(tree, picked))} >= {node.mem_id for node in picked}
+    assert {node.mem_id for node in tree.css(group_selector(tree, picked))} >= {node.mem_id for node in picked}

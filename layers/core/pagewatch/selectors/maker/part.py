@@ -8,15 +8,14 @@ from itertools import islice
 
 from selectolax.lexbor import LexborNode
 
-from pagewatch.extract.pages.selector_maker import selector_for, tag_name
 from pagewatch.markup.nodes import ancestors
-from pagewatch.markup.tree import select
-from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.page.picker.alike import counterparts, path_within
+from pagewatch.selectors.maker.group import group_selector
+from pagewatch.selectors.maker.names import place, tag_name
+from pagewatch.selectors.maker.steps import Step, step_by_position, steps_by_name, steps_by_words, steps_by_words_before
 from pagewatch.selectors.syntax import QUOTED
-from pagewatch.service.dashboard.part_steps import Step, step_by_position, steps_by_name, steps_by_words
+from pagewatch.selectors.tree_query import TreeQuery
 
-_MOST_LEVELS = 30
+_MAX_LEVELS = 30
 _RISK_OF_A_SKIPPED_LEVEL = 0.1
 _COUNTING = re.compile(r":nth-|\+ \S+ \+")
 
@@ -26,17 +25,19 @@ def is_by_position(selector: str) -> bool:
     return bool(_COUNTING.search(re.sub(QUOTED, "", selector)))
 
 
-def part_selector(page: HtmlPage, part: LexborNode, *, by_words: bool = True) -> str:
+def part_selector(query: TreeQuery, part: LexborNode, *, by_words: bool = True) -> str:
     """The selector with the least risk that matches only this part. `by_words` lets it name headings and labels.
 
     It works from the top of the page down. Each element around the part is found either by one step alone, or by a
     step from an element further out, whose best selector is known by then.
     """
-    path = [part, *islice(ancestors(part), _MOST_LEVELS)][::-1]
+    if part.tag == "body":
+        return "body"
+    path = [part, *islice(ancestors(part), _MAX_LEVELS)][::-1]
     if (body := path[0].parent) is not None and body.tag == "body":
         path.insert(0, body)
-    rivals = _Rivals(page, path)
-    best = [Step(1, "body" if path[0].tag == "body" else selector_for(page.tree, path[:1]))]
+    rivals = _Rivals(query, path)
+    best = [Step(1, "body" if path[0].tag == "body" else group_selector(part.parser, path[:1]))]
     for level, node in enumerate(path[1:], 1):
         found = Step(float("inf"), "")
         steps = [*steps_by_name(node), *(steps_by_words(node, part) if by_words else []), step_by_position(node)]
@@ -61,8 +62,8 @@ def _placed(step: Step, outer: list[Step], shared_level: int, has_twin: bool) ->
 class _Rivals:
     """The other elements that a step matches, by how near they are to a path down the page."""
 
-    def __init__(self, page: HtmlPage, path: list[LexborNode]) -> None:
-        self._select = cache(page.query.select)
+    def __init__(self, query: TreeQuery, path: list[LexborNode]) -> None:
+        self._select = cache(query.select)
         self._path = path
         self._levels = {node.mem_id: level for level, node in enumerate(path)}
 
@@ -83,26 +84,23 @@ class _Rivals:
         return level
 
 
-def field_selector(page: HtmlPage, node: LexborNode, records: list[LexborNode]) -> tuple[str, list[LexborNode]] | None:
-    """A selector for this part of each record, and what it reads, which is its first match in each."""
-    if len(path := path_within(node, records)) < 2:
-        return None
-    wanted = counterparts(path, records)
-    selector = selector_for(page.tree, wanted)
-    if [match.mem_id for match in _first_in_each(records, selector)] != [match.mem_id for match in wanted]:
-        selector = _places(path[1:])  # The columns of a table have no names.
-    return selector, _first_in_each(records, selector)
+def field_selector(
+    query: TreeQuery, path: list[LexborNode], records: list[LexborNode], wanted: list[LexborNode]
+) -> tuple[str, list[LexborNode]]:
+    """A selector for a part of each record, and what it reads, which is its first match in each.
 
+    `path` leads down from one record to its part, and `wanted` are the parts that stand there in all the records.
+    """
 
-def _places(path: list[LexborNode]) -> str:
-    return " > ".join(map(_place, path))
+    def read(css: str) -> list[LexborNode]:
+        return [match for record in records for match in query.select(css, record)[:1]]
 
-
-def _place(node: LexborNode) -> str:
-    assert node.parent is not None
-    siblings = [sibling.mem_id for sibling in node.parent.iter() if sibling.is_element_node]
-    return f"{tag_name(node)}:nth-child({siblings.index(node.mem_id) + 1})"
-
-
-def _first_in_each(records: list[LexborNode], selector: str) -> list[LexborNode]:
-    return [match for record in records for match in select(record, selector)[:1]]
+    for step in steps_by_words_before(path[-1]):
+        found = read(step.css)
+        if path[-1].mem_id in {match.mem_id for match in found} and len(found) >= max(len(wanted), 2):
+            return step.css, found
+    css = group_selector(path[-1].parser, wanted)
+    if [match.mem_id for match in read(css)] != [match.mem_id for match in wanted]:
+        # The columns of a table have no names.
+        css = " > ".join(tag_name(node) + place(node, of_type=False)[1] for node in path)
+    return css, read(css)

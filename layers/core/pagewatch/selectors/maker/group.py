@@ -1,8 +1,7 @@
-"""Write a CSS selector for an element or a group of elements, from the names that are likely to last."""
+"""A selector for a group of elements, such as the items of a list, from the names that are likely to last."""
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -10,36 +9,22 @@ from itertools import islice
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from pagewatch.markup.nodes import ancestors
+from pagewatch.selectors.maker.names import is_layout, lasting_names, place, tag_name
 
-POSITION = ":nth-of-type"
-
-_MOST_LEVELS = 12
-_MOST_QUALIFIERS = 5
-_MOST_CLASSES = 6
+_MAX_LEVELS = 12
+_MAX_QUALIFIERS = 5
+_MAX_CLASSES = 6
 _SAMPLE = 50
-_ATTRIBUTES = ("itemprop", "data-testid", "data-test", "data-qa", "role")
-_IDENTIFIER = re.compile(r"[A-Za-z][A-Za-z0-9_-]{0,60}")
-# A build tool's hash has a digit among letters, a long number, or capitals where no word would have them.
-_HASH = (
-    r"(?=[A-Za-z0-9]{3})[A-Za-z0-9]*(?:\d[A-Za-z]|[A-Za-z]\d|[A-Z]{2}[a-z]|[a-z][A-Z][a-z]?(?![a-z]))"
-    r"|\d{3}|(?<=_)[A-Z]{2}"
-)
-_GENERATED = re.compile(rf"^(?:css|sc|jsx|svelte|astro|emotion|framer|ng)-|(?:^|(?<=[_-]))(?:{_HASH})")
-_STATE = re.compile(r"(?:^|[_-])(?:active|current|selected|open|odd|even|first|last|loaded|visible|show)$")
-_LAYOUT = re.compile(
-    r"(?:[mp][trblxyse]?|[wh]|d|col|row|flex|grid|gap|space|text|font|bg|border|rounded|shadow|items|justify|align"
-    r"|max|min|relative|absolute|inline|block|overflow|container|clearfix|z)(?:-|$)"
-)
 
 
-def selector_for(tree: LexborHTMLParser, nodes: Sequence[LexborNode]) -> str:
+def group_selector(tree: LexborHTMLParser, nodes: Sequence[LexborNode]) -> str:
     """A selector that matches all of the nodes and, as far as the page allows, nothing else.
 
     Generated class names are never used. A position is used only where no name tells the nodes from others.
     """
     kinds: dict[tuple[str | None, ...], list[LexborNode]] = defaultdict(list)
     for node in nodes:
-        kinds[node.tag, *(parent.tag for parent in islice(ancestors(node), _MOST_LEVELS))].append(node)
+        kinds[node.tag, *(parent.tag for parent in islice(ancestors(node), _MAX_LEVELS))].append(node)
     wanted = {node.mem_id for node in nodes}
     return ", ".join(dict.fromkeys(_selector(tree, kind, wanted) for kind in kinds.values()))
 
@@ -47,7 +32,7 @@ def selector_for(tree: LexborHTMLParser, nodes: Sequence[LexborNode]) -> str:
 def _selector(tree: LexborHTMLParser, nodes: list[LexborNode], wanted: set[int]) -> str:
     """Level 0 is the nodes, level 1 their parents, and so on. Each step adds the qualifier that excludes most."""
     levels = [nodes]
-    while len(levels) <= _MOST_LEVELS and levels[-1][0].tag not in ("body", "html"):
+    while len(levels) <= _MAX_LEVELS and levels[-1][0].tag not in ("body", "html"):
         levels.append(list({node.parent.mem_id: node.parent for node in levels[-1] if node.parent}.values()))
     names = [(at, name) for at, level in enumerate(levels) for name in _shared_names(level)]
     # The nodes' own name and the nearest name around them are kept even if fewer would do on today's page.
@@ -70,7 +55,7 @@ def _selector(tree: LexborHTMLParser, nodes: list[LexborNode], wanted: set[int])
     by_name = [*names, *((at, "") for at in range(1, len(levels)))]
     for source in (by_name, _by_content(nodes, left), _by_position(levels)):
         options = list(source) if left else []
-        for _ in range(_MOST_QUALIFIERS):
+        for _ in range(_MAX_QUALIFIERS):
             tried = [(others([*chosen, option]), option) for option in options]
             tried = [pair for pair in tried if len(pair[0]) < len(left)]
             if not tried:
@@ -81,36 +66,10 @@ def _selector(tree: LexborHTMLParser, nodes: list[LexborNode], wanted: set[int])
     return written(chosen)
 
 
-def tag_name(node: LexborNode) -> str:
-    return node.tag if node.tag and _IDENTIFIER.fullmatch(node.tag) else "*"
-
-
 def _shared_names(nodes: list[LexborNode]) -> list[str]:
     others = [set(lasting_names(node)) for node in nodes[1:]]
     shared = [name for name in dict.fromkeys(lasting_names(nodes[0])) if all(name in names for names in others)]
-    return sorted(shared, key=is_layout)[:_MOST_CLASSES]
-
-
-def lasting_names(node: LexborNode) -> Iterator[str]:
-    """The element's id, classes and naming attributes, as CSS, without those that are generated or tell a state."""
-    attributes = node.attributes
-    if _lasts(own := attributes.get("id") or ""):
-        yield f"#{own}"
-    for name in (attributes.get("class") or "").split():
-        if _lasts(name):
-            yield f".{name}"
-        elif (stem := re.match(r"[A-Za-z][\w-]{3,}?_(?=_*[A-Za-z0-9_-]{4,8}$)", name)) and _lasts(stem[0]):
-            yield f'[class*="{stem[0]}"]'  # CSS modules add a hash to the author's name.
-    yield from (f'[{name}="{value}"]' for name in _ATTRIBUTES if _lasts(value := attributes.get(name) or ""))
-
-
-def is_layout(name: str) -> bool:
-    """Whether a name such as `.col-6` says how an element looks, and not what it is."""
-    return bool(_LAYOUT.match(name[1:]))
-
-
-def _lasts(name: str) -> bool:
-    return bool(_IDENTIFIER.fullmatch(name)) and not _GENERATED.search(name) and not _STATE.search(name)
+    return sorted(shared, key=is_layout)[:_MAX_CLASSES]
 
 
 def _by_content(nodes: list[LexborNode], unwanted: list[LexborNode]) -> Iterator[tuple[int, str]]:
@@ -130,7 +89,4 @@ def _contents(node: LexborNode) -> set[str]:
 
 def _by_position(levels: list[list[LexborNode]]) -> Iterator[tuple[int, str]]:
     """The place among its siblings of an element that holds all of the nodes."""
-    for at, (node, *others) in enumerate(levels):
-        if not others and node.parent is not None:
-            siblings = [sibling.mem_id for sibling in node.parent.iter() if sibling.tag == node.tag]
-            yield at, f"{POSITION}({siblings.index(node.mem_id) + 1})"
+    return ((at, place(node)[1]) for at, (node, *others) in enumerate(levels) if not others)

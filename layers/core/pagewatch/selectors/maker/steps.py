@@ -10,8 +10,10 @@ from typing import NamedTuple
 
 from selectolax.lexbor import LexborNode
 
-from pagewatch.extract.pages.selector_maker import is_layout, lasting_names, tag_name
 from pagewatch.markup.nodes import ancestors, is_large, previous_element, texts_of
+from pagewatch.selectors.contains import text_before
+from pagewatch.selectors.maker.names import children, is_layout, lasting_names, place, tag_name
+from pagewatch.values import money
 
 # A selector's risk is the sum of the risks of its steps.
 _ID = 1
@@ -31,18 +33,21 @@ _ANYWHERE_BY_TAG = 6
 _ANYWHERE_BY_POSITION = 15
 
 _HEADINGS = frozenset(["h1", "h2", "h3", "h4", "h5", "h6", "th", "dt", "caption", "legend", "summary", "label"])
-_MOST_NAMES = 4
-_MOST_KEYS = 3
-_MOST_SEARCHED = 400
+_IN_A_SENTENCE = frozenset("a abbr b code data em font i ins mark output small span strong time u".split())  # noqa: SIM905
+_MAX_NAMES = 4
+_MAX_KEYS = 3
+_MAX_SEARCHED = 400
 _DEEPEST_WORDS = 5
-_MOST_ELEMENTS_IN_A_LINE = 30
-_MOST_SIBLINGS_BETWEEN = 4
+_MAX_ELEMENTS_IN_A_LINE = 30
+_MAX_SIBLINGS_BETWEEN = 4
 _LONGEST_LABEL = 40
 _LONGEST_WHOLE_TEXT = 60
 _NUMBERED = re.compile(r"(?:#.*|\..*[_-])\d+$")
 """A name such as `.row-3` or `#part2` is a position by another name."""
 _TWO_LETTERS = re.compile(r"[^\W\d_].*[^\W\d_]")
 _BEFORE_A_FIGURE = re.compile(r"(\D{4,40}) \S*\d")
+_CLAUSE_END = re.compile(r"[.!?;·|] (?=.*\w)|[。、](?=.*\w)")
+_UP_TO_A_FIGURE = re.compile(r"^.*\d[^\w\s]* ?")
 _OPENING_LABEL = re.compile(r"([^\d:：]{2,40}(?::(?= )|：)) ?\S")
 
 
@@ -58,29 +63,27 @@ def steps_by_name(node: LexborNode) -> Iterator[Step]:
     for name in _telling_names(node):
         yield Step(_ID, tag + name, 0) if name.startswith("#") else Step(_NAME, tag + name)
     yield Step(_TAG, tag, _ANYWHERE_BY_NAME if tag in ("main", "h1") else _ANYWHERE_BY_TAG)
-    for name in islice(filter(is_layout, _names(node)), _MOST_NAMES):
+    for name in islice(filter(is_layout, _names(node)), _MAX_NAMES):
         yield Step(_LAYOUT, tag + name, _ANYWHERE_BY_TAG)
-    for child in islice(_children(node), _MOST_NAMES):
+    for child in islice(children(node), _MAX_NAMES):
         for name in _telling_names(child)[:1]:
             yield Step(_NAME_OF_A_CHILD, f"{tag}:has(> {name})")
 
 
 def step_by_position(node: LexborNode) -> Step:
     """The further down an element is, the more likely it is that something is added above it. Columns seldom move."""
-    assert node.parent is not None
-    tag = tag_name(node)
-    siblings = [sibling.mem_id for sibling in _children(node.parent) if tag in ("*", sibling.tag)]
-    place = siblings.index(node.mem_id) + 1
-    css = f"{_kind(node)}:nth-{'child' if tag == '*' else 'of-type'}({place})"
-    return Step(_COLUMN if tag in ("td", "th") else _POSITION + min(place - 1, 10) / 2, css, _ANYWHERE_BY_POSITION)
+    number, css = place(node)
+    risk = _COLUMN if node.tag in ("td", "th") else _POSITION + min(number - 1, 10) / 2
+    return Step(risk, _kind(node) + css, _ANYWHERE_BY_POSITION)
 
 
 def steps_by_words(node: LexborNode, part: LexborNode) -> Iterator[Step]:
     """`node` is the part that was picked, or is around it. No step uses the words that the part is watched for."""
     if label := _opening_label(node):
         yield Step(_LABEL, f"{_kind(node)}:contains({_quoted(label)})")
+    yield from steps_by_words_before(node)
     yield from _after_a_label(node)
-    for path in islice(_keys(node, part), _MOST_KEYS):
+    for path in islice(_keys(node, part), _MAX_KEYS):
         for risk, test in _text_tests(path[-1], _LABEL if _is_label(path[-1]) else _OTHER_WORDS):
             # Whoever picks the first of many headlines most likely wants the latest, and not today's for ever.
             if risk == _LABEL or not _is_first_of_a_list(node):
@@ -88,20 +91,49 @@ def steps_by_words(node: LexborNode, part: LexborNode) -> Iterator[Step]:
                 yield Step(risk + 0.5, f"{_kind(node)}:has(> {' > '.join([*map(tag_name, path[:-1]), test])})")
 
 
+def steps_by_words_before(node: LexborNode) -> Iterator[Step]:
+    """For a value in a sentence, such as the bold fee in "The annual fee is $120". Fewer words are less risk."""
+    before = node.prev
+    while before is not None and not before.is_element_node and not (before.text_content or "").strip():
+        before = before.prev
+    if before is None or not before.is_text_node or node.tag not in _IN_A_SENTENCE:
+        return
+    clause = _CLAUSE_END.split(" ".join(text_before(node).split()))[-1]
+    plain = _UP_TO_A_FIGURE.sub("", clause)
+    ways = [
+        (_last_words(plain, _LONGEST_LABEL), 0),
+        (plain, 1),
+        (_last_words(clause, _LONGEST_WHOLE_TEXT), _FIGURES_OR_SENTENCE),
+    ]
+    for words, risk in ways:
+        if _TWO_LETTERS.search(words):
+            yield Step(_LABEL + risk, f"{_kind(node)}:after-text({_quoted(words)})")
+
+
+def _last_words(text: str, length: int) -> str:
+    return text if len(text) <= length else text[-length:].split(" ", 1)[-1]
+
+
 def _opening_label(node: LexborNode) -> str | None:
-    """The "Fee:" of a line that says "Fee: $4". In a title, the words before a colon are no label."""
-    label = _OPENING_LABEL.match(_words(node))
-    if label is None or is_large(node, _MOST_ELEMENTS_IN_A_LINE):
+    """The "Fee:" of "Fee: $4", or the words before the amount in "The fee is $4". A title's words are no label."""
+    if is_large(node, _MAX_ELEMENTS_IN_A_LINE):
         return None
-    if any(label[1] in _words(title) for title in node.css(", ".join(["a", *_HEADINGS]))):
+    words = _words(node)
+    if colon := _OPENING_LABEL.match(words):
+        label = colon[1]
+    else:
+        label = next((words[: amount.start].rstrip() for amount in money.amounts(words[: 2 * _LONGEST_LABEL])), "")
+        if any(map(str.isdigit, label)) or not _TWO_LETTERS.search(label):
+            return None
+    if any(label in _words(title) for title in node.css(", ".join(["a", *_HEADINGS]))):
         return None
-    return label[1] if len(texts_of(node)[0]) >= len(label[1]) - 1 else None
+    return label if len(texts_of(node)[0]) >= len(label) - 1 else None
 
 
 def _after_a_label(node: LexborNode) -> Iterator[Step]:
     """Such as `dt:text-is("Fee") + dd`, or the second paragraph after a heading."""
     following, before = [_kind(node)], previous_element(node)
-    most_between = 0 if node.tag == "td" else _MOST_SIBLINGS_BETWEEN  # A cell further along is known by its column.
+    most_between = 0 if node.tag == "td" else _MAX_SIBLINGS_BETWEEN  # A cell further along is known by its column.
     while before is not None and len(following) <= most_between + 1:
         if _is_label(before):
             for risk, test in _text_tests(before, _LABEL):
@@ -117,7 +149,7 @@ def _after_a_label(node: LexborNode) -> Iterator[Step]:
 def _keys(item: LexborNode, part: LexborNode) -> Iterator[list[LexborNode]]:
     """The paths from the item down to elements whose words could name it, labels first."""
     around_part = {node.mem_id for node in [part, *ancestors(part)]}
-    inside = (node for node in islice(item.traverse(), 1, _MOST_SEARCHED) if node.is_element_node)
+    inside = (node for node in islice(item.traverse(), 1, _MAX_SEARCHED) if node.is_element_node)
     worded = [node for node in inside if node.tag in _HEADINGS or _is_first_cell(node) or node.text(deep=False).strip()]
     paths = [_path_down(item, node) for node in worded if node.tag not in ("script", "style")]
     shapes = Counter(map(_shape, paths))
@@ -142,13 +174,12 @@ def _is_near(path: list[LexborNode]) -> bool:
 
 def _names_an_item(item: LexborNode, path: list[LexborNode]) -> bool:
     """Words that are no label will do where the next item has its own in their place. Figures may be a count."""
-    assert item.parent is not None
     is_title = any(node.tag == "a" for node in [item, *path]) or len(_words(path[-1])) > _LONGEST_LABEL
     if path[-1].tag == "time" or (_has_figures(path[-1]) and not is_title):
         return False
-    others = (other for other in _children(item.parent) if other.tag == item.tag and other.mem_id != item.mem_id)
+    others = (other for other in children(item.parent) if other.tag == item.tag and other.mem_id != item.mem_id)
     same_place = " > ".join(map(_kind, [item, *path]))
-    return any(other.css_first(same_place) for other in islice(others, _MOST_KEYS))
+    return any(other.css_first(same_place) for other in islice(others, _MAX_KEYS))
 
 
 def _has_figures(node: LexborNode) -> bool:
@@ -194,13 +225,8 @@ def _is_first_cell(node: LexborNode) -> bool:
 
 
 def _is_first_of_a_list(node: LexborNode) -> bool:
-    assert node.parent is not None
-    alike = list(islice((sibling for sibling in _children(node.parent) if sibling.tag == node.tag), 2))
+    alike = list(islice((sibling for sibling in children(node.parent) if sibling.tag == node.tag), 2))
     return len(alike) > 1 and alike[0].mem_id == node.mem_id
-
-
-def _children(node: LexborNode) -> Iterator[LexborNode]:
-    return (child for child in node.iter() if child.is_element_node)
 
 
 def _names(node: LexborNode) -> list[str]:
@@ -208,7 +234,7 @@ def _names(node: LexborNode) -> list[str]:
 
 
 def _telling_names(node: LexborNode) -> list[str]:
-    return [name for name in _names(node) if not is_layout(name)][:_MOST_NAMES]
+    return [name for name in _names(node) if not is_layout(name)][:_MAX_NAMES]
 
 
 def _kind(node: LexborNode) -> str:

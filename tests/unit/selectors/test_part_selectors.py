@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from pagewatch.domain.document import Document
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.service.dashboard.part_selectors import is_by_position, part_selector
+from pagewatch.selectors.maker.part import is_by_position, part_selector
 
 
 def page_of(html):
@@ -13,7 +13,7 @@ def page_of(html):
 
 def selector_in(html):
     page = page_of(html)
-    return part_selector(page, page.tree.css_first("[pick]"))
+    return part_selector(page.query, page.tree.css_first("[pick]"))
 
 
 def plan(name, price, mark=""):
@@ -45,6 +45,34 @@ def story(title, mark=""):
         (
             "<h2>Fees</h2><ul><li>a</ul><h2>Closures</h2><p>These:</p><ul pick><li>b</ul>",
             "<h2>News</h2><ul><li>c</ul><h2>Closures</h2><p>These:</p><ul pick><li>d</ul>",
+        ),
+        (
+            "<p>The annual fee is <b pick>$120</b></p><p>The late fee is <b>$15</b></p>",
+            "<p>The late fee is <b>$15</b></p><p>The annual fee is <b pick>waived</b></p>",
+        ),
+        (
+            "<p>Adults pay <b>$9</b> and children pay <b pick>$4</b>.</p>",
+            "<p>From May, students pay <b>$6</b> and children pay <b pick>$5</b>, but adults pay <b>$9</b>.</p>",
+        ),
+        (
+            "<p>Moorings <b>4</b><br>Berths <!-- free --> <b pick>7</b></p>",
+            "<p>Berths <b pick>6</b><br>Moorings <b>4</b></p>",
+        ),
+        (
+            "<p>The <a href=/>annual fee</a> is $<b><i pick>120</i></b></p><p>The late fee is $<b><i>15</i></b></p>",
+            "<p>The late fee is $<b><i>15</i></b></p><p>The <a href=/>annual fee</a> is $<b><i pick>130</i></b></p>",
+        ),
+        (
+            "<p>The fee for 2026 is <b>$1</b></p><p>The fee for 2027 is <b pick>$2</b></p>",
+            "<p>The fee for 2027 is <b pick>$3</b></p><p>The fee for 2028 is <b>$4</b></p>",
+        ),
+        (
+            "<p>年会費は<b pick>120円</b></p><p>入会金は<b>15円</b></p>",
+            "<p>入会金は<b>15円</b></p><p>年会費は<b pick>9円</b></p>",
+        ),
+        (
+            "<p pick>The annual fee is $120.</p><p>The late fee is $15.</p>",
+            "<p>The late fee is $15.</p><p pick>The annual fee is $130.</p>",
         ),
         ("<p>Welcome</p><p pick>Chef: Ana</p>", "<p>Closed on Monday</p><p>Welcome</p><p pick>Chef: Bruno</p>"),
         (
@@ -104,5 +132,5 @@ TREES = st.recursive(
 def test_the_selector_matches_the_part_and_nothing_else(markup, by_words):
     page = page_of(f"<div>{markup}</div>")
     for node in page.tree.css("body *"):
-        selector = part_selector(page, node, by_words=by_words)
+        selector = part_selector(page.query, node, by_words=by_words)
         assert [match.mem_id for match in page.query.select(selector)] == [node.mem_id], selector
