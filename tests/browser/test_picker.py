@@ -133,13 +133,17 @@ def test_a_pages_markup_runs_nothing_and_loads_nothing(page, site):
         <img src="{site.url}/b.png" alt="A picture" onerror="alert(3)"><a href="javascript:alert(4)">A link</a>
         <svg onload="alert(5)"><text>Drawn</text></svg><form action="{site.url}/c"><button>Send</button></form>
         <p>&lt;script&gt;alert(6)&lt;/script&gt;</p>{"<div>" * 3000}Deep down"""
+    # The server may try the page in a browser of its own, so it is the dashboard's requests that count.
+    asked = []
+    page.on("request", lambda request: asked.append(request.url))
     picker = open_picker(page, site.put("/page", pages.html("Hostile", hostile)))
     for text in ("Plain words", "A picture", "A link", "Send", "<script>alert(6)", "Deep down"):
         click(picker, text)
         expect(picker.get_by_role("status")).to_contain_text(text)
     names = picker.locator(".clickable *").evaluate_all("all => all.flatMap(node => node.getAttributeNames())")
     assert set(names) == {"class"}
-    assert {request.path for request in site.requests} == {"/page"}
+    assert asked
+    assert not [url for url in asked if url.startswith(site.url)]
 
 
 def test_a_file_that_is_no_web_page_says_so(page, site):

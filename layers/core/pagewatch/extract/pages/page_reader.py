@@ -12,7 +12,7 @@ from pagewatch.extract.pages.selectors import Selectors
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.records.certainty import distinct_lists
 from pagewatch.extract.records.choice import selector_of
-from pagewatch.extract.records.find_lists import read_selected
+from pagewatch.extract.records.find_lists import find_lists, read_selected
 from pagewatch.extract.records.score import RecordList, is_telling
 from pagewatch.extract.schema import PRODUCT, Field
 from pagewatch.page.parsed import Page
@@ -33,6 +33,9 @@ class PageReader:
         source = self._source
         lists = [one for one in distinct_lists(self._search.lists(shape)) if not fault(shape, one.rows)]
         lists = [one for one in lists if is_telling(shape, one.rows)] or lists
+        # A list in a side column is never chosen for a user, who may still want it.
+        others = distinct_lists(find_lists(source.content, shape, source.evidence))
+        lists += [one for one in others if one.parts[0][0] not in source.listed.box_set and not fault(shape, one.rows)]
         matched = source.shown(records) if records else []
         return [
             Candidate(
