@@ -99,9 +99,12 @@ def test_a_page_with_no_list_is_watched_for_added_text(page, site):
 
 def test_a_whole_site(page, site, server):
     site.put("/docs/terms", pages.terms())
-    preview = start(page, "Watch a page", site.put("/docs/", pages.html("Docs", '<a href="terms">Our terms</a>')))
+    links = '<a href="terms">Our terms</a> <a href="posts/77/delete">Delete</a>'
+    preview = start(page, "Watch a page", site.put("/docs/", pages.html("Docs", links)))
     page.get_by_label("The whole site").check()
     expect(preview).to_contain_text("2 pages would be watched")
+    preview.get_by_text("1 link would be skipped").click()
+    expect(preview.get_by_text('Its address says "delete".')).to_be_visible()
     finish(page)
     eventually(lambda: server.watch("list")["jobs"][0].get("site_pages"))
     site.put("/docs/terms", pages.terms(14))
