@@ -31,8 +31,9 @@ class SiteSimulation(Simulation):
         self.revisions, self.told = {f"p{n}": 0 for n in range(SIZE)}, {}
         self.first_pages, self.removed = set(self.revisions), set()
         self._show()
+        # A page here may be published between two fetches, which would look as if it differed at each request.
         self.hooked = self.inline = self._ask(
-            "create", url=START, site={}, interval_seconds=60, notification=HOOKS[0]
+            "create", url=START, site={}, interval_seconds=60, notification=HOOKS[0], rules_off=["per-request"]
         ).job.id
         while not self.world.engine.state.get(Job, self.hooked).progress.rounds:
             self.world.scheduled_check(self.hooked)

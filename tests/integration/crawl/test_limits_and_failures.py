@@ -97,3 +97,9 @@ def test_a_large_sitemap_is_queued_within_the_limit_of_one_partition(world, padd
         site.round()
     round = world.engine.job(site.id).progress.round
     assert round.queued + round.visited == 1001
+
+
+def test_a_second_fetch_of_a_page_keeps_the_crawl_delay(world):
+    site, times = WatchedSite(world, berths(1) | {"/robots.txt": b"User-agent: *\nCrawl-delay: 4"}, confirm=True), []
+    site.pages["/p0"] = lambda _: (times.append(world.now), page("Sold."))[1]
+    assert (site.round(), times[1] - times[0]) == ({"/p0": "modified"}, 4000)
