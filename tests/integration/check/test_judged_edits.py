@@ -109,6 +109,13 @@ def test_the_rule_for_long_documents_leaves_other_pages_and_whole_page_jobs_alon
     assert outcome(world, terms(), terms("Fair"), scope="page") == "alert"
 
 
+@pytest.mark.parametrize("page", ["<p>%s</p><div>{}</div>", "<div>{}</div><section><h2>Contact</h2><p>%s</section>"])
+def test_a_preamble_and_a_last_clause_belong_to_the_document(world, page):
+    clause = "Read these terms with care before you take the press away, since they bind you for %s years from today."
+    before, after = (page.format(CLAUSES) % (clause % years) for years in ("two", "ten"))
+    assert outcome(world, before, after) == "alert"
+
+
 def test_a_short_post_beside_a_very_long_one_alerts(world):
     long_post = f"<article><h2>Hire</h2>{CLAUSES}</article>"
     assert outcome(world, long_post, "<article><h2>Closed</h2><p>Back in May.</article>" + long_post) == "alert"

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
-from pagewatch.diff.marks import is_decoration, without_links, without_targets
+from pagewatch.diff.marks import HEADING, cells, is_decoration, without_links, without_targets
 from pagewatch.edits.edit import Edit
 from pagewatch.edits.version import Version
 from pagewatch.page.html.model import Element
@@ -27,7 +27,12 @@ def outside_the_body(edits: list[Edit], old: Version, new: Version) -> Iterator[
     """Both versions must be long documents. The old one is read only if an edit may lie outside the new one's body."""
     if (now := body_lines(new)) is None:
         return
-    outside = [edit for edit in edits if edit.new is None or edit.new not in now]
+    # A table's figures are data, wherever they stand.
+    outside = [
+        edit
+        for edit in edits
+        if (edit.new is None or edit.new not in now) and not (edit.is_rewrite and cells(edit.new_line))
+    ]
     if outside and (was := body_lines(old)) is not None:
         yield from (edit for edit in outside if edit.old is None or edit.old not in was)
 
@@ -69,11 +74,29 @@ def _with_its_like(version: Version, body: Element) -> list[int]:
 
 
 def _extended(version: Version, body: list[int]) -> range:
-    """Up to the title, and to any dated line close by."""
+    """Up to the title, over any prose that follows on, and to any dated line close by."""
     lines, first, last = version.lines, min(body), max(body)
     if not any(lines[number].startswith("# ") for number in range(first, min(first + 2 * _DATE_REACH, last))):
-        first = next((number for number in range(first, -1, -1) if lines[number].startswith("# ")), first)
-    above = [number for number in range(first - 1, -1, -1) if not is_decoration(lines[number])][:_DATE_REACH]
-    below = [number for number in range(last + 1, len(lines)) if not is_decoration(lines[number])][:_DATE_REACH]
-    reach = [first, last, *(number for number in above + below if has_date(without_targets(lines[number])))]
+        title = next((number for number in range(first, -1, -1) if lines[number].startswith("# ")), None)
+        first = _end_of_prose(lines, range(first, -1, -1)) if title is None else title
+    last = _end_of_prose(lines, range(last, len(lines)))
+    beside = [*_written(lines, range(first - 1, -1, -1)), *_written(lines, range(last + 1, len(lines)))]
+    reach = [first, last, *(number for number in beside if has_date(without_targets(lines[number])))]
     return range(min(reach), max(reach) + 1)
+
+
+def _end_of_prose(lines: list[str], numbers: range) -> int:
+    """How far paragraphs and their headings go on from the first of these lines, as a preamble does."""
+    end = numbers[0]
+    for number in numbers[1:]:
+        line = lines[number]
+        is_heading = HEADING.match(line) and "](" not in line
+        if _prose_size(line) or (is_heading and numbers.step < 0):
+            end = number
+        elif not (is_heading or is_decoration(line)):
+            break
+    return end
+
+
+def _written(lines: list[str], numbers: range) -> list[int]:
+    return list(islice((number for number in numbers if not is_decoration(lines[number])), _DATE_REACH))

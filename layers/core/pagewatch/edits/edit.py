@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from pagewatch.diff.marks import HIDDEN_OPENER, links, plain
+from pagewatch.diff.marks import HIDDEN_OPENER, links, plain, without_links
 from pagewatch.diff.pairing import Pairing, Row
 from pagewatch.diff.words import Span, changed_spans
 from pagewatch.noise.evidence import is_document
 from pagewatch.values.money import amounts
 from pagewatch.values.stock import states_stock
 
+_MAX_BUTTON_LENGTH = 30
 _STATE = re.compile(rf"[✓✔✅✗✘❌⚠]|~~|\((?:disabled|unavailable)\)|{re.escape(HIDDEN_OPENER)}")
 
 
@@ -73,10 +74,8 @@ def _replacements(rows: list[Row], run: int) -> list[Edit]:
 
 
 def _facts(line: str) -> tuple[list[str], Counter[str], bool | None]:
-    words = plain(line)
-    documents = Counter(link.target for link in links(line) if not link.is_picture and is_document(link.target))
-    return (
-        [words[amount.start : amount.end].replace(" ", "") for amount in amounts(words)],
-        documents,
-        states_stock(words),
-    )
+    words, found = plain(line), links(line)
+    documents = Counter(link.target for link in found if not link.is_picture and is_document(link.target))
+    is_headline = any(len(link.text) > _MAX_BUTTON_LENGTH for link in found)  # It may well say "available".
+    stock = states_stock(plain(without_links(line)[0]) if is_headline else words)
+    return [words[amount.start : amount.end].replace(" ", "") for amount in amounts(words)], documents, stock

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from pagewatch.diff.marks import HEADING, cells, plain
+from pagewatch.diff.marks import HEADING, cells, links, plain
 from pagewatch.diff.phrase import clip
 from pagewatch.diff.words import Span
 from pagewatch.domain.places import Place
@@ -124,13 +124,14 @@ class _Learner:
         return place.but(heading=heading)
 
     def _all_changed_around(self, version: Version, element: Element) -> Element | None:
-        """The largest element around a line that has no line but changed ones."""
-        whole = None
+        """The largest element around a line that has no line but changed ones. Bare wrappers do not count."""
+        whole, size = None, 0
         for around in (element, *element.ancestors()):
             lines = version.lines_of(around)
             if not _is_a_part(version, lines) or not self._changed[version].issuperset(lines):
                 break
-            whole = around
+            if whole is None or len(lines) > size or version.names(around) or around.tag in ("li", "article"):
+                whole, size = around, len(lines)
         return whole
 
     def _list_around(self, version: Version, changed: Element, edit: Edit) -> Place | None:
@@ -139,8 +140,8 @@ class _Learner:
             holder = item.parent
             if holder is None or not _is_a_part(version, lines := version.lines_of(holder)):
                 return None
-            alike = [one for one in holder.children if one.tag == item.tag and (one.links or one.tag in ("li", "tr"))]
-            if item.tag != "p" and item in alike and len(alike) > 1 and 2 * len(alike) > len(holder.children):
+            alike = [one for one in holder.children if _are_alike(version, one, item)]
+            if len(alike) > 1 and 2 * len(alike) > len(holder.children):
                 if edit.is_rewrite and not item.links and len(self._changed[version].intersection(lines)) == 1:
                     return None
                 around = surroundings(version, lines, holder)
@@ -206,6 +207,14 @@ def _is_short(edit: Edit, span: Span) -> bool:
     return all(len(side.split()) <= _SHORT_VALUE_WORDS for side in sides)
 
 
+def _are_alike(version: Version, one: Element, item: Element) -> bool:
+    """Whether both are items of a list. Paragraphs are not, and neither are the columns of a layout."""
+    if one.tag != item.tag or item.tag == "p":
+        return False
+    is_named_alike = version.names(one) == version.names(item) or item.tag in ("a", "article")
+    return item.tag in ("li", "tr") or bool(one.links and item.links and is_named_alike)
+
+
 def _is_a_part(version: Version, lines: list[int]) -> bool:
     return 0 < len(lines) <= MAX_PART_SHARE * version.size and not any(version.lines[n].startswith("# ") for n in lines)
 
@@ -224,4 +233,5 @@ def _whereabouts(version: Version, number: int) -> str:
 
 
 def _quoted(line: str) -> str:
-    return f"“{clip(plain(line), _QUOTED_LENGTH)}”"
+    words = plain(line) or next((link.target.partition("?")[0] for link in links(line)), "")
+    return f"“{clip(words, _QUOTED_LENGTH)}”"

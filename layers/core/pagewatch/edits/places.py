@@ -127,11 +127,12 @@ def _in_part(edits: list[Edit], place: Place, known: Surroundings, old: Version,
 
 def _lines_of_part(place: Place, known: Surroundings, version: Version) -> set[int]:
     most = min(_GROWTH * known.size + _SPARE_LINES, MAX_PART_SHARE * version.size)
+    found: set[int] = set()
     for element in version.elements(known.tag):
         lines = version.lines_of(element)
         if 0 < len(lines) <= most and _is_the_element(known, version, lines, element, by_names=place.comes_and_goes):
-            return set(lines)
-    return set()
+            found.update(lines)
+    return found
 
 
 def _is_the_element(
