@@ -15,7 +15,11 @@ from tests.benchmarks.peer import PEER, install_peer, peer_checks
 from tests.benchmarks.replay import asked_checks, replaying, scheduled_checks
 from tests.browser.namespace import loopback_only
 
-HOURS = (1, 6, 24)
+SCHEDULES = {
+    "Every hour, with the defaults and a browser": (1, "auto"),
+    "Every hour, with render: never": (1, "never"),
+    "Every day, with render: never": (24, "never"),
+}
 
 
 def main():
@@ -30,9 +34,10 @@ def main():
     with loopback_only(), replaying(sequences) as site, ExitStack() as stack:
         peer = stack.enter_context(peer_checks(site.urls))
         ours = {
-            f"Scheduled every {hours} h": stack.enter_context(scheduled_checks(site.urls, hours)) for hours in HOURS
+            name: stack.enter_context(scheduled_checks(site.urls, hours, render))
+            for name, (hours, render) in SCHEDULES.items()
         }
-        ours["Asked through the API"] = stack.enter_context(asked_checks(site.urls))
+        ours["Asked through the API, with render: never"] = stack.enter_context(asked_checks(site.urls))
         outcomes = {name: Counter() for name in ours}
         for _, numbers in site.steps():  # The sides take turns, so that they meet the same load on the machine.
             peer.check(numbers)
@@ -46,6 +51,8 @@ def main():
     for name, monitor in ours.items():
         ratios = f"{peer.cpu / monitor.cpu:.1f} times less, or {peer.processing_cpu / monitor.cpu:.1f}"
         print(f"{name}: {each(monitor.cpu)}, {ratios}; {dict(outcomes[name])}")
+    with_trials, without, *_ = ours.values()
+    print(f"A job's first trial: {(with_trials.first_cpu - without.first_cpu) / len(sequences) * 1000:.0f} ms")
 
 
 if __name__ == "__main__":

@@ -19,8 +19,9 @@ from zlib_ng import zlib_ng
 
 from pagewatch import bootstrap
 from pagewatch.domain.rows import Job
-from pagewatch.domain.time import HOUR, now
+from pagewatch.domain.time import HOUR, MINUTE, now
 from pagewatch.domain.watch_api import parse_request
+from pagewatch.fetch.browser.chromium import installed_browser
 from pagewatch.scheduler.memory_limit import collect_less_often
 from pagewatch.service.local import LocalService
 from pagewatch.settings import Settings
@@ -116,8 +117,11 @@ class ScheduledChecks:
         self._service = LocalService(
             replace(engine, clock=lambda: now() + self._skipped, dispatch=lambda dues: self._submit(dues))
         )
+        started = _own_cpu()
         self.jobs = [self._create(url, settings) for url in urls]
-        self._service.scheduler.run_due()
+        for self._skipped in (0, 2 * MINUTE):  # The baselines, and then the first trial renders.
+            self._service.scheduler.run_due()
+        self.first_cpu = _own_cpu() - started
         self._live = set(range(len(urls)))
 
     def ask(self, action, **fields):
@@ -148,17 +152,34 @@ class ScheduledChecks:
 
 
 def _own_cpu():
-    """With that of the worker processes that have ended."""
-    return time.process_time() + sum(os.times()[2:4])
+    """With that of browsers and workers, whether they run or have ended. The site and the peer are left out."""
+    total = time.process_time() + sum(os.times()[2:4])
+    for child in psutil.Process().children():
+        with contextlib.suppress(psutil.Error):
+            if "chrom" in child.name():
+                total += sum(sum(process.cpu_times()[:4]) for process in (child, *child.children(recursive=True)))
+    return total
+
+
+def _trusting_browser(folder):
+    """The installed browser, told to accept the replayed site's certificate."""
+    program = Path(folder, "chromium")
+    program.write_text(f'#!/bin/sh\nexec {installed_browser(None).path} --ignore-certificate-errors "$@"\n')
+    for path in (program, Path(folder)):
+        path.chmod(0o755)
+    return str(program)
 
 
 @contextlib.contextmanager
-def scheduled_checks(urls, hours, **settings):
+def scheduled_checks(urls, hours, render="never", **settings):
     collect_less_often()  # As `serve` does.
-    with tempfile.TemporaryDirectory() as folder:
-        operator = Settings(data_dir=folder, allow_networks=["127.0.0.0/8"], host_rate=UNLIMITED_HOST_RATE)
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as programs:
+        browser = None if render == "never" else _trusting_browser(programs)
+        operator = Settings(
+            data_dir=folder, allow_networks=["127.0.0.0/8"], host_rate=UNLIMITED_HOST_RATE, browser=browser
+        )
         with bootstrap.local(operator) as service:
-            yield ScheduledChecks(service.engine, urls, hours, settings | {"render": "never"})
+            yield ScheduledChecks(service.engine, urls, hours, settings | {"render": render})
 
 
 class AskedChecks:

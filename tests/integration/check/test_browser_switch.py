@@ -234,6 +234,7 @@ def test_a_change_is_held_back_for_a_day_at_most(world, browser):
         ("", "http"),
         ("<button>Copy link</button>", "http"),
         ("<div role=dialog><p>Type to start searching</div>", "http"),
+        ("<div role=search><p>Search for a job, such as Rigger</div>", "http"),
         ("<p>In 1950 we built boats, and trained those who build them.", "http"),
         ("<img src=/late.png alt='Our yard'>", "http"),
         ("<ul><li><a href='#jobs'>Jobs</a></ul>", "http"),

@@ -171,7 +171,7 @@ def test_what_differs_at_each_request_is_quiet_and_is_remembered(world, part):
     site = Varying(world, lambda n: f"{INTRO}{part(n)}<p>The gate shuts at dusk.</p><p>Come soon.</p>{news[0]}")
     job = world.create()
     assert "changed" not in [world.scheduled_check(job) for _ in range(8)]
-    assert (site.requests, len(world.history(job)), len(world.job(job)["varying"])) == (10, 1, 1)
+    assert (site.requests, len(world.history(job)), len(world.job(job)["varying"])) == (11, 1, 1)
     news[0] = "<p>Closed in winter.</p>"
     assert world.check(job)["diff_summary"].endswith("Closed in winter.")
 
@@ -179,10 +179,17 @@ def test_what_differs_at_each_request_is_quiet_and_is_remembered(world, part):
 def test_a_notice_that_takes_the_place_of_a_random_saying_alerts_within_a_day(world):
     site = Varying(world, lambda n: f"{INTRO}<blockquote>{SAYINGS[n % 4]}</blockquote>")
     job = world.create()
-    world.scheduled_check(job)
+    for _ in range(2):
+        world.scheduled_check(job)
     site.page = lambda _: f"{INTRO}<blockquote>We have closed for good</blockquote>"
     assert [world.scheduled_check(job) for _ in range(25)].count("changed") == 1
     assert "varying" not in world.job(job)
+
+
+def test_a_page_that_is_edited_between_the_two_fetches_alerts_at_the_next_check(world):
+    Varying(world, lambda n: f"{INTRO}<p>We open at {['nine', 'ten', 'noon'][min(n, 2)]}.</p>")
+    job = world.create()
+    assert [world.scheduled_check(job) for _ in range(2)] == ["suppressed", "changed"]
 
 
 def test_servers_that_disagree_after_an_edit_delay_its_alert_and_do_not_lose_it(world):

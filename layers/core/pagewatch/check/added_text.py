@@ -74,7 +74,9 @@ def _is_data(line: str, gained: set[str], loaded_values: Iterable[str]) -> bool:
     if states_a_value(line) and (not has_amount(line) or any(word.isdigit() for word in gained)):
         return True
     words = f" {' '.join(_words(line))} "
-    return any(gained.intersection(value) and f" {' '.join(value)} " in words for value in map(_words, loaded_values))
+    loaded = {word for value in map(_words, loaded_values) if f" {' '.join(value)} " in words for word in value}
+    # A search index holds most of the words that a label is made of, so it takes a figure, or all of them.
+    return gained <= loaded or any(word.isdigit() for word in gained & loaded)
 
 
 def _reveals_a_state(known: str, shown: str) -> bool:

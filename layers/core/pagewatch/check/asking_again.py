@@ -1,7 +1,7 @@
 """The rule `per-request`: what differs between two fetches a moment apart is made anew for each request.
 
-Such places are remembered, so that the second fetch stays rare. They are put to the test again before a version is
-stored on their account, in case something that stays has taken the place of a random quotation.
+Such places are remembered, so that the second fetch stays rare. They are put to the test again at their next change,
+and before a version is stored on their account, in case something that stays has taken the place of a quotation.
 """
 
 from __future__ import annotations

@@ -52,7 +52,7 @@ def _without_what_varies(
     job, memory = retrieval.job, retrieval.job.noise
     doubted = verdict.news
     verdict.hold_back_places(PER_REQUEST, memory.varying)
-    is_test = verdict.is_quiet and PER_REQUEST in verdict.rules and will_be_kept
+    is_test = verdict.is_quiet and PER_REQUEST in verdict.rules and (will_be_kept or memory.is_unconfirmed)
     if is_test:
         for edit in doubted:
             edit.rule = None
@@ -68,7 +68,9 @@ def _without_what_varies(
         verdict.hold_back_places(PER_REQUEST, memory.varying)
         return seen
     varying = _each_once([*(place for place in memory.varying if place not in tested), *second.places])
-    retrieval.job = retrieval.job.but(noise=memory.but(varying=varying[-MAX_VARYING_PLACES:]))
+    has_new_place = any(place not in memory.varying for place in second.places)
+    learnt = memory.but(varying=varying[-MAX_VARYING_PLACES:], is_unconfirmed=has_new_place and not is_test)
+    retrieval.job = retrieval.job.but(noise=learnt)
     return second.as_it_was or seen
 
 

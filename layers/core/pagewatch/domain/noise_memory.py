@@ -13,6 +13,8 @@ QUIET_CHANGES_A_DAY = 10
 class NoiseMemory(Struct):
     varying: list[Place] = []
     """The places that have differed between two fetches a moment apart."""
+    is_unconfirmed: bool = False
+    """One of those has differed only once, which may have been its author at work."""
     lone_place: str | None = None
     """Names the one place in which the last alert had all its news."""
     lone_alerts: int = 0
