@@ -186,6 +186,13 @@ def test_a_server_that_refuses_the_options_is_asked_plainly(site, openai):
     assert set(json.loads(site.requests[1].body)) == {"model", "messages"}
 
 
+def test_a_prompt_that_is_too_long_for_llama_cpp_is_named_as_that_and_sent_once(site, openai):
+    error = {"code": 400, "type": "exceed_context_size_error", "n_prompt_tokens": 5301, "n_ctx": 2048}
+    with pytest.raises(ModelFailed, match="longer than the model's context"):
+        complete(site, openai, reply({"error": error}, 400))
+    assert len(site.requests) == 1
+
+
 def test_a_prompt_that_the_server_cut_without_a_word_fails(site, openai):
     def ask(tokens_read):
         site.put(openai.path, reply(completion("ok") | {"usage": {"prompt_tokens": tokens_read}}))

@@ -12,8 +12,8 @@ from pagewatch.domain.judgment import Judgment, MeaningfulChange
 from pagewatch.llm.ask import ask, nonsense
 from pagewatch.llm.provider import LanguageModel
 
-# Bytes follow tokens across scripts better than characters do. Some servers cut a long prompt without a word,
-# so this leaves room for the instructions and the answer in a context of 4,096 tokens.
+# Bytes follow tokens across scripts better than characters do. This much prose fits a context of 4,096 tokens with
+# the instructions. A table of numbers needs 8,192, since many models take each digit as a token.
 MAX_DIFF_BYTES = 8_000
 MAX_ANSWER_TOKENS = 2_000
 MAX_CHANGES = 5

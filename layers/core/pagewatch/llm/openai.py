@@ -15,6 +15,8 @@ from pagewatch.llm.provider import Question
 
 MAX_RESPONSE_BYTES = 2_000_000
 _NEVER_CUT_TOKENS = 1_024
+_PROMPT_TOO_LONG = b"exceed_context_size_error"
+"""The type of llama.cpp's error."""
 _ROUTE = "/chat/completions"
 _REMEDY = "Check PAGEWATCH_MODEL_URL, PAGEWATCH_MODEL and PAGEWATCH_MODEL_KEY, and the model's context length."
 
@@ -53,6 +55,11 @@ class OpenAICompatible:
             "response_format": {"type": "json_schema", "json_schema": {"name": "answer", "schema": question.shape}},
         }
         status, body = self._post(plain | options, deadline)
+        if status == 400 and _PROMPT_TOO_LONG in body:
+            raise ModelFailed(
+                "The prompt is longer than the model's context. Raise its context length "
+                "(--ctx-size for llama.cpp), or narrow the page with `selector`."
+            )
         if status in (400, 422):
             # Each of the options is refused by some server or model, and the answer is checked here anyway.
             status, body = self._post(plain, deadline)
