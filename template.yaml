@@ -720,7 +720,7 @@ Resources:
     Type: AWS::CloudWatch::Alarm
     Condition: HasRenderer
     Properties:
-      AlarmDescription: The renderer function crashed, timed out or ran out of memory.
+      AlarmDescription: The renderer function could not start its browser, crashed, timed out or ran out of memory.
       AlarmActions: [!Ref Alarms]
       Namespace: AWS/Lambda
       MetricName: Errors

@@ -6,12 +6,8 @@ LAYER_MACHINE ?= aarch64
 TARGET = $(ARTIFACTS_DIR)/python
 RUN_PYTHON = uv run --no-project --python $(PYTHON) python
 
-# This build of Chromium fits in a layer and runs on Lambda's system. It exists only for x86-64.
-CHROMIUM = @sparticuz/chromium@158.0.1
-CHROMIUM_SHA256 = 7501f4d7659320a25c86568246c2ca87f5517860fb4af0e165d67c2e940fb84e
-CHROMIUM_FOLDER = $(ARTIFACTS_DIR)/chromium
-# The renderer uses none of these large libraries, and Chromium needs their room.
-NOT_FOR_RENDERER = apprise aws_lambda_powertools boto3 botocore pypdfium2 pypdfium2_raw rapidfuzz
+# The renderer uses none of these large libraries, and Chromium and its fonts need their room.
+NOT_FOR_RENDERER = apprise aws_lambda_powertools boto3 botocore pypdfium2 pypdfium2_raw rapidfuzz zstandard/_cffi.*.so
 
 # Its argument is the architecture.
 define install
@@ -36,9 +32,7 @@ build-RendererLayer:
 	$(call install,x86_64)
 	cd "$(TARGET)" && rm -rf $(NOT_FOR_RENDERER)
 	$(compile)
-	mkdir -p "$(CHROMIUM_FOLDER)"
-	cd "$(CHROMIUM_FOLDER)" && mv "$$(npm pack --silent --prefer-offline --ignore-scripts $(CHROMIUM))" package.tgz
-	$(RUN_PYTHON) unpack_chromium.py "$(CHROMIUM_FOLDER)/package.tgz" $(CHROMIUM_SHA256)
+	$(RUN_PYTHON) unpack_chromium.py "$(ARTIFACTS_DIR)/chromium"
 
 # Run `make -C layers/core requirements` after changing pyproject.toml. The libraries left out serve only the
 # command line, the local server and MCP.

@@ -73,7 +73,11 @@ def test_a_plain_build_is_for_arm64_compiled_and_within_lambdas_size(tmp_path):
     renderer = tmp_path / "RendererLayer"
     x86_64 = (62).to_bytes(2, "little")
     assert {library.read_bytes()[18:20] for library in renderer.rglob("*.so")} == {x86_64}
-    assert sum(path.stat().st_size for path in renderer.rglob("*")) < 200 * 2**20
+    assert sum(path.stat().st_size for path in renderer.rglob("*")) < 240 * 2**20
+    fonts = {path.name.partition("_")[0] for path in renderer.glob("chromium/fonts/*/*.ttf")}
+    scripts = ("SansSC", "SansJP", "SansKR", "SansArabic", "SansHebrew", "SansThai", "SansDevanagari", "ColorEmoji")
+    assert fonts == {f"Noto{script}" for script in scripts}
+    assert len(list(renderer.glob("chromium/fonts/*/LICENSE_FONT"))) == len(fonts)
 
 
 @pytest.mark.parametrize("function", ALLOWED)

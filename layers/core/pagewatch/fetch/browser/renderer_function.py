@@ -28,7 +28,11 @@ LONGEST_RENDER_SECONDS = 55
 """The function's own timeout is 60 s."""
 
 _PACKED = Path(pagewatch.__file__).parents[2] / "chromium"
-_FONTS = "<fontconfig><dir>{0}/fonts</dir><cachedir>{0}/font-cache</cachedir></fontconfig>"
+_FONTS = """<fontconfig>
+<dir>{folder}/fonts</dir><dir>{packed}/fonts</dir><cachedir>{folder}/font-cache</cachedir>
+<match><edit name="family" mode="append_last"><string>Open Sans</string></edit></match>
+</fontconfig>"""
+"""Open Sans stands in for any font that a page names. The others are for the characters that it lacks."""
 
 
 def renderer_function() -> Callable[[Json, object], Json]:
@@ -67,6 +71,6 @@ def unpack_browser(packed: Path, folder: Path) -> BrowserProgram:
     program.unlink(missing_ok=True)
     program.write_bytes(brotli.decompress((packed / "chromium.br").read_bytes()))
     program.chmod(0o755)
-    (folder / "fonts.conf").write_text(_FONTS.format(folder))
+    (folder / "fonts.conf").write_text(_FONTS.format(folder=folder, packed=packed))
     environment = {"HOME": str(folder), "FONTCONFIG_PATH": str(folder), "LD_LIBRARY_PATH": str(folder / "lib")}
     return BrowserProgram(str(program), sandbox=False, environment=environment, leaves_no_orphans=True)
