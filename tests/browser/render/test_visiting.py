@@ -95,6 +95,7 @@ def test_scripts_that_wait_for_a_visitor_are_woken_with_no_click_and_no_typing(v
     [
         "setTimeout(load, 20000)",
         "setTimeout('load()', 4000)",
+        "out.animate({opacity: [0, 1]}, {delay: 20000, duration: 500}).onfinish = load",
         "fetch('/price').then(() => setTimeout(load, 25000)); setInterval(() => {}, 100)",
         "let n = 20; const t = setInterval(() => --n ? out.textContent = n : (clearInterval(t), load()), 1000)",
         "(async () => { for (let n = 0; n < 10; n++) await new Promise(r => setTimeout(r, 2000)); load() })()",

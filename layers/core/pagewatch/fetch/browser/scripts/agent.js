@@ -197,11 +197,18 @@
   const ids = test => [...timers.keys()].filter(id => test(timers.get(id)));
   const soonest = test => ids(test).reduce((a, b) => a && timers.get(a).due <= timers.get(b).due ? a : b, 0);
 
+  // A style sheet can put things off too. Its animations are ended once, since the end of one may start the next.
+  let mayEndAnimations = false;
+  const slowAnimations = () => mayEndAnimations ? document.getAnimations().filter(animation => {
+    const left = animation.effect?.getComputedTiming().endTime - animation.currentTime;
+    return animation.playState === "running" && animation.playbackRate > 0 && left > QUIET_MS && left <= maxAge;
+  }) : [];
+
   const agent = {
     state: () => ({
       isLoading: document.readyState === "loading",
       isChanging: realNow() - changedAt < QUIET_MS,
-      hasTimers: timers.size + frames.size > 0,
+      hasTimers: timers.size + frames.size + document.getAnimations().length > 0,
       repeats: frames.size > 0 || ids(timer => timer.isRepeat || timer.delay <= maxAge).length > 0,
       awaitsVisitor: ["mousemove", "mouseover", "mouseenter", "pointermove", "pointerover", "keydown", "keyup", "wheel",
         "scroll"].some(hears),
@@ -220,6 +227,7 @@
     // Timers up to this age may be run early from now on. With `holdsOlder`, no older one runs at all.
     allow(age, holdsOlder, mayLeadClock) {
       [maxAge, holds, mayLead, endsAt] = [age, holdsOlder, mayLeadClock, now() + 3 * age];
+      mayEndAnimations = holds;
     },
 
     // Runs the next timers, up to the first that makes a request. Answers whether it ran any.
@@ -229,6 +237,11 @@
       if (!id) {
         // An animation that counts up to a number comes to its end.
         if (holds && frames.size && skew < maxAge) [skew, changedAt] = [maxAge, realNow()];
+        for (const animation of slowAnimations()) {
+          animation.finish();
+          changedAt = realNow();
+        }
+        mayEndAnimations = false;
         // Clocks that were drawn while the date was ahead are drawn once more.
         const ahead = ids(timer => timer.kind.sawLead && timer.isRepeat && !isPoll(timer));
         for (id of ahead) if (timers.has(id)) await hurry(id, 0);
