@@ -147,7 +147,7 @@ def test_nothing_passes_from_one_render_to_the_next(visitor, site):
     site.requests.clear()
     assert visitor.text(url) == "Found 0"
     assert not {"x-key", "cookie"} & set(site.requests[0].headers)
-    assert site.hits("/cached.js") == 1
+    assert sum(each.headers.get("sec-fetch-dest") == "script" for each in site.requests) == 1
 
 
 def test_a_rotating_session_lasts_from_check_to_check(visitor, site):
