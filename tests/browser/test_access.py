@@ -152,10 +152,9 @@ def test_by_keyboard_alone(page, site):
 
     site.put("/page", pages.terms(14))
     activate("button", "Check now")
-    activate("button", "Ignore this")
-    expect(page.get_by_role("radio", name="This value")).to_be_focused()
-    page.keyboard.press("Escape")
-    expect(page.get_by_role("button", name="Ignore this")).to_be_focused()
+    tab_to(page, page.locator(".diff").get_by_role("button", name="Not a change"))
+    page.keyboard.press("Enter")
+    expect(page.locator(".diff").get_by_role("button", name="Undo")).to_be_focused()
     activate("button", "Delete")
     expect(page.get_by_role("button", name="Cancel")).to_be_focused()
     page.keyboard.press("Tab")

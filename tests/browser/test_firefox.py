@@ -106,17 +106,16 @@ def test_a_price_drop_and_its_chart(open_dashboard, site):
     assert tab.find(".reading", " on ").text.startswith("$129")
 
 
-def test_ignoring_a_value_and_undoing_that(open_dashboard, server, site):
+def test_dismissing_a_change_and_undoing_that(open_dashboard, server, site):
     job = pages.watched(server, site, pages.paragraphs("Chef: Ana", "Soup"), pages.paragraphs("Chef: Bruno", "Soup"))
     tab = open_dashboard()
     tab.find(".inbox summary").click()
-    tab.press("Ignore this")
-    tab.press("Ignore", "dialog")
-    tab.find("#toast", "Ignored from now on")
+    tab.press("Not a change", ".dismissal")
+    tab.find(".dismissal", "Quiet from now on")
     site.put("/page", pages.paragraphs("Chef: Maximiliano", "Soup"))
     assert not server.check(job)["changed"]
-    tab.press("Undo", "#toast")
-    eventually(lambda: "ignore" not in server.watch("get", job_id=job)["jobs"][0])
+    tab.press("Undo", ".dismissal")
+    eventually(lambda: "dismissed" not in server.watch("get", job_id=job)["jobs"][0])
 
 
 def test_pasting_several_pages_and_pausing_them_all(open_dashboard, server, site):

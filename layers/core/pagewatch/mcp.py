@@ -39,6 +39,10 @@ page: give one's selector as records to read it.
 - get, pause, resume, delete, test, history, rotate_secret: job_id.
 - update: job_id and the settings to change; name settings in clear to reset them.
 - version, compare: job_id and version ids from history or, for a site, from page_versions (job_id, page).
+- dismiss: job_id and event_id, when the user says that an alert was not a change. Edits in its places are quiet from \
+then on; tell the user the places and the note. dry_run only lists them, places takes only those ids, and undo takes \
+back an event's places or the given ones. A job lists them as dismissed. If an event has repeats, one place keeps \
+alerting: offer to dismiss it, but never do so unasked, as it may be what the page is about.
 - resend: job_id and event_id. feed: the Atom feed's address."""
 _ACTIVITY = """What changed across all watched pages, newest first, with no fetch. Narrow it with since, until, tag \
 and types. Changes that a noise rule kept from alerting come only if types has "watch.suppressed". For more, pass \
@@ -111,6 +115,7 @@ def _result(answer: dict[str, Any], *, failed: bool = False) -> types.CallToolRe
 def _tools() -> list[types.Tool]:
     watch = _schema(*dict.fromkeys(ACTIONS.values()))
     watch["properties"]["action"] = {"type": "string", "enum": list(ACTIONS)}
+    del watch["properties"]["dismissed"]  # An agent teaches a job with `dismiss`, and never writes a place itself.
     activity = _schema(Activity)
     del activity["properties"]["action"]
     reads = types.ToolAnnotations(read_only_hint=True)

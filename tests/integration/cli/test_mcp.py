@@ -50,6 +50,31 @@ def test_an_agent_creates_and_checks_a_watch(anywhere, site):
     asyncio.run(converse())
 
 
+def test_an_agent_lists_a_changes_places_dismisses_one_and_undoes_that(site):
+    def publish(chef, queue):
+        return site.put("/p", f"<h1>Menu</h1><p>Chef: {chef}</p><p>Soup</p><p>Guests waiting: {queue}</p>")
+
+    async def converse(client, job_id):
+        async with mcp.Client(make_server(client)) as agent:
+            [tool] = [tool for tool in (await agent.list_tools()).tools if tool.name == "watch"]
+            assert "- dismiss:" in tool.description
+
+            async def call(**arguments):
+                jsonschema.validate(arguments, tool.input_schema)
+                return (await agent.call_tool("watch", arguments | {"job_id": job_id})).structured_content
+
+            publish("Bruno", 2)
+            event = (await call(action="check"))["changes_since_last"][-1]["id"]
+            chef, _ = (await call(action="dismiss", event_id=event, dry_run=True))["dismissal"]["places"]
+            [job] = (await call(action="dismiss", event_id=event, places=[chef["id"]]))["jobs"]
+            assert [place["description"] for place in job["dismissed"]] == [chef["description"]]
+            assert "dismissed" not in (await call(action="dismiss", places=[chef["id"]], undo=True))["jobs"][0]
+
+    with Client() as client:
+        job = client.watch({"action": "create", "url": publish("Ana", 1), "interval_seconds": 3600}).job
+        asyncio.run(converse(client, job.id))
+
+
 def test_any_tool_call_runs_overdue_checks_and_the_next_check_uses_up_what_they_found(site, monkeypatch):
     async def converse(client, job_id):
         async with mcp.Client(make_server(client)) as agent:

@@ -7,14 +7,14 @@ import sys
 
 import click
 
-from pagewatch.cli import adding, alerts, checking, history, import_export, jobs, running, tools, versions
+from pagewatch.cli import adding, alerts, checking, dismissing, history, import_export, jobs, running, tools, versions
 from pagewatch.cli.common import Exit
 from pagewatch.cli.terminal import say, say_json
 from pagewatch.errors import PagewatchError
 
 _SECTIONS = {
     "Jobs": (adding.add, adding.preview, jobs.list_, jobs.show, jobs.edit, jobs.pause, jobs.resume, jobs.delete),
-    "Changes": (checking.check, history.history, versions.compare, versions.snapshot),
+    "Changes": (checking.check, history.history, dismissing.dismiss, versions.compare, versions.snapshot),
     "Alerts": (alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
     "Files": (import_export.import_, import_export.export),
     "Running": (running.serve, running.watch, running.mcp),

@@ -38,7 +38,8 @@ def title(job: JobView | Event) -> str:
 
 def outline(job: JobView) -> str:
     """One line that tells a job from others on the same page."""
-    settings = {name: value for name, value in job.settings().items() if name not in ("url", "interval_seconds")}
+    left_out = ("url", "interval_seconds", "dismissed")
+    settings = {name: value for name, value in job.settings().items() if name not in left_out}
     settings |= {"site": True} if settings.get("site") == {} else {}
     every = {"every": duration(job.interval_seconds)} if job.interval_seconds else {}
     return f"{job.id}  {as_text(every | settings)[:200]}"
@@ -115,7 +116,10 @@ def show_job(job: JobView, fields: Any = None) -> None:
     if job.round_checked is not None:
         rows.append(["round", f"under way, with {job.round_checked:,} checked so far"])
     rows += [["every", duration(interval)]] if interval else []
+    dismissed = [f"{place['description']} (id {place['id']})" for place in settings.pop("dismissed", [])]
     rows += [[_in_lower_case(settings_of(JobOptions)[name].label), as_text(value)] for name, value in settings.items()]
+    for label, places in (("not a change", dismissed), ("varies by itself", job.varying or [])):
+        rows += [["" if index else label, place] for index, place in enumerate(places)]
     if fields and isinstance(fields, list):
         rows.append(["reads", f"{count(len(fields), 'record')}: {as_text(fields[0])}, …"])
     elif fields:

@@ -50,6 +50,8 @@ def show_event(event: Event, *heading: Span, brief: bool = False) -> None:
     summary = event.diff_summary if brief or event.truncated or not event.changes else None
     for line in filter(None, (summary, event.error, judged, event.note)):
         say("  ", one_line(line))
+    if event.repeats:
+        say("  ", (f"To do that: pagewatch dismiss {event.job_id[:SHORT_ID]} {event.id}", "dim"))
     for line in _why_quiet(event.job_id, event.rules or []):
         say("  ", (one_line(line), "dim"))
     for page in (event.pages or [])[: _PAGES_IN_BRIEF if brief else None]:
@@ -76,7 +78,11 @@ def _show_page(page: PageChange, job_id: str, *, brief: bool) -> None:
 
 def _why_quiet(job_id: str, rules: Sequence[str]) -> list[str]:
     lines = [_OTHER_REASONS[rule] for rule in rules if rule in _OTHER_REASONS]
-    if names := [rule for rule in rules if rule not in _OTHER_REASONS]:
+    if "dismissed" in rules:
+        job = job_id[:SHORT_ID]
+        lines.append(f'Marked as "Not a change". `pagewatch show {job}` lists the places.')
+        lines.append(f"To be alerted: pagewatch dismiss {job} --undo --place ID")
+    if names := [rule for rule in rules if rule not in (*_OTHER_REASONS, "dismissed")]:
         options = " ".join("--scope page" if rule == "frame" else f"--rule-off {rule}" for rule in names)
         lines.append(f"Kept quiet by: {', '.join(names)}. To be alerted: pagewatch edit {job_id[:SHORT_ID]} {options}")
     return lines

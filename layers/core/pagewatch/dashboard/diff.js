@@ -11,18 +11,18 @@ const CHANGES_WITHOUT_JUMPS = 2;
 
 /**
  * The rows come from the server, which has paired the lines and found the changed words.
- * `ignore`, if given, takes a changed row, with `ofPage` in a site's diff, and returns the work of "Ignore this" or null.
+ * `rowButton`, if given, may make a button for a changed row, which has its `position` and, in a site's diff, `ofPage`.
  * `wholeText`, if given, fetches the new text, from which the lines between the changes are shown on request.
  */
-export function textDiff(given, { ignore, wholeText } = {}) {
-  const rows = given.map((row) => ({ ...row }));
+export function textDiff(given, { rowButton, wholeText } = {}) {
+  const rows = given.map((row, position) => ({ ...row, position }));
   rows.forEach((row, index) => {
     const previous = rows[index - 1] ?? {};
     row.startsChange = isChange(row) && !isChange(previous);
     row.ofPage = row.page ?? previous.ofPage;
   });
   const view = h("div.diff");
-  const more = drawRows(view, rows, { ignore, wholeText });
+  const more = drawRows(view, rows, { rowButton, wholeText });
   const changes = rows.filter((row) => row.startsChange).length;
   return h("div", changes > CHANGES_WITHOUT_JUMPS && jumps(view, more, changes), view, more);
 }
@@ -35,26 +35,23 @@ function drawRows(parent, rows, options) {
   return inParts(parent, withTables(rows, lineOf), (row) => {
     if (row.page) return h("div.page.clip", outsideLink(row.page, address(row.page)));
     if (row.gap) return drawGap(row.gap, options);
-    const ignoreButton = (line) => {
-      const work = isChange(line) && line.kind !== "moved" && options.ignore?.(line);
-      return work && button("Ignore this", work, "quiet");
-    };
-    return row.table ? drawTable(row.table, ignoreButton) : drawLine(row, ignoreButton);
+    const buttonOf = (line) => isChange(line) && options.rowButton?.(line);
+    return row.table ? drawTable(row.table, buttonOf) : drawLine(row, buttonOf);
   });
 }
 
-function drawLine(row, ignoreButton) {
+function drawLine(row, buttonOf) {
   const line = new MarkdownLine(lineOf(row));
   const content = drawText(row, line, row.spans && new MarkdownLine(row.was), row.spans);
-  return h("div.line", rowAttributes(row), h("p", { dir: "auto", class: line.style }, content), ignoreButton(row));
+  return h("div.line", rowAttributes(row), h("p", { dir: "auto", class: line.style }, content), buttonOf(row));
 }
 
-function drawTable(rows, ignoreButton) {
+function drawTable(rows, buttonOf) {
   const contents = rows.map(cellContents);
   const width = Math.max(...contents.map((cells) => cells.length));
   const drawn = rows.map((row, index) => {
     const cells = Array.from({ length: width }, (_, column) => h("td", { dir: "auto" }, contents[index][column]));
-    return h("tr", rowAttributes(row), h("td.mark"), cells, h("td.tool", ignoreButton(row)));
+    return h("tr", rowAttributes(row), h("td.mark"), cells, h("td.tool", buttonOf(row)));
   });
   return h("div.scroll", { tabindex: 0 }, h("table", h("tbody", drawn)));
 }
@@ -88,7 +85,7 @@ function drawText({ kind }, line, old, spans) {
   return [drawn, folded(line, at, line.text.length)];
 }
 
-export const plainEdit = ({ was, now }) => [was && h("del", was), now && h("ins", now)];
+const plainEdit = ({ was, now }) => [was && h("del", was), now && h("ins", now)];
 
 function folded(line, first, last) {
   const [from, to] = [Math.max(first, line.start), Math.min(last, line.end)];

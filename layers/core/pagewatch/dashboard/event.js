@@ -3,6 +3,7 @@
 import { assist, watch } from "./api.js";
 import { fieldChanges, ignoredView } from "./content.js";
 import { textDiff } from "./diff.js";
+import { alertOnChangesLike, Dismissal } from "./dismissal.js";
 import { plainWords } from "./messages.js";
 import { act, badge, button, fill, h, link, loadModule, notice, outsideLink, toast, when } from "./ui.js";
 import { aboutType, address, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
@@ -15,14 +16,17 @@ const DELIVERIES = {
   cancelled: ["idle", "Cancelled"],
 };
 const PAGE_CHANGES = { added: ["good", "New"], removed: ["bad", "Gone"], modified: ["news", "Changed"] };
+const CANNOT_LEARN =
+  "This cannot be marked as “Not a change”. That takes an alert about text, on a page that has its noise rules on " +
+  "and waits for no particular words.";
 const RESEND_WAITS_MS = [300, 600, 1200, 2400, 4800];
 
 /**
  * `job` is a function that gives the event's job, or a promise of it. `refresh` loads the events again, and is
  * given this one if it has changed. With `named`, the event says which page it is about.
- * `footer` has further controls.
+ * `footer` has further controls. With `asks`, it opens with the question whether this is "Not a change".
  */
-export function eventView(event, { job, refresh, open, onToggle, named, footer }) {
+export function eventView(event, { job, refresh, open, onToggle, named, footer, asks }) {
   const { tone, label } = aboutType(event);
   const text = event.diff_summary ?? (event.error ? plainWords(event.error) : event.note);
   const summary = h(
@@ -30,12 +34,13 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer }
     named && h("span.name.clip", { dir: "auto" }, titleOf(event)),
     !(named && event.changed) && badge(tone, label),
     h("span.what", { dir: "auto" }, text),
+    event.repeats && badge("idle.repeats", `Same place ${event.repeats} times`),
     event.deliveries.some(hasFailed) && badge("bad", "Not delivered"),
     when(event.checked_at),
   );
   const node = h("details.event", { open }, summary);
   const details = h("div.stack");
-  const draw = (whole) => fill(details, body(whole, job, named ? redrawAndRefresh : refresh, footer));
+  const draw = (whole) => fill(details, body(whole, { job, refresh: named ? redrawAndRefresh : refresh, footer, asks }));
   const redrawAndRefresh = async (changed) => {
     if (changed) draw(lacksRows(changed) ? await reloaded(changed) : changed);
     return refresh();
@@ -65,17 +70,19 @@ const hasFailed = ({ status, attempts, tries }) =>
   status === "pending" ? tries > 0 && attempts.at(-1)?.error : status === "exhausted" || status === "disabled";
 
 /** Draws the `changes` or the `rows` of an event or a comparison. `after` names the newer version. */
-export function changeView(change, { jobId, after, ignore, ignoreField }) {
+export function changeView(change, { jobId, after, rowButton, ignoreField }) {
   if (change.changes?.length) return fieldChanges(change, ignoreField);
   const wholeText = async () => (await watch("version", { job_id: jobId, version: after })).version.markdown;
-  return change.rows && textDiff(change.rows, { ignore, wholeText: after && wholeText });
+  return change.rows && textDiff(change.rows, { rowButton, wholeText: after && wholeText });
 }
 
-function body(event, job, refresh, footer) {
+function body(event, { job, refresh, footer, asks }) {
   const { job_id: jobId, judgment, before, after, rules } = event;
   const compare = (fields) => `#/jobs/${jobId}/compare?${new URLSearchParams(fields)}`;
+  const dismissal = event.can_be_dismissed && new Dismissal(event, { job, refresh, asks });
   // A change that a rule kept quiet is between other texts than the ones that the job watches.
-  const tools = rules ? {} : { after, ...ignoreTools(event, refresh) };
+  const tools = rules ? {} : { after, ...editTools(event, dismissal, refresh) };
+  const hasNote = event.diff && event.note && !(dismissal && event.repeats);
   const [screenshots, send] = [h("div"), h("span")];
   Promise.resolve(job())
     .then(async (known) => {
@@ -86,8 +93,9 @@ function body(event, job, refresh, footer) {
     .catch(() => {}); // The change can be read without these.
   return [
     event.error && notice("warn", plainWords(event.error)),
-    event.type === "watch.suppressed" ? quietNotice(event, refresh) : event.diff && event.note && noteView(event),
+    event.type === "watch.suppressed" ? quietNotice(event, refresh) : hasNote && noteView(event),
     judgment && notice("idle", `The model says, with ${judgment.confidence} confidence: ${judgment.reason}`),
+    dismissal ? dismissal.node : asks && notice("warn", CANNOT_LEARN),
     event.pages &&
       h(
         "ul.pages",
@@ -109,16 +117,14 @@ function body(event, job, refresh, footer) {
   ];
 }
 
-/** A line can be ignored where there are two versions to try that on. In a site's event, each page has its own. */
-function ignoreTools(event, refresh) {
-  const ignore = (line) => {
-    const versions = event.pages ? event.pages.find(({ url }) => url === line.ofPage) : event;
-    if (!versions?.before || !versions.after) return null;
-    const change = { job_id: event.job_id, before: versions.before, after: versions.after, isSite: versions !== event };
-    return async () => (await loadModule("ignore")).offerToIgnore(change, line, refresh);
+/** An edit can be dismissed where there are two versions to learn from. In a site's event, each page has its own. */
+function editTools(event, dismissal, refresh) {
+  const rowButton = (row) => {
+    const versions = event.pages ? event.pages.find(({ url }) => url === row.ofPage) : event;
+    return versions?.before && versions.after && dismissal.rowButton(row);
   };
   const ignoreField = async (field) => (await loadModule("ignore-field")).offerToIgnoreField(event, field, refresh);
-  return { ignore, ignoreField: event.changed && !event.pages && ignoreField };
+  return { rowButton: dismissal ? rowButton : undefined, ignoreField: event.changed && !event.pages && ignoreField };
 }
 
 const noteView = (event) => notice("idle", plainWords(event.note));
@@ -138,10 +144,13 @@ function quietNotice(event, refresh) {
     ? `No alert was sent, as the change is only in ${listed(rules.map(ruleWords))}.`
     : `No alert was sent. ${plainWords(event.note ?? "The page’s filters held it back.")}`;
   const label = "Alert me to changes like this";
+  const work = rules.includes("dismissed")
+    ? () => alertOnChangesLike(event, refresh)
+    : () => switchOff(jobId, switchable, refresh);
   // The fields and the filters are the user's own choices, so the form is the place to loosen them.
   const offer =
     switchable.length && !rules.includes("fields")
-      ? button(label, () => switchOff(jobId, switchable, refresh), "link")
+      ? button(label, work, "link")
       : link(`#/jobs/${jobId}/edit?show=${rules.length ? "kind" : "alert_on"}`, label);
   return notice("idle", reason, " ", offer);
 }

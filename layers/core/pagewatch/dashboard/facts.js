@@ -1,8 +1,8 @@
 // The panel beside a job: its settings in words, and its less common actions.
 
 import { watch } from "./api.js";
+import { alertAgain } from "./dismissal.js";
 import { outcomeOf, reportDeliveries } from "./event.js";
-import { patternWords, setIgnored } from "./ignore-rules.js";
 import { button, dialog, fill, h, loadModule, reconcile, toast, when } from "./ui.js";
 import { count, listed, ruleWords, scheduleWords, SETTINGS, targetsOf, targetWords, titleOf } from "./wording.js";
 
@@ -14,7 +14,7 @@ const TOLD_ELSEWHERE = [
 ];
 
 export function factsView(page) {
-  const [facts, ignoring] = [h("dl"), h("div")];
+  const [facts, quiet] = [h("dl"), h("dl")];
   const test = button("Send a test alert", () => sendTest(page), "link");
   const secret = button(
     "New webhook secret",
@@ -27,11 +27,11 @@ export function factsView(page) {
     const known = factsOf(job).filter(([, value]) => value);
     const entry = ([name, value]) => [h("dt", name), h("dd", value)];
     fill(facts, known.map(entry));
-    reconcile(ignoring, Object.values(job.ignore ?? {}).flat().length ? [job.ignore] : [], () => ignoringView(page));
+    drawQuietPlaces(quiet, page, feed);
     test.hidden = secret.hidden = job.notification === "inline";
   });
   const actions = h("div.rarer", test, feed, secret, remove);
-  return h("section.card.stack.facts", { "aria-label": "Details" }, facts, ignoring, actions);
+  return h("section.card.stack.facts", { "aria-label": "Details" }, facts, quiet, actions);
 }
 
 function factsOf(job) {
@@ -88,19 +88,51 @@ function filterWords(job) {
   ].filter(Boolean);
 }
 
-function ignoringView(page) {
-  const { id, ignore, watcher } = page.job;
-  const entry = (rule, words) => {
-    const change = (isIgnored) => setIgnored(id, rule, isIgnored).then(() => page.refresh());
-    const stop = () => change(false).then(() => toast("It is no longer ignored.", "good", () => change(true)));
-    return h("dd.rule", h("span", words), !watcher && button("Stop ignoring", stop, "link"));
+/** Lists what the job keeps quiet. When an entry goes, the focus moves to its neighbour, or else to `following`. */
+function drawQuietPlaces(list, page, following) {
+  const { id, ignore = {}, dismissed = [], varying = [], watcher } = page.job;
+  const under = (title, entries) => (entries.length ? [{ title }, ...entries] : []);
+  const ignored = ["selectors", "patterns"].flatMap((kind) => (ignore[kind] ?? []).map((text) => ({ kind, text })));
+  const entries = [
+    ...under("Not a change", dismissed),
+    ...under("Differs at each request, so is quiet", varying),
+    ...under("Ignoring", ignored),
+  ];
+  const draw = (entry) => {
+    if (entry.title) return h("dt", entry.title);
+    if (typeof entry === "string") return h("dd.rule", { dir: "auto" }, entry);
+    const [words, label, work] = entry.description
+      ? [entry.description, "Undo", () => alertAgain(id, [entry], () => page.refresh())]
+      : [ignoredWords(entry), "Stop ignoring", () => stopIgnoring(page, entry)];
+    const [text, control] = [h("span", { dir: "auto" }, words), !watcher && button(label, work, "link")];
+    if (control) control.ariaDescription = text.textContent;
+    return h("dd.rule", text, control);
   };
-  return h(
-    "dl",
-    h("dt", "Ignoring"),
-    ignore.selectors?.map((selector) => entry({ selectors: [selector] }, ["The part ", h("code", selector)])),
-    ignore.patterns?.map((pattern) => entry({ patterns: [pattern] }, `“${patternWords(pattern)}”`)),
-  );
+  const buttons = () => [...list.querySelectorAll("button")];
+  const focused = buttons().indexOf(document.activeElement);
+  reconcile(list, entries, draw);
+  list.hidden = !entries.length;
+  if (focused < 0 || list.contains(document.activeElement)) return;
+  (buttons()[focused] ?? buttons().at(-1) ?? following).focus({ preventScroll: true });
+}
+
+const ignoredWords = ({ kind, text }) => [kind === "selectors" ? "The part " : "Text like ", h("code", text)];
+
+let lastChange = Promise.resolve();
+
+async function stopIgnoring(page, { kind, text }) {
+  const save = async (isIgnored) => {
+    const { ignore = {} } = (await watch("get", { job_id: page.job.id })).jobs[0];
+    ignore[kind] = [...(ignore[kind] ?? []).filter((other) => other !== text), ...(isIgnored ? [text] : [])];
+    await watch("update", { job_id: page.job.id, ignore: Object.values(ignore).flat().length ? ignore : null });
+  };
+  // Each change saves the whole list, so it must start from the list that the one before has saved.
+  const change = (isIgnored) => {
+    lastChange = lastChange.catch(() => {}).then(() => save(isIgnored));
+    return lastChange.then(() => page.refresh());
+  };
+  await change(false);
+  toast("It is no longer ignored.", "good", () => change(true));
 }
 
 async function sendTest(page) {

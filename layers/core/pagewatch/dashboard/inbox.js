@@ -123,6 +123,7 @@ class EventList {
   }
 
   async load() {
+    this.#jobs.clear();
     const { items, cursor } = await this.#read(this.memory.wanted ?? PAGE, null);
     this.#show(items, cursor);
   }

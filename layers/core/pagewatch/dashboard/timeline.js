@@ -1,6 +1,7 @@
 // A job's events, under a chart of its numeric fields if it has any.
 
 import { assist } from "./api.js";
+import { showLearnt } from "./dismissal.js";
 import { eventView } from "./event.js";
 import { empty, h, link, loadModule, notice, reconcile } from "./ui.js";
 import { aboutType } from "./wording.js";
@@ -8,8 +9,8 @@ import { aboutType } from "./wording.js";
 const OPEN_AT_FIRST = 3;
 const EXPIRED = "The event that this link names is no longer kept. These are the ones that are.";
 
-/** With `eventId`, that event is opened and shown, however old it is. */
-export async function timelineTab(page, { eventId }) {
+/** With `eventId`, that event is opened and shown, however old it is. A chat message’s link adds `?dismiss`. */
+export async function timelineTab(page, { eventId, query }) {
   // An event's id starts with its number, so the ids of a job sort by age.
   while (eventId && page.cursor && page.events.at(-1).id > eventId) await page.loadOlder();
   const opened = new Map();
@@ -27,12 +28,14 @@ export async function timelineTab(page, { eventId }) {
         if (changed) page.replace(changed);
         return page.refresh();
       },
+      asks: event.id === eventId && query.has("dismiss") && location.hash.includes("?"),
       open: opened.get(event.id) ?? opensAtFirst,
       onToggle: (open) => opened.set(event.id, open),
     });
   };
   page.onChange((job) => {
-    reconcile(events, page.events, draw, ({ id, deliveries }) => [id, deliveries]);
+    reconcile(events, page.events, draw, (event) => [event.id, event.deliveries, event.can_be_dismissed]);
+    showLearnt(job);
     nothing.hidden = page.events.length > 0;
     see.hidden = !job.last_content_hash || Boolean(job.site);
   });

@@ -9,7 +9,7 @@ from pydantic import Field
 from pagewatch.domain.base import Struct
 from pagewatch.domain.reading import Expression
 from pagewatch.domain.request import PageUrl
-from pagewatch.domain.watch_api import MAX_BATCH, Comparison, HistoryEvent, JobId, Preview, VersionId
+from pagewatch.domain.watch_api import MAX_BATCH, Comparison, EventId, HistoryEvent, JobId, Preview
 
 
 class PagePart(NamedTuple):
@@ -49,28 +49,22 @@ class PickedPart(Struct):
     matches: list[list[int]] = Field(description="The parts that each of the request's `selectors` matches.")
 
 
-class TryIgnoring(Struct):
-    """Ask what some ways of ignoring a line would hide in the two versions of a change."""
-
+class ChangeOfJob(Struct):
     job_id: JobId
-    before: VersionId
-    after: VersionId
-    was: str | None = Field(None, max_length=100_000)
-    now: str | None = Field(None, max_length=100_000)
-    patterns: list[list[Expression]] = Field([], max_length=4, description="Each list is tried on its own.")
+    event_id: EventId
 
 
-class IgnoreEffect(Struct):
-    selector: str | None = None
-    by_position: bool = False
-    covers_line: bool = Field(description="Whether the change that was asked about would have been hidden.")
-    others: list[str] = Field(description="The first few of the other lines that it hides, wholly or in part.")
-    other_count: int
+class PlaceInDiff(Struct):
+    id: str
+    description: str
+    rows: list[int] = Field(description="The positions of its edits among the rows of the change's diff.")
 
 
-class IgnoreEffects(Struct):
-    patterns: list[IgnoreEffect]
-    parts: list[IgnoreEffect] = Field(description="The parts of the page around the line, smallest first.")
+class PlacesOfChange(Struct):
+    places: list[PlaceInDiff] = Field(
+        description="Those that an alert can teach or, for a quiet change, the learnt ones that kept it quiet."
+    )
+    always_news: list[int] = Field(description="The rows that change an amount, a link to a document or a state.")
 
 
 class Gap(Struct):
@@ -97,6 +91,7 @@ class DiffRow(Struct):
 
 class DrawnEvent(HistoryEvent):
     rows: list[DiffRow] | None = None
+    can_be_dismissed: bool = False
 
 
 class DrawnHistory(Struct):

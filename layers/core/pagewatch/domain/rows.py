@@ -265,13 +265,6 @@ class HistoryEntry(Row):
     inline: bool = False
     """Owed to the next `check`, or to the Watcher's callback."""
 
-    def can_be_dismissed(self, settings: JobSettings) -> bool:
-        """Whether to offer it: this is an alert about a page's text, in a job where a dismissed place is quiet."""
-        if settings.tracks_fields or settings.text_appears or settings.text_disappears:
-            return False
-        has_versions = any(each.before and each.after for each in self.event.pages or (self,))
-        return self.event.type == "watch.changed" and has_versions and settings.applies("dismissed")
-
     @property
     def listing(self) -> ListPosition | None:
         """Alerts and quiet changes are listed apart, each by time, so that reading the one never scans the other."""

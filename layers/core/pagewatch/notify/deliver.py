@@ -8,6 +8,7 @@ from http import HTTPStatus
 from itertools import islice
 
 from pagewatch.domain.deliveries import Attempt, Delivery, Destination
+from pagewatch.domain.dismissal import can_be_dismissed
 from pagewatch.domain.job import Target
 from pagewatch.domain.rows import Due, HistoryEntry, Job, time_position
 from pagewatch.domain.time import MINUTE, SECOND, Deadline
@@ -144,7 +145,7 @@ class _Sender:
         overlaps = job.old_secret and engine.clock() < job.old_secret_until
         link = engine.public_url and f"{engine.public_url.rstrip('/')}/#/jobs/{job.job_id}/{entry.id}"
         secrets = (job.secret, str(job.old_secret)) if overlaps else (job.secret,)
-        dismiss_link = f"{link}?dismiss" if link and not job.watcher and entry.can_be_dismissed(job.settings) else None
+        dismiss_link = f"{link}?dismiss" if link and can_be_dismissed(job, entry.event, entry.before) else None
         return Owed(delivery, entry.event.but(dashboard_url=link, dismiss_url=dismiss_link), secrets)
 
     def _record(self, parcel: Parcel, attempt: Attempt, retry_after: int) -> None:

@@ -10,6 +10,7 @@ from typing import Any, Literal
 
 from pagewatch.domain.imported import ImportedFile, ImportedJob
 from pagewatch.domain.job import INLINE, JobSettings, Target
+from pagewatch.domain.places import MAX_PLACES, Place
 from pagewatch.domain.request import MASK, mask_secrets
 from pagewatch.domain.spelling import whole_url
 from pagewatch.domain.watch_api import JobView
@@ -106,7 +107,7 @@ def _match(candidates: list[_Candidate], jobs: list[JobView], whole: bool) -> No
     for candidate in candidates:
         candidate.job = free.pop(candidate.entry.id or "", None)
     comparisons: list[Callable[[Settings], Hashable]] = [
-        lambda settings: json.dumps(settings, sort_keys=True),
+        lambda settings: json.dumps(settings | {"dismissed": None}, sort_keys=True),
         lambda settings: settings.get("name"),
         lambda settings: json.dumps([settings.get(name) for name in _WHAT_IS_READ], sort_keys=True),
     ]
@@ -145,12 +146,27 @@ def _decide(candidate: _Candidate, whole: bool, overlay: Overlay) -> None:
             kept += ["its name"] if wanted.name != job.name else []
             wanted = wanted.but(name=job.name)
             step.notes.append(f"keeps {', '.join(kept)}; give the entry `id: {job.id}` to make the job match it")
+    wanted = _with_what_was_learnt(wanted, candidate, current, whole)
     step.changed = sorted(edits(current, _masked(wanted)))
     values = wanted.options() | {"url": wanted.url}
     step.send = {name: values.get(name) for name in (*step.changed, *_secrets_given(wanted))}
     step.job_id, step.paused = job.id, None if paused in (None, job.status == "paused") else paused
     step.changed += [] if step.paused is None else ["paused"]
     step.action = "update" if step.changed else "reapply" if step.send else "keep"
+
+
+def _with_what_was_learnt(wanted: JobSettings, candidate: _Candidate, current: Settings, whole: bool) -> JobSettings:
+    """A file adds places and takes none away: it may be older than a dismissal, which could not be made again."""
+    learnt = {place.id: place for place in map(Place.model_validate, current.get("dismissed", []))}
+    given = {place.id: place for place in candidate.wanted.dismissed}
+    if (lacking := len(learnt.keys() - given.keys())) and whole:
+        places = "1 place" if lacking == 1 else f"{lacking} places"
+        candidate.step.notes.append(f'keeps {places} marked as "Not a change" that the file lacks')
+    if len(learnt | given) > MAX_PLACES:
+        raise BadRequest(
+            f"dismissed: with the job's own, these are more than the {MAX_PLACES} places that it can learn"
+        )
+    return wanted.but(dismissed=list((learnt | given).values()))
 
 
 def _laid_over(current: Settings, candidate: _Candidate, overlay: Overlay) -> JobSettings:
@@ -177,7 +193,7 @@ def _added(old: Any, new: Any, name: str) -> Any:
 
 def _kept(merged: JobSettings, candidate: _Candidate, job: JobView) -> list[str]:
     """What the job keeps that an entry which named it would take away."""
-    kept = sorted(edits(_masked(merged), candidate.masked).keys() - {"name"})
+    kept = sorted(edits(_masked(merged), candidate.masked).keys() - {"name", "dismissed"})
     return kept + (["paused"] if job.status == "paused" and candidate.entry.paused is None else [])
 
 

@@ -8,7 +8,6 @@ from pagewatch.domain.document import Document
 from pagewatch.errors import BadRequest, TooLarge
 from pagewatch.markup.tree import parse
 from pagewatch.page.html.html_page import HtmlPage
-from pagewatch.service.dashboard.picker.line_source import element_of_line
 from pagewatch.service.dashboard.picker.visible_parts import MAX_PARTS
 from pagewatch.service.dashboard.picking import clickable, pick
 
@@ -91,21 +90,3 @@ def test_a_request_that_the_server_did_not_prepare_is_refused(fields):
 def test_a_page_with_too_many_parts_is_refused():
     with pytest.raises(TooLarge, match="too many to click on"):
         clickable(document("<p>a</p>" * (MAX_PARTS // 2 + 1)))
-
-
-@pytest.mark.parametrize(
-    ("line", "tag"),
-    [
-        ("Read [the **news**](http://shop.example/a?b=1) today", "p"),
-        ("| Pro | $49 |", "tr"),
-        ("12. Pro", "td"),
-        ("Posted by Ana ‹time ago›", "small"),
-        ("Not on the page", None),
-    ],
-)
-def test_a_line_leads_to_its_element(line, tag):
-    html = """<p>Read <a href="/a?b=1">the <b>news</b></a> today</p><h2>Go Pro now</h2>
-        <table><tr><td>Pro</td><td>$49</td></tr></table><small>Posted by Ana 3 hours ago</small>"""
-    page = HtmlPage(document(html))
-    found = element_of_line(page.model, line)
-    assert (found and found.tag) == tag

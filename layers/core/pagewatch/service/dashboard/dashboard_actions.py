@@ -6,13 +6,13 @@ from collections.abc import Callable
 from typing import Any
 
 from pagewatch.domain.base import Struct
-from pagewatch.domain.dashboard_api import FindWatched, PickPart, ReadLimits, ReadRows, SeriesOfJob, TryIgnoring
+from pagewatch.domain.dashboard_api import ChangeOfJob, FindWatched, PickPart, ReadLimits, ReadRows, SeriesOfJob
 from pagewatch.domain.watch_api import Compare, History, ListJobs, Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
+from pagewatch.service.dashboard.change_places import places_of_change
 from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
 from pagewatch.service.dashboard.form_input import read_limits, read_rows, whole_page
-from pagewatch.service.dashboard.ignore_trial import try_ignoring
 from pagewatch.service.dashboard.picking import clickable, pick
 from pagewatch.service.dashboard.series import series
 from pagewatch.service.dashboard.watched_addresses import find_watched
@@ -23,7 +23,7 @@ _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "read_limits": (ReadLimits, read_limits),
     "read_rows": (ReadRows, lambda _, request: read_rows(request)),
     "pick": (PickPart, lambda _, request: pick(request)),
-    "try_ignoring": (TryIgnoring, try_ignoring),
+    "places": (ChangeOfJob, places_of_change),
     "history": (History, drawn_history),
     "compare": (Compare, drawn_comparison),
     "series": (SeriesOfJob, series),

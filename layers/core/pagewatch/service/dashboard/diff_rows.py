@@ -10,6 +10,7 @@ from typing import Any
 from pagewatch.diff.marks import cells
 from pagewatch.diff.pairing import SKIPPED, Pairing, Row, pair_unified
 from pagewatch.domain.dashboard_api import DiffRow, DrawnComparison, DrawnEvent, DrawnHistory, Gap
+from pagewatch.domain.dismissal import can_be_dismissed
 from pagewatch.domain.event import EventDiff
 from pagewatch.domain.truncate import json_size
 from pagewatch.domain.watch_api import Compare, Comparison, History, HistoryEvent
@@ -26,13 +27,14 @@ _PAGE = re.compile(r"^@@ (https?:\S+) @@\n", re.MULTILINE)
 
 def drawn_history(engine: Engine, request: History) -> DrawnHistory:
     """An event whose diff is too long for a list comes without rows. It has them when it is asked for alone."""
-    answer = job_history.history(engine, request)
+    job, answer = engine.job(request.job_id), job_history.history(engine, request)
     events, room = [], _PAIRED_AT_ONCE
     for event in answer.events or []:
         size = len(event.diff.text) if event.diff and not event.changes else 0
         fits = size <= room or request.limit == 1
         room -= size if fits else 0
-        events.append(DrawnEvent.model_construct(**_with_rows(event, paired=fits)))
+        is_offered = can_be_dismissed(job, event, event.before)
+        events.append(DrawnEvent.model_construct(**_with_rows(event, paired=fits), can_be_dismissed=is_offered))
     return DrawnHistory(events=events, next_cursor=answer.next_cursor)
 
 

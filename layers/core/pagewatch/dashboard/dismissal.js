@@ -1,0 +1,191 @@
+// "Not a change": teaches a job that the places of a change, or of one edit, do not matter, and takes that back.
+
+import { assist, watch } from "./api.js";
+import { act, button, h, notice, reconcile, toast } from "./ui.js";
+import { count, listed } from "./wording.js";
+
+const LABEL = "Not a change";
+const THE_REST = "The rest of the page still alerts.";
+const EVEN_THERE = "So does an amount of money, a document or a state such as “Sold out”, even there.";
+const WHOLE_SITE = "This applies to every page of the site.";
+const ALWAYS_NEWS =
+  "Nothing was learnt: an amount of money, a link to a document or a state alerts wherever it stands. " +
+  "To be rid of this one, ignore its part of the page under “Edit”.";
+const NO_PLACE = "Nothing was learnt from this edit. It is quiet already, or there is no place to know it by.";
+const NOTHING_LEFT = "Nothing was learnt, as this is all that is watched on the page.";
+
+/** Tells each change on the screen what its job has learnt by now. */
+export function showLearnt(job) {
+  for (const node of document.querySelectorAll(".dismissal")) node.dismissal.show(job);
+}
+
+async function undo(jobId, places) {
+  showLearnt((await watch("dismiss", { job_id: jobId, places: idsOf(places), undo: true })).jobs[0]);
+}
+
+/** Takes back learnt places, and says so in a message that can put them back, even once their change has expired. */
+export async function alertAgain(jobId, places, refresh) {
+  await undo(jobId, places);
+  const restore = async () => {
+    const { dismissed = [] } = (await watch("get", { job_id: jobId })).jobs[0];
+    const missing = places.filter(({ id }) => !dismissed.some((place) => place.id === id));
+    showLearnt((await watch("update", { job_id: jobId, dismissed: [...dismissed, ...missing] })).jobs[0]);
+    await refresh();
+  };
+  toast(`This will alert from now on: ${inWords(places)}.`, "good", restore);
+  await refresh();
+}
+
+/** Takes back the places that kept this change quiet. */
+export async function alertOnChangesLike({ job_id: jobId, id }, refresh) {
+  const { places } = await assist("places", { job_id: jobId, event_id: id });
+  const { dismissed = [] } = (await watch("get", { job_id: jobId })).jobs[0];
+  const meant = dismissed.filter((place) => places.some(({ id }) => id === place.id));
+  if (meant.length) await alertAgain(jobId, meant, refresh);
+  else toast(`“${LABEL}” has been undone for this already.`);
+}
+
+const idsOf = (places) => places.map(({ id }) => id);
+const inWords = (places) => listed(places.map(({ description }) => description.replace(/^The/, "the")));
+const item = ({ description }, ...more) => h("li", h("span", { dir: "auto" }, description), ...more);
+
+/** The controls of one change: `node` is for the whole of it, and `rowButton` makes one for a row of its diff. */
+export class Dismissal {
+  #event;
+  #refresh;
+  #learnt = [];
+  /** The change's places and their rows. Finding them reads both versions, so it waits until they are needed. */
+  #found = null;
+  #note = null;
+  /** The places that the question is about, while it is open. */
+  #proposed = null;
+  #rowButtons = new Map();
+  #words = h("div", { role: "status" });
+  #whole = button(LABEL, () => this.#dismiss());
+  #undo = button("Undo", () => this.#takeBack(this.#own));
+  #keep = button("Keep alerting", () => this.#decline());
+
+  /** With `asks`, it starts as a question that says what would be learnt. */
+  constructor(event, { job, refresh, asks }) {
+    [this.#event, this.#refresh] = [event, refresh];
+    this.node = h("div.dismissal", this.#words, h("div.actions", this.#whole, this.#undo, this.#keep));
+    this.node.dismissal = this;
+    this.#draw();
+    const start = async () => {
+      this.#learnt = (await job()).dismissed ?? [];
+      if (asks && !this.#own.length) await this.#ask();
+      else if (this.#own.length) await this.#find().catch(() => {}); // What was learnt outlasts the versions.
+      this.#draw();
+    };
+    act(this.#whole, start);
+  }
+
+  show(job) {
+    if (job.id !== this.#event.job_id) return;
+    const hadLearnt = this.#own.length > 0;
+    this.#learnt = job.dismissed ?? [];
+    if (hadLearnt && !this.#own.length) this.#note = null;
+    this.#draw();
+  }
+
+  rowButton(row) {
+    const node = button(LABEL, () => this.#toggle(row.position), "quiet");
+    this.#rowButtons.set(row.position, node);
+    this.#label(node, row.position);
+    return node;
+  }
+
+  /** The places that were learnt from this very change. */
+  get #own() {
+    return this.#learnt.filter((place) => place.event_id === this.#event.id);
+  }
+
+  #isLearnt = (place) => this.#learnt.some(({ id }) => id === place.id);
+  #placesOf = (position) => this.#found?.places.filter(({ rows }) => rows.includes(position)) ?? [];
+  #areLearnt = (places) => places.length > 0 && places.every(this.#isLearnt);
+  #request = (fields) => watch("dismiss", { job_id: this.#event.job_id, event_id: this.#event.id, ...fields });
+
+  async #find() {
+    this.#found ??= await assist("places", { job_id: this.#event.job_id, event_id: this.#event.id });
+  }
+
+  async #ask() {
+    const { places, note } = (await this.#request({ dry_run: true })).dismissal;
+    this.#proposed = places.length ? places : null;
+    this.#note = places.length ? note : `Nothing can be learnt. ${note}`;
+  }
+
+  #stopAsking() {
+    if (this.#proposed) history.replaceState(null, "", location.hash.replace(/\?.*/, ""));
+    this.#proposed = null;
+  }
+
+  #decline() {
+    this.#stopAsking();
+    this.#note = null;
+    this.#draw();
+  }
+
+  async #dismiss(places) {
+    const [{ jobs, dismissal }] = await Promise.all([this.#request({ places }), this.#find()]);
+    this.#stopAsking();
+    this.#learnt = jobs[0].dismissed ?? [];
+    const outcome = dismissal.places.length ? "This had been learnt from another change." : "Nothing was learnt.";
+    this.#note = [!this.#own.length && outcome, dismissal.note].filter(Boolean).join(" ");
+    showLearnt(jobs[0]);
+    await this.#refresh();
+  }
+
+  async #takeBack(places) {
+    await undo(this.#event.job_id, places);
+    toast(`Undone. This alerts again: ${inWords(places)}.`);
+    await this.#refresh();
+  }
+
+  async #toggle(position) {
+    if (this.#areLearnt(this.#placesOf(position))) return this.#takeBack(this.#placesOf(position));
+    await this.#find();
+    const places = this.#placesOf(position);
+    if (!places.length) return toast(this.#found.always_news.includes(position) ? ALWAYS_NEWS : NO_PLACE, "bad");
+    await this.#dismiss(idsOf(places)).catch((error) => {
+      throw error.code === "place_not_found" ? new Error(NOTHING_LEFT) : error;
+    });
+    const takeBack = () => undo(this.#event.job_id, places).then(() => this.#refresh());
+    toast(`Quiet from now on: ${inWords(places)}. ${THE_REST}`, "good", takeBack);
+  }
+
+  #label(node, position) {
+    node.textContent = this.#areLearnt(this.#placesOf(position)) ? "Undo" : LABEL;
+  }
+
+  #draw() {
+    const [own, focused] = [this.#own, this.node.contains(document.activeElement) && document.activeElement];
+    const left = this.#found?.places.filter((place) => !this.#isLearnt(place)) ?? [];
+    const pressed = [...this.#rowButtons.values()].find((node) => node.ariaBusy);
+    const top = pressed?.getBoundingClientRect().top;
+    reconcile(this.#words, [[own, left.length, this.#note, this.#proposed]], () => this.#wordsView(own, left));
+    this.#whole.hidden = own.length > 0 && !left.length;
+    this.#whole.classList.toggle("primary", Boolean(this.#proposed));
+    this.#undo.hidden = !own.length;
+    this.#keep.hidden = !this.#proposed;
+    for (const [position, node] of this.#rowButtons) this.#label(node, position);
+    // Otherwise the words above would push another edit's button under the pointer.
+    if (pressed) scrollBy(0, pressed.getBoundingClientRect().top - top);
+    if (focused?.hidden) (own.length ? this.#undo : this.#whole).focus({ preventScroll: true });
+  }
+
+  #wordsView(own, left) {
+    const { pages, repeats, note: offer } = this.#event;
+    const reach = [pages && WHOLE_SITE, THE_REST, this.#note || EVEN_THERE].filter(Boolean).join(" ");
+    if (this.#proposed) {
+      const places = this.#proposed.map((place) => item(place, h("small", { dir: "auto" }, place.sample)));
+      return notice("idle", h("b", "Is this not a change? Then this will be quiet:"), h("ul", places), h("p", reach));
+    }
+    if (own.length) {
+      const others = left.length > 0 && `This change has ${count(left.length, "other place")} that can alert. `;
+      const places = own.map((place) => item(place));
+      return notice("good", h("b", "Quiet from now on:"), h("ul", places), h("p", others, reach));
+    }
+    return this.#note || repeats ? notice("idle", this.#note || offer) : h("span");
+  }
+}
