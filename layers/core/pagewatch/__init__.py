@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from pagewatch.watcher import ChangeEvent, Watcher, watch
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = ["ChangeEvent", "Watcher", "watch"]
 
 
