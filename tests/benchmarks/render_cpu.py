@@ -24,6 +24,7 @@ from pagewatch.fetch.browser.chromium import FLAGS, installed_browser
 from pagewatch.fetch.browser.visit import NETWORK_QUIET_SECONDS
 from tests.benchmarks.aws_cost import dollars
 from tests.benchmarks.check_cpu import PEER
+from tests.benchmarks.replay import scheduled_checks
 from tests.browser.namespace import loopback_only
 from tests.browser.render.visitor import data
 from tests.support.server import eventually, free_port, serve
@@ -138,28 +139,38 @@ def main():
             compare(site, server, *peer_run, options.rounds)
 
 
+def by_sources(site, url, repeats=15):
+    """The CPU and the requests of a scheduled check. One that a person asks for always renders."""
+    with scheduled_checks([url], hours=1, render="always") as monitor:
+        for _ in range(3):  # These show that the clock does not change the page.
+            monitor.check([0])
+        time.sleep(1)
+        site.requests.clear()
+        monitor.cpu = 0
+        for _ in range(repeats):
+            monitor.check([0])
+    assert not any("sec-fetch-dest" in request.headers for request in site.requests), "a browser was used"
+    return monitor.cpu / repeats, len(site.requests) / repeats
+
+
 def compare(site, server, peer_check, peer_processes, rounds):
     def publish(edition):
         site.put("/rows", data([[f"Part {n}", f"Bin {n % 17}", f"${n + (n == 0) * edition}.50"] for n in range(ROWS)]))
 
-    def check(expected, times=1):
-        for _ in range(times):
-            assert (report := server.check(job))["type"] == expected, report
+    def check(expected):
+        assert (report := server.check(job))["type"] == expected, report
 
     publish(0)
     url = site.put("/", APP)
     job = server.watch("create", url=url, interval_seconds=86400)["job"]["id"]
     peer_check(url)
-    cpu, repeats = Counter(), 50
+    cpu = Counter()
     for edition in range(1, rounds + 1):
         publish(edition)
         cpu["render"] += measured(lambda: check("watch.changed"), server.process)
         site.requests.clear()
-        cpu["sources"] += measured(lambda: check("watch.unchanged", repeats), server.process) / repeats
-        requests = len(site.requests) / repeats
-        assert not any("sec-fetch-dest" in request.headers for request in site.requests), "a browser was used"
         cpu["peer"] += measured(lambda: peer_check(url), *peer_processes)
-        assert site.hits("/rows") > repeats, "the peer did not render the page"
+        assert site.hits("/rows"), "the peer did not render the page"
 
         # On Lambda every render has a new browser. This leaves one running for the next round.
         for browser in psutil.Process(server.process.pid).children():
@@ -168,7 +179,8 @@ def compare(site, server, peer_check, peer_processes, rounds):
         publish(-edition)
         cpu["cold"] += measured(lambda: check("watch.changed"), server.process)
 
-    render, sources, theirs, cold = (cpu[name] / rounds for name in ("render", "sources", "peer", "cold"))
+    render, theirs, cold = (cpu[name] / rounds for name in ("render", "peer", "cold"))
+    sources, requests = by_sources(site, url)
     print(f"A React table of {ROWS} rows; CPU a check, over {rounds} rounds")
     print(f"  {PEER}: {theirs * 1000:.0f} ms")
     print(f"  A render: {render * 1000:.0f} ms, {render / theirs:.0%} of that; {cold * 1000:.0f} ms with a new browser")

@@ -2,9 +2,11 @@
 
 from base64 import b64decode
 from dataclasses import replace
+from unittest import mock
 
 import pytest
 
+from pagewatch.check import shortcuts
 from pagewatch.domain.browser import BrowserBusy, PageLoads
 from pagewatch.domain.document import Document
 from pagewatch.errors import NeedsBrowser, SiteFailed, SiteTimedOut
@@ -166,6 +168,15 @@ def test_a_check_that_is_asked_for_and_an_edit_both_render(world, browser):
     world.check(job)
     world.ask("update", job_id=job, ignore={"selectors": [".advert"]})
     assert browser.renders == 3
+
+
+def test_a_typed_value_in_a_version_of_an_earlier_release_is_no_change_and_is_not_shown(world, browser):
+    browser.shows = pricing(39) + "<a href=/next?pin=rowan-4471>Next</a>"
+    with mock.patch.object(shortcuts, "RULES_VERSION", 2):
+        job = world.create(SHELL, steps=[{"fill": "#pin", "value": "rowan-4471"}])
+    browser.shows = pricing(49) + "<a href=/next?pin=***>Next</a>"
+    report = world.check(job)
+    assert ("rowan" in str(report), "Next" in report["diff_summary"], report["changed"]) == (False, False, True)
 
 
 def test_the_browser_is_given_the_jobs_time_zone(world, browser):

@@ -9,6 +9,7 @@ from pagewatch.check.difference import Difference
 from pagewatch.check.judging import judge_edits
 from pagewatch.check.kinds import kind_for
 from pagewatch.check.observe import Observation, observe
+from pagewatch.check.older_documents import RENDERED_OTHERWISE, as_fetched_today, was_rendered_otherwise
 from pagewatch.check.phrases import any_more_often
 from pagewatch.check.quiet import may_keep, quiet_difference
 from pagewatch.check.reading import Reading
@@ -21,7 +22,6 @@ from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.engine import Engine, log
 from pagewatch.errors import ModelFailed, PagewatchError, Unreadable
-from pagewatch.fetch.http.packed_files import unpacked_file
 from pagewatch.llm.judge import judge
 from pagewatch.llm.provider import NO_MODEL
 from pagewatch.page.parsed import Page
@@ -63,6 +63,8 @@ def compare_with_baseline(
         seen, found = judge_edits(retrieval, verdict, seen, found, now)
         if found.withheld:
             return _kept_if_there_is_room(job, seen, found, now)
+    if was_rendered_otherwise(retrieval.stored.snapshot):
+        found = found.noting(RENDERED_OTHERWISE)
     if job.baseline.request_edited:
         found = found.noting(REQUEST_EDITED)
     return seen, _judged(engine, job, found.filtered(job.settings, now), deadline)
@@ -139,7 +141,7 @@ def _read_again(
     engine: Engine, job: Job, seen: Observation, deadline: Deadline, document: Document
 ) -> PageSnapshot | None:
     try:
-        document = unpacked_file(document)  # Earlier releases stored most gzip files packed.
+        document = as_fetched_today(document, job.settings)
         afresh = job.but(baseline=None, plan=seen.plan)
         return observe(document, afresh, engine.model, deadline, engine.clock()).snapshot
     except PagewatchError:
