@@ -17,6 +17,7 @@ from collections import Counter, defaultdict
 from dataclasses import replace
 from itertools import pairwise
 from pathlib import Path
+from types import SimpleNamespace
 
 from greenlet import getcurrent, greenlet
 
@@ -39,6 +40,7 @@ HOOKS = ["https://one.example/hook", "https://two.example/hook", "https://two.ex
 OTHER_TARGETS = [
     {"url": "https://digest.example/hook", "digest": "*/2 * * * *"},
     {"url": "https://chat.example/hook", "format": "discord"},
+    "channel:team",
 ]
 
 
@@ -121,6 +123,27 @@ class Queues:
         return sum(decode(message)[0].kind != Delivery.kind for message in self.messages), len(self._simulation.actors)
 
 
+class ChannelUrl:
+    """One of a channel's two services, which take messages of different sizes."""
+
+    gap, overflow = SECOND, "cut"
+
+    def __init__(self, simulation, limit):
+        self._simulation, self._limit = simulation, limit
+        self.id, self.told = str(limit), Counter()
+
+    def fits(self, title, body):
+        return len(body) <= self._limit
+
+    def send(self, title, body, timeout):
+        assert self.fits(title, body)
+        self._simulation.point("before send", http_error(503))
+        if self._simulation.chance(0.2):
+            raise http_error(500)
+        self.told.update(tuple(map(int, prices)) for prices in re.findall(r"\$(\d+) → \$(\d+)", body))
+        self._simulation.point("after send", http_error(503))
+
+
 class Simulation:
     steps = 160
 
@@ -128,7 +151,7 @@ class Simulation:
         self.world, self.random = world, random.Random(seed)
         self.stormy, self.actors, self.seen = False, [], Counter()
         self.serial, self.arrived = 0, defaultdict(dict)
-        self.chatted = Counter()
+        self.chatted, self.channel = Counter(), [ChannelUrl(self, 90), ChannelUrl(self, 1000)]
         self.ledger, self.queues = Ledger(self), Queues(self)
         world.web.post = self._receive
         refused = StoreFailed("Throttled, or the answer was lost.")
@@ -140,6 +163,7 @@ class Simulation:
                 dispatch=Faulty(self.queues, self, refused),
                 fetcher=Faulty(world.web, self, http_error(503)),
                 webhooks=Faulty(world.web, self, http_error(503)),
+                channels=SimpleNamespace(names=lambda: ["team"], services=lambda name: self.channel),
             )
         )
         self.engine.fetcher.check_address = world.web.check_address
@@ -303,6 +327,8 @@ class Simulation:
             if job and job_id == self.hooked:
                 assert not Counter(committed) - self.chatted, "a committed change was not delivered to the chat"
                 assert set(self.chatted) <= set(committed), "a change was invented in the chat"
+                for url in self.channel:
+                    assert not Counter(committed) - url.told, "a committed change was not delivered to a channel's URL"
                 assert not job.undelivered, "a job still counts an alert that has been delivered"
             if not job:
                 self.seen["deletes"] += 1

@@ -56,6 +56,7 @@ class FakeWeb:
         return document
 
     def post(self, url, body, headers, timeout):
+        url = url.removesuffix("?wait=true")  # Added for Discord.
         self.posts.append((url, body, headers))
         answer = self.hooks.get(url, WebhookResponse(200))
         if isinstance(answer, Exception):

@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from typing import Protocol, TypeVar
+from typing import Literal, Protocol, TypeVar
 
 from pagewatch.domain.rows import Due, Job, Row
 from pagewatch.domain.time import now
@@ -38,12 +38,28 @@ def on_threads(function: Callable[[A], B], items: Sequence[A], /) -> list[B]:
         return list(pool.map(function, items))
 
 
+class ChannelService(Protocol):
+    """One URL of a channel."""
+
+    id: str
+    """The same for as long as the URL is, wherever it stands in the channel."""
+    gap: int
+    """The least time between two messages."""
+    overflow: Literal["cut", "split", "attach"]
+    """What becomes of an alert that does not fit one message."""
+
+    def fits(self, title: str, body: str) -> bool: ...
+
+    def send(self, title: str, body: str, timeout: float) -> None:
+        """Raises SiteFailed or SiteTimedOut unless the service took the message."""
+
+
 class ChannelSender(Protocol):
     """The channels that the operator has named, such as e-mail."""
 
     def names(self) -> list[str]: ...
 
-    def send(self, name: str, title: str, body: str, timeout: float) -> None: ...
+    def services(self, name: str) -> list[ChannelService]: ...
 
 
 @dataclass(frozen=True)

@@ -3,12 +3,15 @@ import logging
 import traceback
 
 import pytest
+from hypothesis import given, settings
 
 from pagewatch.domain.named_urls import MAX_CONFIG_CHARS, RELOAD_SECONDS
 from pagewatch.errors import BadRequest, SiteFailed, SiteTimedOut, StoreFailed
 from pagewatch.notify.channels import Channels
+from pagewatch.notify.fitting import fitted
 from pagewatch.notify.message import describe
-from tests.support.events import event
+from tests.support.events import awkward_events, event
+from tests.support.services import APPRISE_URLS, AppriseServices
 from tests.support.site import Reply
 
 TOKEN = "opensesame"
@@ -24,11 +27,12 @@ def told(event):
 
 
 def team(*urls):
-    return Channels(lambda: json.dumps({"team": urls}))
+    return Channels(lambda: json.dumps({"team": urls})).services("team")
 
 
 def test_every_url_of_a_channel_gets_the_change(site):
-    team(hook(site, "/a"), hook(site, "/b")).send("team", *told(event(name="Acme", note="Tell @everyone")), 20)
+    for service in team(hook(site, "/a"), hook(site, "/b")):
+        service.send(*told(event(name="Acme", note="Tell @everyone")), 20)
     assert sorted(request.path for request in site.requests) == ["/a", "/b"]
     sent = json.loads(site.requests[0].body)
     assert sent["title"] == "Changed: Acme"
@@ -39,26 +43,37 @@ def test_every_url_of_a_channel_gets_the_change(site):
 
 @pytest.mark.parametrize("markup", ["html", "markdown"])
 def test_page_text_is_escaped_for_a_service_with_markup(site, markup):
-    team(hook(site, "/a") + f"?format={markup}").send("team", *told(event(diff_summary="<b>bold</b> **loud**")), 20)
+    team(hook(site, "/a") + f"?format={markup}")[0].send(*told(event(diff_summary="<b>bold</b> **loud**")), 20)
     message = json.loads(site.requests[0].body)["message"]
     assert {"html": "&lt;", "markdown": r"\*\*loud"}[markup] in message and "<b>" not in message
 
 
 @pytest.mark.parametrize("fault", ["refusal", "invalid"])
-def test_one_failing_url_fails_the_send_and_leaks_nothing(site, caplog, fault):
+def test_a_failing_url_leaks_nothing(site, caplog, fault):
     caplog.set_level(logging.INFO)
     caplog.set_level(1, "apprise")
     bad = hook(site, f"/{TOKEN}", Reply(f"No such {TOKEN}", 500)) if fault == "refusal" else f"nothing://{TOKEN}"
     with pytest.raises(SiteFailed, match='Channel "team" failed') as caught:
-        team(bad, hook(site, "/good")).send("team", *told(event()), 20)
-    assert site.hits("/good") == 1
+        team(bad)[0].send(*told(event()), 20)
     logged = "".join(traceback.format_exception(caught.value)) + caplog.text
     assert TOKEN not in logged and "127.0.0.1" not in logged
 
 
+@settings(max_examples=25)
+@given(awkward_events)
+def test_any_alert_is_shortened_to_what_each_service_takes(awkward):
+    whole = describe(awkward, inert=True)
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        services = AppriseServices(monkeypatch)
+        for service in team(*APPRISE_URLS.values()):
+            message = fitted(whole, lambda each, to=service: to.fits(each.title, each.as_text()))
+            service.send(message.title, message.as_text(), 20)
+    assert services.taken.keys() == APPRISE_URLS.keys()
+
+
 def test_a_slow_service_times_out(site):
     with pytest.raises(SiteTimedOut):
-        team(hook(site, "/slow", Reply("ok", delay=3))).send("team", *told(event()), 0.3)
+        team(hook(site, "/slow", Reply("ok", delay=3)))[0].send(*told(event()), 0.3)
 
 
 def test_a_missing_channel_or_configuration_fails_the_delivery():
@@ -67,7 +82,7 @@ def test_a_missing_channel_or_configuration_fails_the_delivery():
 
     for load, words in ((str, "no channel named"), (lambda: "a: [", "not YAML"), (unreadable, "secret")):
         with pytest.raises(SiteFailed, match=words):
-            Channels(load).send("team", *told(event()), 20)
+            Channels(load).services("team")
 
 
 def test_the_configuration_is_read_again_each_minute():

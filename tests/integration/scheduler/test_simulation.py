@@ -11,7 +11,7 @@ from tests.support.simulation import simulate
 def test_every_committed_change_arrives_under_one_id(tmp_path, monkeypatch):
     monkeypatch.setattr("pagewatch.notify.send.MAX_UNMERGED", 1)
     seen = simulate(range(300), tmp_path)
-    calls = ("get", "rows", "commit", "due", "listing", "put", "__call__", "fetch", "post")
+    calls = ("get", "rows", "commit", "due", "listing", "put", "__call__", "fetch", "post", "send")
     assert [call for call in calls for side in ("before", "after") if not seen[f"crash {side} {call}"]] == []
     assert min(seen["changes"] / 50, seen["stale"], seen["retrying"], seen["deletes"]) >= 10
     assert min(seen["digests"], seen["throttled"], seen["waiting"], seen["merged"]) >= 5

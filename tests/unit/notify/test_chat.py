@@ -9,16 +9,13 @@ from pagewatch.domain.event_types import EventType
 from pagewatch.notify.chat import ChatFormat, chat_payload, format_of
 from pagewatch.notify.message import MAX_LINES, MAX_LINK, describe, headline
 from tests.support.events import awkward_events, event
+from tests.support.services import Teams, units
 
 FLOW = "workflows/ab12/triggers/manual/paths/invoke?api-version=1&sig=x"
 
 
 def lines(**fields):
     return describe(event(**fields), inert=False).lines
-
-
-def units(text):
-    return len(text.encode("utf-16-le")) // 2
 
 
 @pytest.mark.parametrize(
@@ -148,5 +145,5 @@ def test_discord_gets_escaped_text_within_its_limits(awkward):
 @given(awkward_events)
 def test_teams_gets_text_runs_within_its_limit(awkward):
     payload = chat_payload("teams", awkward)
-    assert len(json.dumps(payload)) < 24_000  # Workflows add some 4 kB before the limit of 28 kB applies.
+    assert Teams.size(payload) <= 28_672
     assert {block["type"] for block in payload["attachments"][0]["content"]["body"]} == {"RichTextBlock"}

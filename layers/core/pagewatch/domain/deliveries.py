@@ -38,6 +38,8 @@ class Delivery(Row):
     """When it was last made due because its destination worked again."""
     quiet: bool = False
     """Its event is not sent, but counted in the target's next digest."""
+    arrived: list[str] = []
+    """The URLs of a channel that have it already, and the parts of a split message, until all have it."""
 
     @property
     def is_outstanding(self) -> bool:

@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable
 
 from pagewatch.domain.named_urls import NamedUrls
-from pagewatch.errors import PagewatchError, SiteFailed, SiteTimedOut
+from pagewatch.engine import ChannelService
+from pagewatch.errors import PagewatchError, SiteFailed
 
 
 class Channels:
@@ -22,8 +23,10 @@ class Channels:
         """Raises BadRequest if the configuration cannot be read."""
         return sorted(self._urls.current())
 
-    def send(self, name: str, title: str, body: str, timeout: float) -> None:
-        """Raises SiteFailed unless every URL of the channel took the message."""
+    def services(self, name: str) -> list[ChannelService]:
+        """One for each URL of the channel. Raises SiteFailed if the channel cannot be read."""
+        from pagewatch.notify.apprise_service import services_of
+
         try:
             urls = self._urls.current().get(name)
         except PagewatchError as error:
@@ -34,32 +37,4 @@ class Channels:
                 f'There is no channel named "{name}". Add it to PAGEWATCH_CHANNELS_FILE (ChannelsSecretArn on AWS).',
                 code="channel_failed",
             )
-        _notify(name, urls, title, body, timeout)
-
-
-def _notify(name: str, urls: list[str], title: str, body: str, timeout: float) -> None:
-    import apprise
-    from apprise.logger import quiet_logs
-
-    from pagewatch.notify.message import MAX_DETAIL
-
-    # Apprise's log lines quote URLs and servers' answers, and mask only what looks like a token.
-    with quiet_logs():
-        sender = apprise.Apprise()
-        faults = [f"entry {n} is not a valid Apprise URL" for n, url in enumerate(urls, 1) if not sender.add(url)]
-        for service in sender:  # A digest can be longer than a service takes, and would then be refused for ever.
-            if service.overflow_mode == apprise.OverflowMode.UPSTREAM and len(body) > max(
-                service.body_maxlen, MAX_DETAIL
-            ):
-                service.overflow_mode = apprise.OverflowMode.SPLIT
-        # To Apprise, a timeout of zero means none.
-        with sender.notify(body, title, body_format="text", timeout=max(timeout, 0.001)) as result:
-            faults += [f"{service.name} did not take the message" for service in result if not service]
-            if result.timeout_count:
-                raise SiteTimedOut(f'Channel "{name}" did not answer within {timeout:.3g} s.')
-            if faults or not result:
-                raise SiteFailed(
-                    f'Channel "{name}" failed: {"; ".join(faults) or "nothing was sent"}. '
-                    'Run `apprise -vv -b test "URL"` to see why.',
-                    code="channel_failed",
-                )
+        return services_of(name, urls)

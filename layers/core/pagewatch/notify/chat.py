@@ -1,15 +1,19 @@
-"""Messages for chat services' webhooks. A new service is a name in ChatFormat, two functions and a row below."""
+"""Messages for chat services' webhooks. A new service is a name in ChatFormat, three functions and a row below."""
 
 from __future__ import annotations
 
 import html
+import json
 import re
 from collections.abc import Callable
 from typing import Any, Literal, NamedTuple
 
+from pydantic_core import to_json
+
 from pagewatch.domain.event import Event
 from pagewatch.domain.job import ChatFormat
-from pagewatch.notify.message import NOT_A_CHANGE, Message, describe
+from pagewatch.notify.fitting import fitted
+from pagewatch.notify.message import NOT_A_CHANGE, Message, describe, utf16_size
 from pagewatch.notify.roundup import Roundup
 
 Payload = dict[str, Any]
@@ -28,16 +32,16 @@ def format_of(url: str) -> ChatFormat | Literal["json"]:
 
 def chat_payload(format: ChatFormat, event: Event) -> Payload:
     """The JSON body to post."""
-    return _SERVICES[format].render(describe(event, inert=True))
+    service = _SERVICES[format]
+    return service.render(fitted(describe(event, inert=True), lambda message: service.fits(service.render(message))))
 
 
 def roundup_payload(format: ChatFormat, roundup: Roundup) -> Payload:
     return _SERVICES[format].render_roundup(roundup)
 
 
-def roundup_limit(format: ChatFormat) -> int:
-    """A roundup whose JSON takes no more bytes than this is within all of the service's limits."""
-    return _SERVICES[format].roundup_bytes
+def roundup_fits(format: ChatFormat, roundup: Roundup) -> bool:
+    return _SERVICES[format].fits(roundup_payload(format, roundup))
 
 
 def _slack(message: Message) -> Payload:
@@ -86,11 +90,12 @@ def _slack_message(notification: str, blocks: list[Payload]) -> Payload:
     }
 
 
-def _discord(message: Message) -> Payload:
-    """The link is in `content`, because Discord refuses a whole message for an embed URL that it dislikes.
+def _fits_slack(payload: Payload) -> bool:
+    return len(to_json(payload)) <= 12_000
 
-    Limits: 2,000 characters of content, 4,096 in an embed's description.
-    """
+
+def _discord(message: Message) -> Payload:
+    """The link is in `content`, because Discord refuses a whole message for an embed URL that it dislikes."""
     title, *parts = map(_discord_text, (message.title, *message.paragraphs))
     if message.lines:
         parts += ["```diff", *message.lines, "```"]
@@ -113,12 +118,16 @@ def _discord_message(content: str, lines: list[str]) -> Payload:
     return {"content": content, "embeds": [{"description": description}], "allowed_mentions": {"parse": []}}
 
 
+def _fits_discord(payload: Payload) -> bool:
+    return utf16_size(payload["content"]) <= 2_000 and utf16_size(payload["embeds"][0]["description"]) <= 4_096
+
+
 def _discord_text(text: str) -> str:
     return _DISCORD_MARKUP.sub(r"\\\g<0>", text)
 
 
 def _teams(message: Message) -> Payload:
-    """An Adaptive Card of TextRuns, which unlike TextBlocks have no Markdown. Limit: 28 kB in all."""
+    """An Adaptive Card of TextRuns, which unlike TextBlocks have no Markdown."""
     body = [_teams_text(text, "Small") for text in message.paragraphs]
     body += [
         _teams_text(
@@ -159,24 +168,33 @@ def _teams_card(title: str, body: list[Payload], actions: list[Payload]) -> Payl
     return {"type": "message", "attachments": [attachment]}
 
 
+def _fits_teams(payload: Payload) -> bool:
+    """The limit is 28,672 bytes, of the card as the workflow passes it on. That is larger than what is posted.
+
+    It is measured here at its largest: as a string inside other JSON, with an escape for each character beyond ASCII.
+    The rest is room for what the workflow adds.
+    """
+    return len(json.dumps(json.dumps(payload, separators=(",", ":")))) <= 26_000
+
+
 class _Service(NamedTuple):
     address: str
     """Matches the host and path of the service's webhook URLs."""
     render: Callable[[Message], Payload]
     render_roundup: Callable[[Roundup], Payload]
-    roundup_bytes: int
+    fits: Callable[[Payload], bool]
 
 
 _SERVICES: dict[ChatFormat, _Service] = {
-    "slack": _Service(r"hooks\.slack(-gov)?\.com/services/.+", _slack, _slack_roundup, 12_000),
+    "slack": _Service(r"hooks\.slack(-gov)?\.com/services/.+", _slack, _slack_roundup, _fits_slack),
     "discord": _Service(
-        r"(\w+\.)?discord(app)?\.com/api/(v\d+/)?webhooks/[^/]+/[^/]+/?", _discord, _discord_roundup, 4_000
+        r"(\w+\.)?discord(app)?\.com/api/(v\d+/)?webhooks/[^/]+/[^/]+/?", _discord, _discord_roundup, _fits_discord
     ),
     "teams": _Service(
         r"[^/]+\.(logic\.azure\.(com|us|cn)|powerplatform\.(com|microsoft\.us)|appsplatform\.us)/.*\bworkflows/.+"
         r"|[^/]+\.webhook\.office\.com/.+",
         _teams,
         _teams_roundup,
-        24_000,
+        _fits_teams,
     ),
 }

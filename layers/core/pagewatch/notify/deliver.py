@@ -13,9 +13,10 @@ from pagewatch.domain.job import Target
 from pagewatch.domain.rows import Due, HistoryEntry, Job, time_position
 from pagewatch.domain.time import MINUTE, SECOND, Deadline
 from pagewatch.engine import Engine
-from pagewatch.notify.pace import after_message, wait_before_sending
+from pagewatch.notify.channel_turn import ChannelTurn
+from pagewatch.notify.pace import CHAT_GAP, TEAMS_GAP, after_message, not_before, wait_before_sending
 from pagewatch.notify.retry import after_attempt
-from pagewatch.notify.send import Owed, Parcel, parcels, send, style_of
+from pagewatch.notify.send import Owed, Parcel, format_for, parcels, post
 from pagewatch.notify.trouble import hand_over, is_stuck_at_429, store_deliveries, store_delivery, wake_missed
 from pagewatch.store.queries import listed
 
@@ -26,19 +27,21 @@ LEASE = 50 * SECOND
 
 If a worker dies, the destination is free again after this.
 """
-LONGEST_SLEEP = 10 * SECOND
+LONGEST_SLEEP = TEAMS_GAP
 WEBHOOKS_AT_ONCE = 6
 WAIT_WHEN_STUCK = 5 * MINUTE
 _BATCH = 100
 _DIGEST_BATCH = 500
 _WAKE_SECONDS = 5
+_GAPS = {"json": 0, "teams": TEAMS_GAP}
 
 
 def deliver(engine: Engine, dues: Sequence[Due]) -> Counter[str]:
     """One turn at the destination that all of `dues` are for. It also sends whatever else is due there.
 
-    Counts what became of each delivery: its status, "retrying" or "throttled". There is one "waiting" if another
-    worker or the target's pace stood in the way, and one "left" if the turn ended with more to send.
+    Counts what became of each delivery: its status, "retrying", "throttled" or, where a channel has yet to get all of
+    it, "begun". There is one "waiting" if another worker or the target's pace stood in the way, and one "left" if the
+    turn ended with more to send.
     """
     target_id, results = dues[0].id.partition(".")[2], Counter[str]()
     end, named = engine.clock() + TURN, iter(dues)
@@ -97,7 +100,7 @@ class _Sender:
 
     def __init__(self, engine: Engine, target: Target, destination: Destination, end: int) -> None:
         self._engine, self._target, self._end = engine, target, end
-        self._is_chat = style_of(target) != "json"
+        self._least_gap = _GAPS.get(format_for(target), CHAT_GAP) if target.url else CHAT_GAP
         self.destination = destination
         self.results: Counter[str] = Counter()
 
@@ -109,14 +112,27 @@ class _Sender:
         if self.results["disabled"]:
             self.destination = self.destination.but(error=self.destination.error or "It answered HTTP 410.")
 
-        waiting = parcels(self._target, [each for each in prepared if isinstance(each, Owed)], quiet_changes)
+        if owed := [each for each in prepared if isinstance(each, Owed)]:
+            (self._send_to_webhook if self._target.url else self._send_to_channel)(owed)
+
+    def _send_to_channel(self, owed: Sequence[Owed]) -> None:
+        turn = ChannelTurn(self._engine, self.destination, self._end, self._record)
+        try:
+            turn.send_all(str(self._target.channel), owed)
+        finally:
+            self.destination = not_before(self.destination, turn.gap, self._engine.clock())
+        self.results += turn.results
+        self.destination = self.destination.but(quiet_changes=self.destination.quiet_changes - turn.quiet_changes_told)
+
+    def _send_to_webhook(self, owed: Sequence[Owed]) -> None:
+        waiting = parcels(format_for(self._target), owed, self.destination.quiet_changes)
         while wave := list(islice(waiting, self._at_once())):
             wait = wait_before_sending(self.destination, self._engine.clock())
             if self.results and self._engine.clock() >= self._end:
                 return
             if wait:
                 self._engine.sleep(wait / SECOND)
-            answers = self._engine.in_parallel(lambda parcel: send(self._engine, self._target, parcel), wave)
+            answers = self._engine.in_parallel(lambda parcel: post(self._engine, self._target, parcel), wave)
             for parcel, (attempt, retry_after) in zip(wave, answers, strict=True):
                 self._record(parcel, attempt, retry_after)
             if any(attempt.status == HTTPStatus.TOO_MANY_REQUESTS for attempt, _ in answers):
@@ -127,7 +143,7 @@ class _Sender:
                     self._record(parcel, *answers[0])
 
     def _at_once(self) -> int:
-        return 1 if self._is_chat or self._target.digest or self.destination.gap else WEBHOOKS_AT_ONCE
+        return 1 if self._least_gap or self._target.digest or self.destination.gap else WEBHOOKS_AT_ONCE
 
     def _prepare(self, delivery: Delivery) -> Owed | str:
         """The delivery ready to be sent or, where there is nothing to send, a word for what became of it."""
@@ -148,9 +164,9 @@ class _Sender:
         dismiss_link = f"{link}?dismiss" if link and can_be_dismissed(job, entry.event, entry.before) else None
         return Owed(delivery, entry.event.but(dashboard_url=link, dismiss_url=dismiss_link), secrets)
 
-    def _record(self, parcel: Parcel, attempt: Attempt, retry_after: int) -> None:
+    def _record(self, parcel: Parcel, attempt: Attempt, retry_after: int = 0) -> None:
         engine, is_throttled = self._engine, attempt.status == HTTPStatus.TOO_MANY_REQUESTS
-        destination = after_message(self.destination, attempt, retry_after, engine.clock(), chat=self._is_chat)
+        destination = after_message(self.destination, attempt, retry_after, engine.clock(), least_gap=self._least_gap)
         tried = [after_attempt(each.delivery, attempt, retry_after) for each in parcel.contents]
         if attempt.error is None:
             destination = destination.but(quiet_changes=destination.quiet_changes - parcel.quiet_changes)

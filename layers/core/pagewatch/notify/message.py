@@ -20,7 +20,7 @@ from pagewatch.domain.event import Change, Event, PageChange
 from pagewatch.domain.event_types import EVENT_TYPES
 
 # Lengths are in UTF-16 units, which is the strictest way that any service counts them.
-# A message within all of these limits fits every service in chat.py.
+# A message within all of these limits fits each field of every service in chat.py.
 MAX_TITLE = 150
 MAX_PARAGRAPH = 300
 MAX_LINE = 300
@@ -32,7 +32,7 @@ _MAX_DASHBOARD_LINK = 250
 NOT_A_CHANGE = "Not a change"
 
 _LEAD = 60  # A long line keeps this many characters before its first difference.
-_MORE = "… and more; the job's history has the rest."
+MORE = "… and more; the job's history has the rest."
 
 # These are control characters, direction overrides, and characters that XML or UTF-8 cannot carry.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]")
@@ -112,28 +112,28 @@ def _link(url: str, limit: int = MAX_LINK) -> str | None:
 
 def _shown(text: str, limit: int, *, inert: bool) -> str:
     text = printable(text[: limit + 1])
-    return _cut(_CHAT_SYNTAX.sub("\\g<0>\u200b", text) if inert else text, limit)
+    return cut_text(_CHAT_SYNTAX.sub("\\g<0>\u200b", text) if inert else text, limit)
 
 
 def printable(text: str) -> str:
     return _UNPRINTABLE.sub(" ", text)
 
 
-def _size(text: str) -> int:
+def utf16_size(text: str) -> int:
     return len(text.encode("utf-16-le")) // 2
 
 
-def _cut(text: str, limit: int) -> str:
-    if _size(text) <= limit:
+def cut_text(text: str, limit: int) -> str:
+    if utf16_size(text) <= limit:
         return text
     return text.encode("utf-16-le")[: 2 * (limit - 1)].decode("utf-16-le", errors="ignore") + "…"
 
 
 def _lines_that_fit(lines: list[str], *, cut: bool) -> list[str]:
     kept = lines[:MAX_LINES]
-    while _size("\n".join(kept)) > MAX_DETAIL:
+    while utf16_size("\n".join(kept)) > MAX_DETAIL:
         kept.pop()
-    return [*kept, _MORE] if cut or len(kept) < len(lines) else kept
+    return [*kept, MORE] if cut or len(kept) < len(lines) else kept
 
 
 def _diff_lines(diff_text: str) -> Iterator[str]:
@@ -170,7 +170,7 @@ def _change_line(change: Change) -> str:
         label = f"{change.record_id}, {change.field}" if change.record_id else change.field
         if change.change_type == "modified":
             old, new = _from_difference(_show(change.old_value), _show(change.new_value))
-            return f"~ {label}: {_cut(printable(old), 2 * _LEAD)} → {new}"
+            return f"~ {label}: {cut_text(printable(old), 2 * _LEAD)} → {new}"
         text = f"{label}: {_show(change.new_value if change.change_type == 'added' else change.old_value)}"
     return f"{'+' if change.change_type == 'added' else '-'} {text}"
 

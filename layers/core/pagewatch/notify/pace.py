@@ -8,7 +8,9 @@ from pagewatch.domain.deliveries import Attempt, Destination
 from pagewatch.domain.time import DAY, SECOND
 
 CHAT_GAP = SECOND
-"""Slack takes one message a second on a webhook, and the other services no fewer."""
+"""Slack takes one message a second on a webhook, and Discord no fewer."""
+TEAMS_GAP = 13 * SECOND
+"""A Teams workflow may post 25 times in 300 s. It answers before it posts, so it never reports one too many."""
 WAIT_WITHOUT_RETRY_AFTER = 5 * SECOND
 
 # Each 429 doubles the gap within these bounds, and each success takes a tenth off it again.
@@ -23,12 +25,17 @@ def wait_before_sending(destination: Destination, now: int) -> int:
     return wait if 0 < wait <= DAY + SECOND else 0
 
 
-def after_message(destination: Destination, attempt: Attempt, retry_after: int, now: int, *, chat: bool) -> Destination:
+def not_before(destination: Destination, wait: int, now: int) -> Destination:
+    return destination.but(free_at=now + max(wait, wait_before_sending(destination, now)))
+
+
+def after_message(
+    destination: Destination, attempt: Attempt, retry_after: int, now: int, *, least_gap: int
+) -> Destination:
     if attempt.status == HTTPStatus.TOO_MANY_REQUESTS:
         gap = min(max(2 * destination.gap, _SHORTEST_LEARNT_GAP), _LONGEST_LEARNT_GAP)
         free_at = attempt.at + retry_after if retry_after else now + WAIT_WITHOUT_RETRY_AFTER
-        return destination.but(gap=gap, free_at=max(free_at, now + gap, now + wait_before_sending(destination, now)))
+        return not_before(destination.but(gap=gap), max(free_at - now, gap, least_gap), now)
     eased = int(destination.gap * _EASING)
     gap = eased if eased >= _SHORTEST_LEARNT_GAP // 2 else 0
-    free_at = now + max(gap, CHAT_GAP if chat else 0, wait_before_sending(destination, now))
-    return destination.but(gap=gap, free_at=free_at)
+    return not_before(destination.but(gap=gap), max(gap, least_gap), now)

@@ -39,7 +39,7 @@ def after_attempt(delivery: Delivery, attempt: Attempt, retry_after: int = 0) ->
         return noted.but(throttled_since=delivery.throttled_since or attempt.at)
     tried = noted.but(throttled_since=None, tries=delivery.tries + 1, due=None)
     if attempt.error is None:
-        return tried.but(status="delivered")
+        return tried.but(status="delivered", arrived=[])
     if attempt.status == HTTPStatus.GONE:
         return tried.but(status="disabled")
     # Time in which nothing ran, as on a laptop that was shut, does not use up the attempts.

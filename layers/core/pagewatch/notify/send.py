@@ -1,13 +1,13 @@
-"""Put the events that a target is owed into messages, and hand over one message."""
+"""Put the events that a target is owed into messages, and post one message to a webhook."""
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from http import HTTPStatus
 from typing import Literal
+from urllib.parse import urlsplit
 
 from pydantic_core import to_json
 
@@ -17,11 +17,12 @@ from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import ChatFormat, Target
 from pagewatch.domain.time import SECOND
 from pagewatch.domain.truncate import ALERT_BYTES, truncate
-from pagewatch.engine import Engine, log
+from pagewatch.engine import ChannelService, Engine, log
 from pagewatch.errors import PagewatchError
-from pagewatch.notify.chat import chat_payload, format_of, roundup_limit, roundup_payload
+from pagewatch.notify.chat import chat_payload, format_of, roundup_fits, roundup_payload
+from pagewatch.notify.fitting import fitted, most_that_fit
 from pagewatch.notify.message import describe, headline
-from pagewatch.notify.roundup import reading_order, roundup
+from pagewatch.notify.roundup import Roundup, reading_order, roundup
 from pagewatch.notify.signing import signature_headers
 
 SEND_SECONDS = 15
@@ -29,11 +30,11 @@ MAX_UNMERGED = 3
 """A chat's backlog of more alerts than this is merged into fewer messages, which leave out the diffs."""
 MAX_SIGNATURES = 100
 """A digest is signed with the secret of each job in it. This many signatures keep the header under 5 kB."""
-_CHANNEL_CHARACTERS = 30_000
 _SMALLEST_EVENT_BYTES = 1_200
 _DIGEST_OVERHEAD_BYTES = 1_000
 
-Style = ChatFormat | Literal["json", "channel"]
+Format = ChatFormat | Literal["json"]
+Style = Format | ChannelService
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,14 @@ class Parcel:
         return _message_id(self.contents)
 
 
-def style_of(target: Target) -> Style:
-    return "channel" if target.url is None else target.format or format_of(target.url)
+def format_for(target: Target) -> Format:
+    """For a target with a URL."""
+    return target.format or format_of(str(target.url))
 
 
-def parcels(target: Target, owed: Sequence[Owed], quiet_changes: int) -> Iterator[Parcel]:
+def parcels(style: Style, owed: Sequence[Owed], quiet_changes: int) -> Iterator[Parcel]:
     """Made as they are consumed. A test is always sent alone, as it shows what one alert looks like."""
-    style = style_of(target)
-    is_merged = bool(target.digest) or (style != "json" and len(owed) > MAX_UNMERGED)
+    is_merged = any(each.delivery.target.digest for each in owed) or (style != "json" and len(owed) > MAX_UNMERGED)
     merged = [each for each in owed if is_merged and each.event.type != "watch.test"]
     for each in owed:
         if not is_merged or each.event.type == "watch.test":
@@ -81,31 +82,38 @@ def parcels(target: Target, owed: Sequence[Owed], quiet_changes: int) -> Iterato
         merged, quiet_changes = merged[len(parcel.contents) :], 0
 
 
-def send(engine: Engine, target: Target, parcel: Parcel) -> tuple[Attempt, int]:
+def post(engine: Engine, target: Target, parcel: Parcel) -> tuple[Attempt, int]:
     """The attempt, and for how many milliseconds from its start the target asked to be left alone."""
     now = engine.clock()
     try:
         if parcel.fault:
             raise parcel.fault
-        if target.url is None:
-            engine.channels.send(str(target.channel), parcel.title, parcel.body.decode(), SEND_SECONDS)
-            return Attempt(at=now), 0
         secrets = list(dict.fromkeys(secret for each in parcel.contents for secret in each.secrets))
         signed = signature_headers(parcel.id, now // SECOND, parcel.body, secrets[:MAX_SIGNATURES])
-        answer = engine.webhooks.post(
-            target.url, parcel.body, {"content-type": "application/json", **signed}, SEND_SECONDS
-        )
-    except PagewatchError as error:
-        return Attempt(at=now, error=error.message), 0
+        url = _confirming(str(target.url)) if format_for(target) == "discord" else str(target.url)
+        answer = engine.webhooks.post(url, parcel.body, {"content-type": "application/json", **signed}, SEND_SECONDS)
     except Exception as cause:  # noqa: BLE001 - Even our own fault must count, or the alert is stuck unseen.
-        log.exception("Sending an alert of %s went wrong", parcel.contents[0].event.job_id)
-        error_text = f"pagewatch failed on this message ({type(cause).__name__}). Its log has the details."
-        return Attempt(at=now, status=HTTPStatus.INTERNAL_SERVER_ERROR, error=error_text), 0
+        return failed_attempt(now, cause, parcel.contents), 0
     if answer.status // 100 == 2:
         return Attempt(at=now, status=answer.status), 0
     hint = " Webhooks follow no redirect; use the final address." if answer.status // 100 == 3 else ""
     wait = engine.clock() - now + int(answer.retry_after * SECOND) if answer.retry_after else 0
     return Attempt(at=now, status=answer.status, error=f"The target answered HTTP {answer.status}.{hint}"), wait
+
+
+def failed_attempt(at: int, cause: Exception, contents: Sequence[Owed]) -> Attempt:
+    if isinstance(cause, PagewatchError):
+        return Attempt(at=at, error=cause.message)
+    log.error("Sending an alert of %s went wrong", contents[0].event.job_id, exc_info=cause)
+    error = f"pagewatch failed on this message ({type(cause).__name__}). Its log has the details."
+    return Attempt(at=at, status=HTTPStatus.INTERNAL_SERVER_ERROR, error=error)
+
+
+def _confirming(url: str) -> str:
+    """Without `wait=true`, Discord answers before it saves a message, and reports no error if it does not."""
+    address = urlsplit(url)
+    others = [each for each in address.query.split("&") if each and each.partition("=")[0] != "wait"]
+    return address._replace(query="&".join([*others, "wait=true"])).geturl()
 
 
 def _made(owed: Sequence[Owed], make: Callable[[], Parcel]) -> Parcel:
@@ -116,44 +124,52 @@ def _made(owed: Sequence[Owed], make: Callable[[], Parcel]) -> Parcel:
 
 
 def _single(style: Style, owed: Owed) -> Parcel:
-    if style == "channel":
-        message = describe(owed.event, inert=True)
-        return Parcel([owed], message.as_text().encode(), message.title)
-    return Parcel([owed], to_json(owed.event.plain() if style == "json" else chat_payload(style, owed.event)))
+    if style == "json":
+        return Parcel([owed], to_json(owed.event.plain()))
+    if isinstance(style, str):
+        return Parcel([owed], to_json(chat_payload(style, owed.event)))
+    message = describe(owed.event, inert=True)
+    if style.overflow == "cut":
+        message = fitted(message, lambda shorter: style.fits(shorter.title, shorter.as_text()))
+    return Parcel([owed], message.as_text().encode(), message.title)
 
 
 def _digest(owed: Sequence[Owed], quiet_changes: int) -> Parcel:
     """The events share the body's size equally, and lose the ends of their diffs to keep to it."""
     room = ALERT_BYTES - _DIGEST_OVERHEAD_BYTES
     owed = owed[
-        : _most_that_fit(
+        : most_that_fit(
             len(owed), lambda count: len({s for each in owed[:count] for s in each.secrets}) <= MAX_SIGNATURES
         )
     ]
     share = max(room // len(owed), _SMALLEST_EVENT_BYTES)
     events = [truncate(each.event.but(ignored=None), share) for each in owed]
-    count = _most_that_fit(len(events), lambda count: len(to_json(events[:count], exclude_none=True)) <= room)
+    count = most_that_fit(len(events), lambda count: len(to_json(events[:count], exclude_none=True)) <= room)
     digest = Digest(
         type="watch.digest", id=_message_id(owed[:count]), events=events[:count], quiet_changes=quiet_changes
     )
     return Parcel(owed[:count], to_json(digest.plain()), quiet_changes=quiet_changes)
 
 
-def _roundup(style: ChatFormat | Literal["channel"], owed: Sequence[Owed], quiet_changes: int) -> Parcel:
+def _roundup(style: ChatFormat | ChannelService, owed: Sequence[Owed], quiet_changes: int) -> Parcel:
+    """As many whole alerts as fit one message, so that each alert has either arrived or not."""
     headlines = [headline(each.event) for each in owed]
 
-    def first(count: int) -> Parcel:
-        message = roundup(headlines[:count], digest=bool(owed[0].delivery.target.digest), quiet_changes=quiet_changes)
-        body = message.as_text().encode() if style == "channel" else to_json(roundup_payload(style, message))
-        return Parcel(owed[:count], body, message.title, quiet_changes)
+    def first(count: int) -> Roundup:
+        return roundup(headlines[:count], digest=bool(owed[0].delivery.target.digest), quiet_changes=quiet_changes)
 
-    limit = _CHANNEL_CHARACTERS if style == "channel" else roundup_limit(style)
-    return first(_most_that_fit(len(owed), lambda count: len(first(count).body) <= limit))
+    def fits(count: int) -> bool:
+        message = first(count)
+        if isinstance(style, str):
+            return roundup_fits(style, message)
+        return style.fits(message.title, message.as_text())
 
-
-def _most_that_fit(total: int, fits: Callable[[int], bool]) -> int:
-    """The largest count that fits, and at least one."""
-    return max(bisect_left(range(1, total + 1), True, key=lambda count: not fits(count)), 1)
+    count = most_that_fit(len(owed), fits)
+    if count == 1 and not fits(1):
+        return _single(style, owed[0])
+    message = first(count)
+    body = to_json(roundup_payload(style, message)) if isinstance(style, str) else message.as_text().encode()
+    return Parcel(owed[:count], body, message.title, quiet_changes)
 
 
 def _message_id(contents: Sequence[Owed]) -> str:
