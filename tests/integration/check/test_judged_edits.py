@@ -116,6 +116,12 @@ def test_a_preamble_and_a_last_clause_belong_to_the_document(world, page):
     assert outcome(world, before, after) == "alert"
 
 
+@pytest.mark.parametrize("title", ["", "<h1>Terms of hire</h1>"])
+def test_a_message_that_is_headed_above_a_long_text_alerts(world, title):
+    page = f"<section><h2>%s</h2><p>Come along.</p></section>{title}<div>{CLAUSES}</div>"
+    assert outcome(world, page % "Picking starts soon", page % "The harvest is over") == "alert"
+
+
 def test_a_short_post_beside_a_very_long_one_alerts(world):
     long_post = f"<article><h2>Hire</h2>{CLAUSES}</article>"
     assert outcome(world, long_post, "<article><h2>Closed</h2><p>Back in May.</article>" + long_post) == "alert"

@@ -24,17 +24,27 @@ _DATE_REACH = 3
 
 
 def outside_the_body(edits: list[Edit], old: Version, new: Version) -> Iterator[Edit]:
-    """Both versions must be long documents. The old one is read only if an edit may lie outside the new one's body."""
+    """Both versions must be long documents. To find the old one's body, its page must be read again, so that is done
+    only where it decides whether the change alerts.
+    """
     if (now := body_lines(new)) is None:
         return
-    # A table's figures are data, wherever they stand.
-    outside = [
-        edit
-        for edit in edits
-        if (edit.new is None or edit.new not in now) and not (edit.is_rewrite and cells(edit.new_line))
-    ]
-    if outside and (was := body_lines(old)) is not None:
+    outside = [edit for edit in edits if (edit.new is None or edit.new not in now) and not _stands_out(edit, now)]
+    if any(edit.new is not None for edit in set(edits) - set(outside)):
+        yield from (edit for edit in outside if edit.new is not None and not _prose_size(edit.old_line))
+    elif outside and (was := body_lines(old)) is not None:
         yield from (edit for edit in outside if edit.old is None or edit.old not in was)
+
+
+def _stands_out(edit: Edit, body: range) -> bool:
+    """A table's figures are data wherever they stand. A heading above the body is the page's own message."""
+    is_above = edit.new is not None and edit.new < body.start
+    return bool(edit.is_rewrite and cells(edit.new_line)) or (is_above and _is_own_heading(edit.new_line))
+
+
+def _is_own_heading(line: str) -> bool:
+    """One that is a link is a teaser's."""
+    return bool(HEADING.match(line)) and "](" not in line
 
 
 def body_lines(version: Version) -> range | None:
@@ -78,7 +88,9 @@ def _extended(version: Version, body: list[int]) -> range:
     lines, first, last = version.lines, min(body), max(body)
     if not any(lines[number].startswith("# ") for number in range(first, min(first + 2 * _DATE_REACH, last))):
         title = next((number for number in range(first, -1, -1) if lines[number].startswith("# ")), None)
-        first = _end_of_prose(lines, range(first, -1, -1)) if title is None else title
+        if title is None:  # Any heading may then be its title.
+            title = next((number for number in range(first) if _is_own_heading(lines[number])), first)
+        first = _end_of_prose(lines, range(title, -1, -1)) if title == first else title
     last = _end_of_prose(lines, range(last, len(lines)))
     beside = [*_written(lines, range(first - 1, -1, -1)), *_written(lines, range(last + 1, len(lines)))]
     reach = [first, last, *(number for number in beside if has_date(without_targets(lines[number])))]
@@ -90,7 +102,7 @@ def _end_of_prose(lines: list[str], numbers: range) -> int:
     end = numbers[0]
     for number in numbers[1:]:
         line = lines[number]
-        is_heading = HEADING.match(line) and "](" not in line
+        is_heading = _is_own_heading(line)
         if _prose_size(line) or (is_heading and numbers.step < 0):
             end = number
         elif not (is_heading or is_decoration(line)):
