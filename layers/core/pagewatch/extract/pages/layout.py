@@ -180,6 +180,8 @@ class Layout:
             for place in range(at, inner.start if inner else box.element.end):
                 if (piece := pieces[place]) is BREAK:
                     self._gap = "\n"
+                elif piece.isspace():
+                    self._gap = self._gap or " "
                 elif piece:
                     self._write(piece, box, place in cents)
             if inner is None:

@@ -60,7 +60,7 @@ class SingleRecord:
         """A list of one must read as it did when it was longer, and not take the page's title for its name."""
         page, layout, h1 = self._page, self._page.layout, self._h1
         labels = (page.labelled(field) for field in self._shape.fields if role_of(field) not in COMMON_ROLES)
-        anchors = self._anchors or [place.box for place in labels if place and place.box]
+        anchors = self._anchors or [place.box or self._box_with(place.text) for place in labels if place]
         if h1 is None or not anchors or not has_role(self._shape.fields, "name"):
             return {}
         title = words(layout.text_of(h1))
@@ -73,6 +73,10 @@ class SingleRecord:
             if columns.titles and columns.titles[0].marked and fault(self._shape, [row]) is None:
                 break
         return {} if fault(self._shape, [row]) or self._product.is_identified else row
+
+    def _box_with(self, text: str) -> Box:
+        """A value such as that in "Location: Oslo" has no element of its own."""
+        return next((piece.box for piece in self._page.pieces if text in piece.text), self._page.tops[0])
 
     def _row(self, shape: Field) -> Record:
         stated = self._stated(shape)

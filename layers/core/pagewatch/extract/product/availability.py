@@ -32,7 +32,7 @@ _VARIANT = re.compile(
     re.IGNORECASE,
 )
 # Of a tab or a slide, this says only that another is chosen, so the model does not call it disabled.
-_INACTIVE_CLASS = controls.class_with("inactive")
+_INACTIVE = controls.class_with("inactive")
 _BADGE = re.compile(r"badge|sticker|ribbon|flag|(?:product|sold-?out|sale)[-_]+(?:label|tag)", re.IGNORECASE)
 _SALE = re.compile(
     r"(?:on )?sale!?|new|promo\w*|soldes?|(?:im )?angebot|(?:en |in )?off?erta|aanbieding", re.IGNORECASE
@@ -194,11 +194,17 @@ def _is_about_the_product(focus: Focus, run: TextRun) -> bool:
     return not of_variant and not focus.is_elsewhere(run.box)
 
 
+def _is_turned_off(box: Box) -> bool:
+    return bool(
+        box.element.flags & flags.UNUSABLE or controls.ignores_clicks(box.attributes) or _INACTIVE.search(box.classes)
+    )
+
+
 def _is_usable(focus: Focus, button: Box) -> bool:
     label = focus.layout.text_of(button) or button.get("value")
     # A wrapper that holds nothing but the button may be what turns it off.
     wrappers = (box for box in button.lineage(3) if box.end - box.start == button.end - button.start)
-    if any(box.element.flags & flags.UNUSABLE or _INACTIVE_CLASS.search(box.classes) for box in wrappers):
+    if any(map(_is_turned_off, wrappers)):
         return False
     return in_stock(label) is not False or says_buy(label)
 

@@ -8,6 +8,8 @@ from functools import cached_property
 from pagewatch.extract.pages.layout import Box, TextRun
 from pagewatch.extract.pages.source import PageSource
 from pagewatch.extract.records.roles import is_action
+from pagewatch.extract.records.surroundings import is_called_a_side
+from pagewatch.page.html import flags
 from pagewatch.page.offers import likeness
 from pagewatch.values.stock import says_buy
 
@@ -37,8 +39,6 @@ _ENOUGH_FOR_A_TITLE = 0.6
 _H1 = 0.6
 _OTHER_HEADING = 0.15
 _LINK = -0.3
-# Of two `h1` elements that fit equally well, the longer is the product's. Each character adds this, up to 40 of them.
-_PER_CHARACTER = 0.0025
 
 # Lengths in characters, and limits on the candidates that are weighed.
 _MAX_TITLE = 300
@@ -81,7 +81,7 @@ class Focus:
             return 0
         if any(2 * (amount.end - amount.start) > len(text) for amount in self.layout.amounts_in(box.start, box.end)):
             return 0  # Some shops put the price in a heading, to make it large.
-        prominence = _H1 + _PER_CHARACTER * min(len(text), 40) if box.tag == "h1" else _OTHER_HEADING * box.is_heading
+        prominence = _H1 if box.tag == "h1" else _OTHER_HEADING * box.is_heading
         return fit + prominence + _LINK * bool(links)
 
     @cached_property
@@ -120,10 +120,10 @@ class Focus:
         column = next((around for around in box.lineage(_LEVELS) if around.parent in self.content.box_set), None)
         if column is None or self.title is None or not 0 <= self.steps(box.start) <= _COLUMN_REACH:
             return False
-        return (column.tag == "aside" or "sidebar" in column.names) and not self.shows_products(column)
+        return (column.tag == "aside" or is_called_a_side(column)) and not self.shows_products(column)
 
     def _is_about_others(self, box: Box) -> bool:
-        if _OVERLAYS.search(box.names) or (box.tag == "header" and self.steps(box.end) <= 0):
+        if _OVERLAYS.search(box.names) or (box.element.flags & flags.MASTHEAD and self.steps(box.end) <= 0):
             return True
         if _PRODUCT_ROWS.search(box.names):
             return self.shows_products(box) or any(map(self.shows_products, box.children[:3]))

@@ -48,7 +48,6 @@ _ALONE_IN_ITS_ELEMENT = 1.5
 _EMPHASISED = 0.5
 _REPEATED_IN_SCRIPTS = 1.0
 _NAMED_AS_OTHER = -2.5
-_IN_A_LINK = -2.0
 _WITHOUT_CURRENCY = -1.0
 
 # What the words around it say.
@@ -62,7 +61,6 @@ _IN_A_LONG_LINE = -1.0
 # Whether it is the price before a sale. Amounts are beside each other within `_NEIGHBOURS` runs of text.
 _STRUCK_OUT = -6.0
 _FORMER_BESIDE_A_LOWER = -4.0
-_FORMER_BUT_ALONE = -0.5
 _JUST_BEFORE_A_LOWER = -1.0
 _NEIGHBOURS = 6
 
@@ -187,7 +185,6 @@ def _for_markup(focus: Focus, shown: Shown) -> float:
         + _ALONE_IN_ITS_ELEMENT * (box.end - box.start <= amount.end - amount.start + 3)
         + _EMPHASISED * (box.is_heading or box.tag in ("ins", "strong", "b"))
         + _NAMED_AS_OTHER * bool(_OTHER.search(own))
-        + _IN_A_LINK * any(around.tag == "a" for around in box.lineage(4))
         + _WITHOUT_CURRENCY * (not amount.sign)
     )
 
@@ -224,7 +221,7 @@ def _for_sale(focus: Focus, shown: Shown, others: list[Shown]) -> float:
         for other in beside
     )
     if focus.layout.is_former(shown.amount):
-        return _FORMER_BESIDE_A_LOWER if lower else _FORMER_BUT_ALONE
+        return _FORMER_BESIDE_A_LOWER * lower
     # Two bare prices side by side are the old and the new, even where only a style sheet strikes one out.
     adjacent = (other for other in beside if 0 <= other.amount.start - shown.amount.end <= 1 and not other.box.struck)
     return _JUST_BEFORE_A_LOWER * any(shown.value / 4 < other.value < shown.value for other in adjacent if lower)

@@ -57,8 +57,6 @@ _VERY_NEAR = 30
 
 # A code's doubt is its distance from the title, changed by these. The word "SKU" outranks any nearer label.
 _LABELLED_SKU = -500
-_VAGUE_AND_NOT_NEAR = 300
-_UNLABELLED = 10
 _UNLABELLED_DISTANCE_FACTOR = 3
 _MAX_CANDIDATES = 20
 
@@ -106,8 +104,7 @@ def _labelled(focus: Focus, stated: str | None) -> Iterator[_ShownCode]:
             # A part number may be the maker's, so the code in the page's data is preferred to it.
             doubtful = doubtful or (stated and label[0].lower().startswith("part"))
             if code and not doubtful and not _QUALIFIED.search(text, max(0, label.start() - 16), label.start()):
-                doubt = steps + _VAGUE_AND_NOT_NEAR * bool(label["vague"] and steps > _VERY_NEAR)
-                yield _ShownCode(doubt + _LABELLED_SKU * bool(label["exact"]), code, box)
+                yield _ShownCode(steps + _LABELLED_SKU * bool(label["exact"]), code, box)
 
 
 @lru_cache(maxsize=16_384)
@@ -137,9 +134,7 @@ def _marked(focus: Focus) -> Iterator[_ShownCode]:
             close = [around for around in box.lineage(2) if around.end - around.start < _MAX_MARKED_ELEMENT]
             names = " ".join(value or "" for around in close for value in around.attributes.values())
             if _MARKED.search(names) and "price" not in box.names.lower():
-                yield _ShownCode(
-                    _UNLABELLED + _UNLABELLED_DISTANCE_FACTOR * focus.distance(start), text[start:end], box
-                )
+                yield _ShownCode(_UNLABELLED_DISTANCE_FACTOR * focus.distance(start), text[start:end], box)
 
 
 def as_printed(focus: Focus, code: str) -> str:
