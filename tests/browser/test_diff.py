@@ -8,7 +8,8 @@ from tests.browser.driver import press, visit
 
 
 def show(page, server, site, *bodies):
-    visit(page, f"/jobs/{pages.watched(server, site, *(pages.html('Notices', body) for body in bodies))}")
+    versions = (pages.html("Notices", body) for body in bodies)
+    visit(page, f"/jobs/{pages.watched(server, site, *versions, rules_off=['no-word-changed'])}")
     return page.locator(".diff")
 
 

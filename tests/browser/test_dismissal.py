@@ -70,8 +70,7 @@ def test_a_whole_change_in_the_inbox_by_keyboard_and_its_undoing(page, server, s
 def test_one_edit_leaves_the_others_alerting_and_is_remembered(page, server, site):
     job = pages.watched(server, site, menu(), menu("Bruno", 2, fee=6))
     visit(page, f"/jobs/{job}")
-    press(line(page, "Lunch"), "Not a change")
-    expect(page.locator("#toast")).to_contain_text("Nothing was learnt: an amount of money")
+    expect(line(page, "Lunch").get_by_role("button")).to_have_count(0)
 
     press(line(page, "Guests"), "Not a change")
 
@@ -141,6 +140,16 @@ def test_it_is_not_offered_where_the_job_cannot_learn(page, server, site, given)
     visit(page, f"/jobs/{job}/{event['id']}?dismiss")
     expect(page.get_by_text("This cannot be marked as “Not a change”.")).to_be_visible()
     expect(button(page, "Not a change")).to_have_count(0)
+
+
+def test_it_is_not_offered_for_an_amount_and_a_link_to_one_says_why(page, server, site):
+    job = pages.watched(server, site, menu(), menu(fee=6))
+    [event] = server.watch("history", job_id=job)["events"]
+    for query in "", "?dismiss":
+        visit(page, f"/jobs/{job}/{event['id']}{query}")
+        expect(line(page, "Lunch")).to_be_visible()
+        expect(button(page, "Not a change")).to_have_count(0)
+    expect(page.locator(".dismissal")).to_contain_text("Nothing can be learnt. An amount of money")
 
 
 def test_the_inbox_offers_it_at_the_third_alert_from_one_place(page, server, site):

@@ -16,7 +16,9 @@ def lines_by_place(world, job):
     def lines(positions):
         return [event.rows[at].now or event.rows[at].was for at in positions]
 
-    return {place.description: lines(place.rows) for place in found.places}, lines(found.always_news)
+    return {place.description: lines(place.rows) for place in found.places}, [
+        row.now for row in event.rows if row.always_news
+    ]
 
 
 def test_a_line_that_was_replaced_has_both_its_rows_and_an_amount_has_no_place(world):

@@ -27,7 +27,7 @@ export function textDiff(given, { rowButton, wholeText } = {}) {
   return h("div", changes > CHANGES_WITHOUT_JUMPS && jumps(view, more, changes), view, more);
 }
 
-const isChange = ({ kind }) => ["added", "removed", "edited", "moved"].includes(kind);
+export const isChange = ({ kind }) => ["added", "removed", "edited", "moved"].includes(kind);
 const lineOf = (row) => row.now ?? row.was;
 const rowAttributes = (row) => ({ class: row.kind, tabindex: row.startsChange && -1 });
 

@@ -1,6 +1,7 @@
 // "Not a change": teaches a job that the places of a change, or of one edit, do not matter, and takes that back.
 
 import { assist, watch } from "./api.js";
+import { isChange } from "./diff.js";
 import { act, button, h, notice, reconcile, toast } from "./ui.js";
 import { count, listed } from "./wording.js";
 
@@ -8,9 +9,6 @@ const LABEL = "Not a change";
 const THE_REST = "The rest of the page still alerts.";
 const EVEN_THERE = "So does an amount of money, a document or a state such as “Sold out”, even there.";
 const WHOLE_SITE = "This applies to every page of the site.";
-const ALWAYS_NEWS =
-  "Nothing was learnt: an amount of money, a link to a document or a state alerts wherever it stands. " +
-  "To be rid of this one, ignore its part of the page under “Edit”.";
 const NO_PLACE = "Nothing was learnt from this edit. It is quiet already, or there is no place to know it by.";
 const NOTHING_LEFT = "Nothing was learnt, as this is all that is watched on the page.";
 
@@ -45,6 +43,8 @@ export async function alertOnChangesLike({ job_id: jobId, id }, refresh) {
   else toast(`“${LABEL}” has been undone for this already.`);
 }
 
+/** An amount of money, a link to a document or a state alerts wherever it stands. */
+export const hasLearnableEdit = ({ rows }) => rows?.some((row) => isChange(row) && !row.always_news) ?? true;
 const idsOf = (places) => places.map(({ id }) => id);
 const inWords = (places) => listed(places.map(({ description }) => description.replace(/^The/, "the")));
 const item = ({ description }, ...more) => h("li", h("span", { dir: "auto" }, description), ...more);
@@ -89,7 +89,7 @@ export class Dismissal {
   }
 
   rowButton(row) {
-    const node = button(LABEL, () => this.#toggle(row.position), "quiet");
+    const node = button(LABEL, () => this.#toggle(row.position));
     this.#rowButtons.set(row.position, node);
     this.#label(node, row.position);
     return node;
@@ -146,7 +146,7 @@ export class Dismissal {
     if (this.#areLearnt(this.#placesOf(position))) return this.#takeBack(this.#placesOf(position));
     await this.#find();
     const places = this.#placesOf(position);
-    if (!places.length) return toast(this.#found.always_news.includes(position) ? ALWAYS_NEWS : NO_PLACE, "bad");
+    if (!places.length) return toast(NO_PLACE, "bad");
     await this.#dismiss(idsOf(places)).catch((error) => {
       throw error.code === "place_not_found" ? new Error(NOTHING_LEFT) : error;
     });
@@ -164,7 +164,7 @@ export class Dismissal {
     const pressed = [...this.#rowButtons.values()].find((node) => node.ariaBusy);
     const top = pressed?.getBoundingClientRect().top;
     reconcile(this.#words, [[own, left.length, this.#note, this.#proposed]], () => this.#wordsView(own, left));
-    this.#whole.hidden = own.length > 0 && !left.length;
+    this.#whole.hidden = own.length ? !left.length : !hasLearnableEdit(this.#event);
     this.#whole.classList.toggle("primary", Boolean(this.#proposed));
     this.#undo.hidden = !own.length;
     this.#keep.hidden = !this.#proposed;

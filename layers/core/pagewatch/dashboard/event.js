@@ -3,7 +3,7 @@
 import { assist, watch } from "./api.js";
 import { fieldChanges, ignoredView } from "./content.js";
 import { textDiff } from "./diff.js";
-import { alertOnChangesLike, Dismissal } from "./dismissal.js";
+import { alertOnChangesLike, Dismissal, hasLearnableEdit } from "./dismissal.js";
 import { plainWords } from "./messages.js";
 import { act, badge, button, fill, h, link, loadModule, notice, outsideLink, toast, when } from "./ui.js";
 import { aboutType, address, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
@@ -79,7 +79,8 @@ export function changeView(change, { jobId, after, rowButton, ignoreField }) {
 function body(event, { job, refresh, footer, asks }) {
   const { job_id: jobId, judgment, before, after, rules } = event;
   const compare = (fields) => `#/jobs/${jobId}/compare?${new URLSearchParams(fields)}`;
-  const dismissal = event.can_be_dismissed && new Dismissal(event, { job, refresh, asks });
+  const isOffered = event.can_be_dismissed && (asks || hasLearnableEdit(event));
+  const dismissal = isOffered && new Dismissal(event, { job, refresh, asks });
   // A change that a rule kept quiet is between other texts than the ones that the job watches.
   const tools = rules ? {} : { after, ...editTools(event, dismissal, refresh) };
   const hasNote = event.diff && event.note && !(dismissal && event.repeats);
@@ -121,7 +122,7 @@ function body(event, { job, refresh, footer, asks }) {
 function editTools(event, dismissal, refresh) {
   const rowButton = (row) => {
     const versions = event.pages ? event.pages.find(({ url }) => url === row.ofPage) : event;
-    return versions?.before && versions.after && dismissal.rowButton(row);
+    return !row.always_news && versions?.before && versions.after && dismissal.rowButton(row);
   };
   const ignoreField = async (field) => (await loadModule("ignore-field")).offerToIgnoreField(event, field, refresh);
   return { rowButton: dismissal ? rowButton : undefined, ignoreField: event.changed && !event.pages && ignoreField };

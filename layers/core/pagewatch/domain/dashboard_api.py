@@ -64,7 +64,6 @@ class PlacesOfChange(Struct):
     places: list[PlaceInDiff] = Field(
         description="Those that an alert can teach or, for a quiet change, the learnt ones that kept it quiet."
     )
-    always_news: list[int] = Field(description="The rows that change an amount, a link to a document or a state.")
 
 
 class Gap(Struct):
@@ -85,6 +84,7 @@ class DiffRow(Struct):
         None, description="Where each changed run of words starts and ends in `was`, then in `now`, in UTF-16 units."
     )
     after_blank: bool | None = None
+    always_news: bool | None = Field(None, description="It changes an amount, a link to a document or a state.")
     gap: Gap | None = None
     page: str | None = Field(None, description="In a site's diff, the page that the next rows are of.")
 

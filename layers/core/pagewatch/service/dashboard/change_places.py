@@ -35,7 +35,6 @@ def places_of_change(engine: Engine, request: ChangeOfJob) -> PlacesOfChange:
     job, entry = engine.job(request.job_id), history_entry(engine, request.job_id, request.event_id)
     rows = _Rows(whole_event(engine.blobs, entry))
     places: dict[str, PlaceInDiff] = {}
-    always_news: list[int] = []
     for page, verdict in _verdicts(engine, job, entry):
         if entry.event.changed:
             news = verdict.news
@@ -45,8 +44,7 @@ def places_of_change(engine: Engine, request: ChangeOfJob) -> PlacesOfChange:
         for lesson in lessons:
             place = PlaceInDiff(id=lesson.place.id, description=lesson.place.description, rows=[])
             places.setdefault(place.id, place).rows.extend(rows.showing(page, lesson.edits))
-        always_news += rows.showing(page, [edit for edit in verdict.news if edit.is_always_news])
-    return without_echoes(PlacesOfChange(places=list(places.values()), always_news=always_news), job.settings.url)
+    return without_echoes(PlacesOfChange(places=list(places.values())), job.settings.url)
 
 
 class _Rows:

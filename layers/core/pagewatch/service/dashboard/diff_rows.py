@@ -14,6 +14,8 @@ from pagewatch.domain.dismissal import can_be_dismissed
 from pagewatch.domain.event import EventDiff
 from pagewatch.domain.truncate import json_size
 from pagewatch.domain.watch_api import Compare, Comparison, History, HistoryEvent
+from pagewatch.edits.edit import split_into_edits
+from pagewatch.edits.judge import MAX_EDITS
 from pagewatch.engine import Engine
 from pagewatch.service.jobs import job_history
 
@@ -34,7 +36,9 @@ def drawn_history(engine: Engine, request: History) -> DrawnHistory:
         fits = size <= room or request.limit == 1
         room -= size if fits else 0
         is_offered = can_be_dismissed(job, event, event.before)
-        events.append(DrawnEvent.model_construct(**_with_rows(event, paired=fits), can_be_dismissed=is_offered))
+        events.append(
+            DrawnEvent.model_construct(**_with_rows(event, paired=fits, judged=is_offered), can_be_dismissed=is_offered)
+        )
     return DrawnHistory(events=events, next_cursor=answer.next_cursor)
 
 
@@ -43,29 +47,32 @@ def drawn_comparison(engine: Engine, request: Compare) -> DrawnComparison:
     return DrawnComparison.model_construct(**_with_rows(comparison, paired=True))
 
 
-def _with_rows(change: HistoryEvent | Comparison, *, paired: bool) -> dict[str, Any]:
+def _with_rows(change: HistoryEvent | Comparison, *, paired: bool, judged: bool = False) -> dict[str, Any]:
     """The change's fields, with rows in place of its diff's text. A change of fields needs none."""
     if not change.diff or change.changes:
         return dict(change)
     fields: dict[str, Any] = dict(change) | {"diff": EventDiff(text="")}
     if paired:
         fields["rows"], room = [], _MAX_ROW_BYTES
-        for row in diff_rows(change.diff.text):
+        for row in diff_rows(change.diff.text, judged=judged):
             if (room := room - json_size(row)) < 0:
                 return fields | {"truncated": True}
             fields["rows"].append(row)
     return fields
 
 
-def diff_rows(diff_text: str) -> Iterator[DiffRow]:
+def diff_rows(diff_text: str, *, judged: bool = False) -> Iterator[DiffRow]:
+    """With `judged`, the rows that no dismissal could make quiet say so."""
     first, *pages = _PAGE.split(diff_text)
-    yield from _rows_of_page(pair_unified(first))
+    yield from _rows_of_page(pair_unified(first), judged)
     for url, text in zip(pages[::2], pages[1::2], strict=True):
         yield DiffRow(kind="page", page=url)
-        yield from _rows_of_page(pair_unified(text))
+        yield from _rows_of_page(pair_unified(text), judged)
 
 
-def _rows_of_page(pairing: Pairing) -> Iterator[DiffRow]:
+def _rows_of_page(pairing: Pairing, judged: bool) -> Iterator[DiffRow]:
+    news = [edit for edit in split_into_edits(pairing)[:MAX_EDITS] if edit.is_always_news] if judged else []
+    old_news, new_news = {edit.old for edit in news} - {None}, {edit.new for edit in news} - {None}
     gaps = list(zip(_skipped(pairing.old), _skipped(pairing.new), strict=True))[::-1]
     for row in pairing.rows():
         side, lines, at = (0, pairing.old, row.old or 0) if row.new is None else (1, pairing.new, row.new)
@@ -73,17 +80,18 @@ def _rows_of_page(pairing: Pairing) -> Iterator[DiffRow]:
             gap = gaps.pop()[1]
             following = "".join(pairing.new[gap.stop : gap.stop + 1])
             yield DiffRow(kind="gap", gap=Gap(start=gap.start, end=gap.stop, next=following))
-        yield from _drawn(row, after_blank=(at > 0 and not lines[at - 1]) or None)
+        is_news = row.old in old_news or row.new in new_news
+        yield from _drawn(row, after_blank=(at > 0 and not lines[at - 1]) or None, always_news=is_news or None)
 
 
-def _drawn(row: Row, after_blank: bool | None) -> Iterator[DiffRow]:
+def _drawn(row: Row, after_blank: bool | None, always_news: bool | None) -> Iterator[DiffRow]:
     was = row.old_line if row.kind in ("removed", "edited") else None
-    fields: dict[str, Any] = {"old": row.old, "new": row.new, "after_blank": after_blank}
+    fields: dict[str, Any] = {"old": row.old, "new": row.new, "after_blank": after_blank, "always_news": always_news}
     if row.kind != "edited":
         yield DiffRow(kind=row.kind, was=was, now=row.new_line or None, **fields)
     elif len(cells(row.old_line)) != len(cells(row.new_line)):  # These cannot be drawn as one row.
         yield DiffRow(kind="removed", was=was, **fields)
-        yield DiffRow(kind="added", now=row.new_line, old=row.old, new=row.new)
+        yield DiffRow(kind="added", now=row.new_line, old=row.old, new=row.new, always_news=always_news)
     else:
         old, new = _utf16_offsets(row.old_line), _utf16_offsets(row.new_line)
         spans = [(old[a], old[b], new[c], new[d]) for a, b, c, d, _ in row.spans]
