@@ -113,7 +113,7 @@ class ScheduledChecks:
     """The engine and scheduler of `serve`, in this process, on a clock that moves one interval for each round."""
 
     def __init__(self, engine, urls, hours, settings):
-        self._hours, self._skipped, self.cpu = hours, 0, 0
+        self._hours, self._skipped, self.cpu, self._reports = hours, 0, 0, {}
         self._service = LocalService(
             replace(engine, clock=lambda: now() + self._skipped, dispatch=lambda dues: self._submit(dues))
         )
@@ -131,24 +131,29 @@ class ScheduledChecks:
         """Makes the next scheduled check of these sequences, and gives the reports. Any other sequence has ended."""
         for ended in self._live - set(numbers):
             self.ask("pause", job_id=self.jobs[ended])
-        self._live, results = set(numbers), {}
+        self._live, self._reports = set(numbers), {}
         self._skipped += self._hours * HOUR
         engine, scheduler = self._service.engine, self._service.scheduler
         started = _own_cpu()
         for due in list(engine.state.due(Job, engine.clock())):  # One at a time, as the peer makes them.
-            scheduler.submit([due], lambda due, result: results.update({due.job_id: result}))
+            self._submit([due])
             scheduler.wait()
         scheduler.run_due()  # Any sweep of old history is counted too.
         self.cpu += _own_cpu() - started
-        eventually(lambda: len(results) == len(numbers))
-        return [results[self.jobs[number]].check.report.plain() for number in numbers]
+        eventually(lambda: len(self._reports) == len(numbers))
+        return [self._reports[self.jobs[number]].plain() for number in numbers]
 
     def _create(self, url, settings):
         """A batch is checked by the scheduler from the start, so a first capture that fails is no error here."""
         return self.ask("create", urls=[url], interval_seconds=self._hours * 3600, **settings)["jobs"][0]["id"]
 
     def _submit(self, dues):
-        self._service.scheduler.submit(dues)
+        self._service.scheduler.submit(dues, self._note)
+
+    def _note(self, due, result):
+        """A check that turns out to need a browser has no report, and is submitted again."""
+        if result.check:
+            self._reports[due.job_id] = result.check.report
 
 
 def _own_cpu():
