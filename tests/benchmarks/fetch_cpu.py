@@ -32,7 +32,8 @@ NGINX = """
 daemon off; master_process off; pid nginx.pid; error_log stderr;
 events {}
 http {
-    access_log off; client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
+    access_log off;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .; uwsgi_temp_path .; scgi_temp_path .;
     server {
         listen 127.0.0.1:8080; listen 127.0.0.1:8441 ssl; listen 127.0.0.1:8442 ssl http2;
         ssl_protocols TLSv1.2 TLSv1.3; ssl_certificate site.pem; ssl_certificate_key site.pem;
@@ -59,8 +60,10 @@ import os, pycurl
 curl = pycurl.Curl()
 curl.setopt(curl.CAINFO, os.environ["SSL_CERT_FILE"])
 curl.unsetopt(curl.CAPATH)
-for option, value in {curl.FORBID_REUSE: 1, curl.DNS_CACHE_TIMEOUT: 0, curl.ACCEPT_ENCODING: "", curl.PROXY: ""}.items():
-    curl.setopt(option, value)
+curl.setopt(curl.FORBID_REUSE, 1)
+curl.setopt(curl.DNS_CACHE_TIMEOUT, 0)
+curl.setopt(curl.ACCEPT_ENCODING, "")
+curl.setopt(curl.PROXY, "")
 def fetch(url):
     curl.setopt(curl.URL, url)
     return curl.perform_rb()

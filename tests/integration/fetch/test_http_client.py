@@ -6,6 +6,7 @@ import ssl
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import ip_network
 
+import httpx
 import pytest
 import trustme
 
@@ -387,3 +388,24 @@ def test_a_body_never_goes_to_another_origin(web, site, status):
 def test_an_error_carries_the_start_of_its_body_as_plain_text(web, site, body, headers, excerpt):
     url = site.put("/", Reply(body, 503, headers)) + "?token=s3cr3t-value"
     assert failure_of(web, url, headers=(("Authorization", "Bearer hunter2"),)).excerpt == excerpt
+
+
+def test_the_requests_of_a_program_that_embeds_pagewatch_stay_logged(web, site, caplog):
+    with caplog.at_level(logging.INFO):
+        web.fetch(PageRequest(site.put("/ours", "page")), 5)
+        httpx.get(site.put("/theirs", "page"), trust_env=False)
+    assert ("/ours" in caplog.text, "/theirs" in caplog.text) == (False, True)
+
+
+def test_a_netrc_file_is_ignored(web, site, tmp_path, monkeypatch):
+    (tmp_path / ".netrc").write_text("default login me password hunter2")
+    monkeypatch.setenv("HOME", str(tmp_path))
+    monkeypatch.setenv("NETRC", str(tmp_path / ".netrc"))
+    web.fetch(PageRequest(site.put("/", "page")), 5)
+    assert "authorization" not in site.requests[0].headers
+
+
+def test_of_two_locations_the_first_is_followed(web, site):
+    first = site.put("/first", "page").encode()
+    with raw_server(b"HTTP/1.1 302 \r\nLocation: %s\r\nLocation: http://[oops/\r\n\r\n" % first) as port:
+        assert web.fetch(PageRequest(f"http://site.test:{port}/"), 5).body == b"page"

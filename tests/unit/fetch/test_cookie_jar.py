@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from pagewatch.fetch.http import cookie_jar
 from pagewatch.fetch.http.cookie_jar import MAX_SAVED_CHARS, CookieJar
 from pagewatch.fetch.urls import origin_of, parse_url
 
@@ -79,3 +80,34 @@ _PIECES = ["a", "=", ";", "Domain", "Path", "Expires", "Max-Age", ".", "/", "-1"
 def test_whatever_a_site_sets_is_saved_and_read_back(set_cookies):
     text = saved(*set_cookies)
     assert CookieJar(text).save("") == text
+
+
+@pytest.mark.parametrize(
+    ("host", "domain", "kept_for"),
+    [
+        ("www.trust.nhs.uk", "nhs.uk", None),
+        ("www.impots.gouv.fr", "gouv.fr", None),
+        ("me.github.io", "github.io", None),
+        ("me.github.io.", "github.io.", None),
+        ("shop.xn--55qx5d.cn", "xn--55qx5d.cn", None),
+        ("bucket.s3.amazonaws.com", "amazonaws.com", None),
+        ("10.1.2.3", "2.3", None),
+        ("github.io", "github.io", "github.io"),
+        ("intranet", "intranet", "intranet"),
+        ("docs.me.github.io", "me.github.io", ".me.github.io"),
+        ("www.gov.si", "gov.si", ".gov.si"),
+        ("www.net.hr", "net.hr", ".net.hr"),
+        ("wiki.corp.internal", "corp.internal", ".corp.internal"),
+    ],
+)
+def test_a_cookie_is_refused_for_a_public_suffix(host, domain, kept_for):
+    jar = CookieJar(saved(f"a=1; Domain={domain}", url=f"https://{host}/"))
+    assert [cookie.domain for cookie in jar] == ([kept_for] if kept_for else [])
+
+
+def test_the_suffix_list_is_read_only_for_a_cookie_that_names_a_domain(monkeypatch):
+    monkeypatch.setattr(cookie_jar, "_public_suffixes", lambda: pytest.fail("The list was read."))
+    assert saved("a=1; Path=/")
+    stored = '["owner",["sid","1",".shop.co.uk","/",true,null],["b","2",".github.io","/",false,99999999999]]'
+    assert CookieJar(stored, "owner").header(*place(HOME), "") == "sid=1"
+    assert CookieJar(stored, "owner").save("") == stored

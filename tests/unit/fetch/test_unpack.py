@@ -1,4 +1,5 @@
 import gzip
+import random
 import tracemalloc
 import zlib
 
@@ -51,3 +52,11 @@ def test_streams_in_a_row_all_count_and_trailing_bytes_do_not(coding, pack):
 @pytest.mark.parametrize("coding", ["", "identity", "UTF-8", "none"])
 def test_a_coding_that_is_none_is_passed_over(coding):
     assert unpack(b"page", coding) == b"page"
+
+
+@pytest.mark.parametrize(("coding", "pack"), PACKERS[:3])
+@pytest.mark.parametrize("size", [2**20 - 1, 2**20, 2**20 + 1, 2**21 + 5])
+def test_a_page_that_takes_several_steps_comes_whole(coding, pack, size):
+    for page in (bytes(size), random.Random(1).randbytes(size // 2 + 1).hex().encode()[:size]):
+        assert unpack(pack(page) + b"\n", coding) == unpack(pack(page), coding) == page
+        assert unpack(gzip.compress(page, 1) * 2, "gzip") == page * 2

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 import socket
 import threading
@@ -10,6 +11,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from functools import lru_cache
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from queue import Empty, SimpleQueue
 
 from pagewatch.errors import AddressRefused, SiteFailed, SiteTimedOut
 
@@ -17,6 +19,9 @@ Address = IPv4Address | IPv6Address
 Network = IPv4Network | IPv6Network
 Resolver = Callable[[str], Sequence[str]]
 """Takes a host name and returns its addresses. Raises OSError if it has none."""
+_Inbox = SimpleQueue[tuple[str, Future[Sequence[str]]]]
+
+_IDLE_THREAD_SECONDS = 90
 
 # The ranges are listed here because `ipaddress.is_global` admits several, and differs between releases.
 _NOT_PUBLIC = tuple(
@@ -72,6 +77,7 @@ class Guard:
         self._resolver = resolver
         self._admits = lru_cache(maxsize=4096)(self._is_admitted)
         self._lookups: dict[str, tuple[float, Future[Sequence[str]]]] = {}
+        self._idle_threads: list[_Inbox] = []
         self._lock = threading.Lock()
 
     def addresses(self, host: str, timeout: float, *, since_first_asked: bool = False) -> list[str]:
@@ -114,9 +120,7 @@ class Guard:
         with self._lock:
             if host not in self._lookups:
                 answer: Future[Sequence[str]] = Future()
-                threading.Thread(
-                    target=self._run_resolver, args=(host, answer), name="pagewatch-dns", daemon=True
-                ).start()
+                (self._idle_threads.pop() if self._idle_threads else self._start_thread()).put((host, answer))
                 self._lookups[host] = time.monotonic(), answer
             asked_at, answer = self._lookups[host]
         try:
@@ -127,13 +131,27 @@ class Guard:
             raise SiteFailed(f"The name {host} does not resolve. Check its spelling.", code="dns_failed")
         return found
 
-    def _run_resolver(self, host: str, answer: Future[Sequence[str]]) -> None:
-        found: Sequence[str] = ()
-        try:
-            found = self._resolver(host)
-        except OSError:
-            pass
-        finally:
+    def _start_thread(self) -> _Inbox:
+        """An executor's threads would keep the process from ending until a hanging look-up had returned."""
+        inbox: _Inbox = SimpleQueue()
+        threading.Thread(target=self._serve, args=(inbox,), name="pagewatch-dns", daemon=True).start()
+        return inbox
+
+    def _serve(self, inbox: _Inbox) -> None:
+        """A thread waits a while for another name, since starting one costs a tenth of a plain fetch."""
+        while True:
+            try:
+                host, answer = inbox.get(timeout=_IDLE_THREAD_SECONDS)
+            except Empty:
+                with self._lock:
+                    if inbox in self._idle_threads:
+                        self._idle_threads.remove(inbox)
+                        return
+                continue
+            found: Sequence[str] = ()
+            with contextlib.suppress(Exception):  # However the resolver fails, the name has no addresses.
+                found = self._resolver(host)
             with self._lock:
                 del self._lookups[host]
+                self._idle_threads.append(inbox)
             answer.set_result(found)

@@ -1,12 +1,17 @@
-"""Open a TCP connection to a site, directly or through a proxy, at an address that the guard admits."""
+"""Open a TCP connection to a site, directly or through a proxy, at an address that the guard admits.
+
+The browser's gate needs the bare socket, and httpx's proxy support would give the proxy a name that no one has checked.
+"""
 
 from __future__ import annotations
 
 import socket
 
+import httpx
+
 from pagewatch.errors import SiteFailed, SiteTimedOut
 from pagewatch.fetch.guard import Guard
-from pagewatch.fetch.http.messages import MAX_HEAD_BYTES, encode_request
+from pagewatch.fetch.http.http1 import MAX_HEAD_BYTES, encode_head
 from pagewatch.fetch.http.proxies import Proxy
 from pagewatch.fetch.http.sockets import (
     ConnectionBroken,
@@ -85,7 +90,8 @@ class Connector:
         authority = host_and_port(target, port)
         stream = Stream(self.connect_to_proxy(proxy, deadline), _subject(proxy), deadline)
         try:
-            stream.write(encode_request("CONNECT", authority, {"Host": authority, **proxy.headers}, None))
+            fields = httpx.Headers({"Host": authority, **proxy.headers}).raw
+            stream.write(encode_head("CONNECT", authority.encode(), fields))
             _check_tunnel(proxy, _read_tunnel_status(stream), authority)
         except ConnectionBroken:
             stream.sock.close()

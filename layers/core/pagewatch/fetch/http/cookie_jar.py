@@ -9,10 +9,14 @@ import json
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
-from pagewatch.fetch.http.messages import parse_http_date
+from pagewatch.fetch.http.response import parse_http_date
 from pagewatch.fetch.urls import Origin
+
+if TYPE_CHECKING:
+    from publicsuffixlist import PublicSuffixList
 
 MAX_SAVED_CHARS = 8000
 """Few servers accept a longer Cookie header."""
@@ -21,8 +25,6 @@ _MAX_COOKIE_CHARS = 4096  # The limit in browsers, for the name and value togeth
 _MAX_COOKIES = 180  # Browsers' limit for one site.
 _MAX_AGE = re.compile(r"-?[0-9]{1,18}")
 _CONTROL = re.compile(r"[\x00-\x08\x0a-\x1f\x7f]")
-# Registries such as com, co.uk and com.au, for which no site may set a cookie.
-_REGISTRY = re.compile(r"[^.]*|(?:ac|co|com|edu|go|gov|ne|net|or|org)\.[a-z]{2}")
 _IP_ADDRESS = re.compile(r"[0-9.]+|.*:.*")
 
 
@@ -59,6 +61,9 @@ class CookieJar:
 
     def __iter__(self) -> Iterator[Cookie]:
         return iter(self._cookies.values())
+
+    def __len__(self) -> int:
+        return len(self._cookies)
 
     def receive(self, set_cookies: Iterable[str], origin: Origin, path: str) -> None:
         for line in set_cookies:
@@ -127,9 +132,23 @@ def _parse(line: str, origin: Origin, request_path: str) -> Cookie | None:
 
 
 def _domain(declared: str, host: str) -> str | None:
-    if not declared or _IP_ADDRESS.fullmatch(host) or _REGISTRY.fullmatch(declared):
-        return host if declared in ("", host) else None
-    return f".{declared}" if f".{host}".endswith(f".{declared}") else None
+    """No site may set a cookie for a public suffix, such as co.uk or github.io, or for a domain beyond its own one."""
+    if not declared:
+        return host
+    if not f".{host}".endswith(f".{declared}"):
+        return None
+    site = None if _IP_ADDRESS.fullmatch(host) else _public_suffixes().privatesuffix(host)
+    if site and f".{declared.removesuffix('.')}".endswith(f".{site}"):
+        return f".{declared}"
+    return host if declared == host else None
+
+
+@cache
+def _public_suffixes() -> PublicSuffixList:
+    """Reading the list takes about 30 ms, so that waits for the first cookie that names a domain."""
+    from publicsuffixlist import PublicSuffixList
+
+    return PublicSuffixList()
 
 
 def _expiry(attributes: dict[str, str]) -> int | None:

@@ -15,19 +15,17 @@ from pagewatch.fetch.http.connector import Connector
 from pagewatch.fetch.http.page_fetch import PageFetch, discard_body
 from pagewatch.fetch.http.proxies import Proxies
 from pagewatch.fetch.http.request_chain import Hop, RequestChain
+from pagewatch.fetch.http.sender import Sender
 from pagewatch.fetch.http.sockets import Dialler, dial
 from pagewatch.fetch.http.status_errors import retry_after
-from pagewatch.fetch.http.transport import Transport
+from pagewatch.fetch.http.transport import GuardedTransport
 from pagewatch.fetch.urls import host_and_port, origin_of, parse_url
 
 LOOK_UP_SECONDS = 3
 
 
 class HttpClient:
-    """A `Fetcher` and a `WebhookPoster`. Make one for the process, as it keeps connections open.
-
-    It does not use `httpx.Client`, which would log URLs, share one cookie jar between jobs and obey proxy variables.
-    """
+    """A `Fetcher` and a `WebhookPoster`. Make one for the process, as it keeps connections open."""
 
     def __init__(
         self,
@@ -40,7 +38,7 @@ class HttpClient:
         self._guard = Guard(allow_networks, resolver)
         self._proxies = proxies or Proxies()
         self._connector = Connector(self._guard, dialler)
-        self._transport = Transport(self._connector)
+        self._sender = Sender(GuardedTransport(self._connector))
 
     def check_address(self, url: str) -> None:
         """Refuse a URL that cannot work. A name that does not resolve passes, as each connection is checked again."""
@@ -59,7 +57,7 @@ class HttpClient:
     def fetch(self, request: PageRequest, timeout: float, reserve: ReserveMemory = no_memory_limit) -> Document:
         """`timeout` covers name look-ups, redirects, frames and the whole body."""
         chain = RequestChain(request, self._proxies.find(request.proxy), time.monotonic() + timeout)
-        return PageFetch(self._transport, chain, request, reserve).run()
+        return PageFetch(self._sender, chain, request, reserve).run()
 
     def post(self, url: str, body: bytes, headers: Mapping[str, str], timeout: float) -> WebhookResponse:
         """Any status is an answer, and a redirect is not followed."""
@@ -69,7 +67,7 @@ class HttpClient:
             # A delivery that fails in this way is tried again, so the alert outlasts a slip in the configuration.
             raise SiteFailed(error.message, code="proxy_failed") from None
         chain = RequestChain(PageRequest(url, tuple(headers.items())), proxy, time.monotonic() + timeout)
-        with self._transport.send(chain.request(Hop(chain.first.url, "POST", body), {})) as response:
+        with self._sender.send(chain.request(Hop(chain.first.url, "POST", body), {})) as response:
             discard_body(response)
         return WebhookResponse(response.status, retry_after(response.headers))
 
@@ -83,4 +81,4 @@ class HttpClient:
         return self._connector.connect(host, port, time.monotonic() + timeout, route)
 
     def close(self) -> None:
-        self._transport.close()
+        self._sender.close()

@@ -11,12 +11,12 @@ from pagewatch.domain.document import Document, PageRequest
 from pagewatch.errors import PagewatchError, SiteFailed
 from pagewatch.fetch.fetcher import ReserveMemory
 from pagewatch.fetch.http.frames import with_frames
-from pagewatch.fetch.http.messages import HttpResponse
 from pagewatch.fetch.http.packed_files import unpacked_file
 from pagewatch.fetch.http.refresh import Onward, onward_from
 from pagewatch.fetch.http.request_chain import Hop, RequestChain, next_hop
+from pagewatch.fetch.http.response import HttpResponse
+from pagewatch.fetch.http.sender import Sender
 from pagewatch.fetch.http.status_errors import status_error
-from pagewatch.fetch.http.transport import Transport
 from pagewatch.fetch.http.unpack import MAX_PAGE_BYTES, check_size, gather, unpack
 
 _REDIRECTS = (301, 302, 303, 307, 308)
@@ -35,8 +35,8 @@ class _Answer(NamedTuple):
 
 
 class PageFetch:
-    def __init__(self, transport: Transport, chain: RequestChain, request: PageRequest, reserve: ReserveMemory) -> None:
-        self._transport = transport
+    def __init__(self, sender: Sender, chain: RequestChain, request: PageRequest, reserve: ReserveMemory) -> None:
+        self._sender = sender
         self._chain = chain
         self._request = request
         self._reserve_total = reserve
@@ -52,7 +52,8 @@ class PageFetch:
         except PagewatchError as error:
             error.site_cookies = self._chain.site_cookies
             raise
-        return replace(document, site_cookies=self._chain.site_cookies)
+        cookies = self._chain.site_cookies
+        return replace(document, site_cookies=cookies) if cookies else document
 
     def _load_or_start_afresh(self) -> Document:
         """A saved cookie that the site refuses would otherwise be sent again at every check, and fail them all."""
@@ -105,7 +106,7 @@ class PageFetch:
             if self._request.guard and hop is not self._chain.first:
                 self._request.guard(str(hop.url))
             cookies = self._chain.cookies_for(hop.url)
-            with self._transport.send(self._chain.request(hop, validators)) as response:
+            with self._sender.send(self._chain.request(hop, validators)) as response:
                 self._chain.keep_cookies(hop, response)
                 if self._is_whole_page(response):
                     return _Answer(self._read(hop, response), hop, cookies, response.headers.get("refresh", ""))

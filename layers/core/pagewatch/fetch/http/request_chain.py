@@ -13,9 +13,9 @@ from pagewatch import __version__
 from pagewatch.domain.document import PageRequest
 from pagewatch.errors import AddressRefused, BadRequest, SiteFailed
 from pagewatch.fetch.http.cookie_jar import Cookie, CookieJar
-from pagewatch.fetch.http.messages import HttpResponse
 from pagewatch.fetch.http.proxies import Proxy, basic_auth
-from pagewatch.fetch.http.transport import HttpRequest
+from pagewatch.fetch.http.response import HttpResponse
+from pagewatch.fetch.http.transport import new_request
 from pagewatch.fetch.http.unpack import ACCEPT_ENCODING
 from pagewatch.fetch.urls import Origin, decode_url_header, join_url, origin_of, parse_url
 
@@ -66,7 +66,7 @@ class RequestChain:
         # Saved cookies belong to one sign-in. They must not override the cookies of a job that is given new ones.
         self._cookie_owner = hashlib.sha256(repr((home, sorted(self._private.items()), body)).encode()).hexdigest()[:12]
         self.jar = CookieJar(page.site_cookies, self._cookie_owner)
-        self.has_saved_cookies = any(self.jar)
+        self.has_saved_cookies = bool(self.jar)
 
     @property
     def site_cookies(self) -> str:
@@ -82,18 +82,18 @@ class RequestChain:
         previous, self.jar = self.site_cookies, CookieJar(saved, self._cookie_owner)
         return previous
 
-    def request(self, hop: Hop, extra_headers: dict[str, str]) -> HttpRequest:
+    def request(self, hop: Hop, extra_headers: dict[str, str]) -> httpx.Request:
         origin = origin_of(hop.url)
         private = self._private if origin in self._trusted else {}
         headers = {"Host": hop.url.netloc.decode(), **self._public, **private, **extra_headers}
         own_cookies = headers.pop("Cookie", "")
-        if cookies := self.jar.header(origin, _path_of(hop.url), own_cookies):
+        if cookies := self.jar.header(origin, _path_of(hop.url), own_cookies) if self.jar else own_cookies:
             headers["Cookie"] = cookies
         if hop.body:
             headers.setdefault("Content-Type", _content_type_of(hop.body))
         elif hop.method != self.first.method:
             headers.pop("Content-Type", None)
-        return HttpRequest(hop.method, hop.url, headers, hop.body, self._proxy, self._deadline)
+        return new_request(hop.method, hop.url, headers, hop.body, self._proxy, self._deadline)
 
     def keep_cookies(self, hop: Hop, response: HttpResponse) -> None:
         if response.set_cookies:
@@ -105,7 +105,7 @@ class RequestChain:
 
     def cookies_for(self, url: httpx.URL) -> str:
         """Those of the site's cookies that a request for `url` would be sent."""
-        return self.jar.header(origin_of(url), _path_of(url), "")
+        return self.jar.header(origin_of(url), _path_of(url), "") if self.jar else ""
 
     def after_redirect(self, hop: Hop, response: HttpResponse) -> Hop:
         try:

@@ -12,7 +12,7 @@ import httpx
 from pagewatch.domain.document import Document
 from pagewatch.domain.request import MASK
 from pagewatch.errors import PagewatchError, SiteFailed
-from pagewatch.fetch.http.messages import HttpResponse, parse_http_date
+from pagewatch.fetch.http.response import HttpResponse, parse_http_date
 from pagewatch.fetch.http.unpack import unpack_start
 
 MAX_RETRY_AFTER_SECONDS = 86_400

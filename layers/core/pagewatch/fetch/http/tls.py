@@ -8,7 +8,7 @@ import ssl
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Generic, TypeVar
@@ -36,7 +36,7 @@ _MAX_COMPLETED_CHAINS = 16  # Each has its own copy of the roots, which takes ab
 T = TypeVar("T")
 
 
-class _RecentSites(Generic[T]):
+class RecentSites(Generic[T]):
     """A value for each site. When there are too many, the site that was stored longest ago is forgotten."""
 
     def __init__(self) -> None:
@@ -67,19 +67,37 @@ class TlsConnection:
 class TlsClient:
     def __init__(self) -> None:
         self._lock = threading.Lock()
-        self._sessions = _RecentSites[tuple[ssl.SSLSession, float]]()
-        self._intermediates = _RecentSites[bytes]()
+        self._sessions = RecentSites[tuple[ssl.SSLSession, float]]()
+        self._intermediates = RecentSites[bytes]()
         self._context_with = lru_cache(_MAX_COMPLETED_CHAINS)(_new_context)
 
     def connect(
-        self, origin: Origin, open_socket: Callable[[], socket.socket], download: Download, deadline: float
+        self,
+        origin: Origin,
+        protocols: Sequence[str],
+        open_socket: Callable[[], socket.socket],
+        download: Download,
+        deadline: float,
     ) -> TlsConnection:
-        """If the server leaves out an intermediate certificate, it is downloaded and the handshake is repeated."""
+        """`protocols` are the versions of HTTP to offer, by their names in ALPN.
+
+        If the server leaves out an intermediate certificate, it is downloaded and the handshake is repeated.
+        """
 
         def shake_hands(context: ssl.SSLContext, session: ssl.SSLSession | None = None) -> ssl.SSLSocket:
             with open_socket() as plain:  # Wrapping takes the connection over, and leaves nothing to close.
                 plain.settimeout(time_left(origin.host, deadline))
-                return context.wrap_socket(plain, server_hostname=origin.host.rstrip("."), session=session)
+                with self._lock:  # Only a context takes the offer, and each socket copies it when it is wrapped.
+                    context.set_alpn_protocols(protocols)
+                    sock = context.wrap_socket(
+                        plain, server_hostname=origin.host.rstrip("."), session=session, do_handshake_on_connect=False
+                    )
+            try:
+                sock.do_handshake()
+            except BaseException:
+                sock.close()
+                raise
+            return sock
 
         try:
             try:
@@ -142,7 +160,6 @@ def _new_context(intermediates: bytes = b"") -> ssl.SSLContext:
     """`ssl.create_default_context` is not used, since from Python 3.13 it refuses authorities that browsers accept."""
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
     context.set_ciphers(_CIPHERS)
-    context.set_alpn_protocols(["http/1.1"])
     file, folder = os.environ.get("SSL_CERT_FILE") or None, os.environ.get("SSL_CERT_DIR") or None
     try:
         context.load_verify_locations(file or (None if folder else certifi.where()), folder)

@@ -39,10 +39,18 @@ _HANDSHAKE_FAULTS = {
 }
 
 
+class VersionRefused(SiteFailed):
+    """The server speaks none of the versions of HTTP that the handshake offered."""
+
+    code = "tls_failed"
+
+
 def tls_failure(host: str, error: OSError) -> SiteFailed:
     if isinstance(error, ssl.SSLCertVerificationError):
         fault = _CERTIFICATE_FAULTS.get(error.verify_code, f"is not valid: {error.verify_message.rstrip('.')}.")
         return SiteFailed(f"The certificate of {host} {fault}", code="tls_failed")
+    if "no application protocol" in str(error):  # Python 3.11 has no reason code for this alert.
+        return VersionRefused(f"The TLS handshake with {host} failed: it serves neither HTTP/1.1 nor HTTP/2.")
     reason = getattr(error, "reason", None) or "EOF"
     known = (fault for parts, fault in _HANDSHAKE_FAULTS.items() if any(part in reason for part in parts))
     fault = next(known, reason.replace("_", " ").lower())

@@ -1,4 +1,8 @@
-"""Undo a response's compression, stopping at the size limit. httpx's decoders have no limit and accept a cut stream."""
+"""Undo a response's compression, stopping at the size limit.
+
+httpx's decoders have no limit, and give half a page for a stream that is cut short. libcurl's fail a response whose
+Content-Encoding names no compression, such as "UTF-8".
+"""
 
 from __future__ import annotations
 
@@ -16,10 +20,9 @@ ACCEPT_ENCODING = "gzip, deflate, br, zstd"
 GZIP_MAGIC = b"\x1f\x8b"
 
 _ZSTD_MAGIC = b"\x28\xb5\x2f\xfd"
-# At the best ratio of each format, one step of input unpacks to less than 9 MB.
-_ZLIB_STEP = 8192
-_ZSTD_STEP = 256
-_BROTLI_OUTPUT_STEP = 2**20
+_OUTPUT_STEP = 2**20
+_ZLIB_STEP = 2**17  # Most pages are unpacked in one step, which takes a quarter less time than several.
+_ZSTD_STEP = 256  # Its output cannot be limited. At the best ratio, this much input unpacks to less than 9 MB.
 _MAX_CODINGS = 3
 _MAX_MEMBERS = 10_000
 
@@ -30,6 +33,21 @@ class _Decompressor(Protocol):
     @property
     def unused_data(self) -> bytes: ...
     def decompress(self, data: memoryview, /) -> bytes: ...
+
+
+class _ZlibMember:
+    """It gives at most `_OUTPUT_STEP` bytes at a time, and counts the input that it did not get to as unused."""
+
+    def __init__(self, bits: int) -> None:
+        self._stream = zlib_ng.decompressobj(bits)
+        self.eof = False
+        self.unused_data = b""
+
+    def decompress(self, data: memoryview) -> bytes:
+        output = self._stream.decompress(data, _OUTPUT_STEP)
+        self.eof = self._stream.eof
+        self.unused_data = self._stream.unused_data if self.eof else self._stream.unconsumed_tail
+        return output
 
 
 def gather(chunks: Iterable[bytes], reserve: ReserveMemory, limit: int = MAX_PAGE_BYTES) -> bytes:
@@ -91,11 +109,11 @@ def _members(body: bytes, start: Callable[[], _Decompressor], step: int, magic: 
         member = start()
         while not member.eof:
             piece = view[at : at + step]
-            if not piece:
+            output = member.decompress(piece)
+            if not (piece or output or member.eof):
                 raise _damaged()
-            yield member.decompress(piece)
-            at += len(piece)
-        at -= len(member.unused_data)
+            yield output
+            at += len(piece) - len(member.unused_data)
         if not body.startswith(magic, at):
             return
     raise _damaged()
@@ -108,7 +126,7 @@ def _zlib(body: bytes) -> Iterator[bytes]:
     # Adding 32 lets zlib tell the two wrappers apart, and a negative number means that there is none.
     bits = zlib_ng.MAX_WBITS | 32 if wrapped else -zlib_ng.MAX_WBITS
     try:
-        yield from _members(body, lambda: zlib_ng.decompressobj(bits), _ZLIB_STEP, GZIP_MAGIC)
+        yield from _members(body, lambda: _ZlibMember(bits), _ZLIB_STEP, GZIP_MAGIC)
     except zlib_ng.error:  # type: ignore[misc]  # Its stub does not say that this is an exception class.
         raise _damaged() from None
 
@@ -127,10 +145,8 @@ def _brotli(body: bytes) -> Iterator[bytes]:
 
     decompressor = brotli.Decompressor()
     try:
-        yield decompressor.process(body, output_buffer_limit=_BROTLI_OUTPUT_STEP)
-        while not decompressor.is_finished() and (
-            more := decompressor.process(b"", output_buffer_limit=_BROTLI_OUTPUT_STEP)
-        ):
+        yield decompressor.process(body, output_buffer_limit=_OUTPUT_STEP)
+        while not decompressor.is_finished() and (more := decompressor.process(b"", output_buffer_limit=_OUTPUT_STEP)):
             yield more
     except brotli.error:
         raise _damaged() from None
