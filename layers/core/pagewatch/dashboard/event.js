@@ -5,8 +5,9 @@ import { fieldChanges, ignoredView } from "./content.js";
 import { textDiff } from "./diff.js";
 import { alertOnChangesLike, Dismissal, hasLearnableEdit } from "./dismissal.js";
 import { plainWords } from "./messages.js";
-import { act, badge, button, fill, h, link, loadModule, notice, outsideLink, toast, when } from "./ui.js";
-import { aboutType, address, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
+import { siteChangesView } from "./site-changes.js";
+import { act, badge, button, fill, h, link, loadModule, notice, toast, when } from "./ui.js";
+import { aboutType, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
 
 const DELIVERIES = {
   pending: ["warn", "Sending"],
@@ -15,7 +16,6 @@ const DELIVERIES = {
   disabled: ["bad", "Destination gone"],
   cancelled: ["idle", "Cancelled"],
 };
-const PAGE_CHANGES = { added: ["good", "New"], removed: ["bad", "Gone"], modified: ["news", "Changed"] };
 const CANNOT_LEARN =
   "This cannot be marked as “Not a change”. That takes an alert about text, on a page that has its noise rules on " +
   "and waits for no particular words.";
@@ -97,11 +97,7 @@ function body(event, { job, refresh, footer, asks }) {
     event.type === "watch.suppressed" ? quietNotice(event, refresh) : hasNote && noteView(event),
     judgment && notice("idle", `The model says, with ${judgment.confidence} confidence: ${judgment.reason}`),
     dismissal ? dismissal.node : asks && notice("warn", CANNOT_LEARN),
-    event.pages &&
-      h(
-        "ul.pages",
-        event.pages.map((page) => pageView(page, compare)),
-      ),
+    event.pages && siteChangesView(event),
     event.diff && changeView(event, { jobId, ...tools }),
     screenshots,
     !rules && ignoredView(event.ignored),
@@ -129,14 +125,6 @@ function editTools(event, dismissal, refresh) {
 }
 
 const noteView = (event) => notice("idle", plainWords(event.note));
-
-function pageView({ url, change_type: type, diff_summary: summary, count: alike, before, after }, compare) {
-  const change = before && after && link(compare({ before, after }), "Compare");
-  const others = alike > 1 && h("span.hint", `and ${count(alike - 1, "other page")}`);
-  const what = summary && h("p", { dir: "auto" }, summary);
-  const place = outsideLink(url, address(url), "clip");
-  return h("li", badge(...PAGE_CHANGES[type]), h("div", h("div.place", place, others, change), what));
-}
 
 function quietNotice(event, refresh) {
   const { rules = [], job_id: jobId } = event;
