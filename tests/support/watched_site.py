@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from pagewatch.domain.document import Document
+from pagewatch.sites.action_guard import refusal
 from tests.support.world import HOOK, http_error
 
 ROOT = "https://marina.example"
@@ -46,8 +47,8 @@ class WatchedSite:
         if isinstance(answer, int):
             raise http_error(answer)
         if isinstance(answer, Moved):
-            if request.guard:
-                request.guard(ROOT + answer)
+            if refused := refusal(request.guard, ROOT + answer):
+                raise refused
             return replace(self.fetch(replace(request, url=ROOT + answer)), redirected=True)
         if isinstance(answer, bytes):
             return Document(request.url, answer, "application/xml" if answer[:1] == b"<" else "text/plain")

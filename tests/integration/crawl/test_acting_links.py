@@ -5,7 +5,9 @@ from unittest import mock
 import pytest
 
 from pagewatch.crawl import site_access
-from pagewatch.sites import page_links
+from pagewatch.domain import site_rows
+from pagewatch.domain.rows import Row
+from pagewatch.sites import action_guard, page_links
 from tests.support.watched_site import ROOT, Moved, WatchedSite, page, sitemap
 
 COOKIE = {"cookies": {"sid": "1"}}
@@ -47,7 +49,7 @@ def test_the_preview_lists_what_is_skipped(world):
 
 def test_acting_addresses_that_are_already_stored_are_dropped_without_a_request_or_an_alert(world):
     with (
-        mock.patch.object(site_access, "action_in_address", return_value=None),
+        mock.patch.object(action_guard, "action_in_address", return_value=None),
         mock.patch.object(site_access, "_LINK_RULES_VERSION", 0),
         mock.patch.object(page_links, "action_in_markup", return_value=None),
     ):
@@ -85,3 +87,29 @@ def test_include_overrides_what_it_names_but_never_signs_out(world, include, wat
     site = WatchedSite(world, pages, site={"include": include}, **COOKIE)
     assert sorted({*ACTING, "/api/delete-user"} & set(site.asked)) == watched
     assert ("/api/delete-user" in site.job.get("warning", "")) == (not watched)
+
+
+def ruled_out_by_markup():
+    asks = '<a href="{}" onclick="return confirm(1)">Go</a>'.format
+    return {path: page(f"This is {path}.") for path in ("/x/1", "/x/2", "/s")} | {
+        "/": page("Welcome back.", ["/fees", asks("/x/1"), asks("/x/2"), '<a href="/s">Sign out</a>']),
+        "/fees": page("A berth costs $20.", ["/x/1", "/s"]),
+        "/sitemap.xml": sitemap(["/fees", "/x/2"]),
+    }
+
+
+def test_an_address_that_one_link_shows_to_act_is_not_requested_for_another_link_or_a_sitemap(world):
+    site, acting = WatchedSite(world, ruled_out_by_markup(), **COOKIE), {"/x/1", "/x/2", "/s"}
+    assert (acting & set(site.asked), site.job["site_pages"]) == (set(), 2)
+    assert (site.round(), acting & set(site.asked), "/x/2" in site.job["warning"]) == ({}, set(), True)
+    preview = world.ask("preview", job_id=site.id)["preview"]["site"]
+    assert ({each["url"].removeprefix(ROOT) for each in preview["skipped"]}, preview["count"]) == (acting, 2)
+    site.update(site={"include": ["/*", "/x/2", "/s"]})
+    site.round()
+    assert acting & set(site.asked) == {"/x/2"}
+
+
+def test_every_kind_of_a_sites_rows_is_removed_with_its_job():
+    defined = {each for each in Row.__subclasses__() if each.__module__ == site_rows.__name__}
+    assert site_rows.ActingAddress in defined
+    assert defined == set(site_rows.SITE_KINDS)

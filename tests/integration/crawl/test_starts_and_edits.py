@@ -84,3 +84,15 @@ def test_a_round_that_format_2_left_unfinished_opens():
     progress = {"round": {"started_at": 1, "canonical_elsewhere": 2, "visited": 3}}
     row = {"job_id": "j", "settings": {"url": ROOT}, "secret": "", "created_at": 1, "anchor": 1, "progress": progress}
     assert decode_row(Job, json.dumps({"format": 2, "row": row})).progress.round.visited == 3
+
+
+@pytest.mark.parametrize("count", [2, 5, 150])
+@pytest.mark.parametrize("is_listed", [False, True])
+def test_raising_max_pages_reports_the_new_page_and_none_of_the_old_ones(world, count, is_listed):
+    old = [f"/berth{n}" for n in range(count)]
+    pages = {path: page(f"This is {path}.") for path in [*old, "/news"]}
+    pages |= {"/": page("Welcome."), "/sitemap.xml": sitemap(old)} if is_listed else {"/": page("Welcome.", old)}
+    site = WatchedSite(world, pages, site={"max_pages": 3})
+    site.pages["/"] = page("Welcome.", ["/news"] if is_listed else [*old, "/news"])
+    site.update(site={"max_pages": 200})
+    assert (site.round(), site.job["site_pages"]) == ({"/news": "added"}, count + 2)

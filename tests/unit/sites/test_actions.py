@@ -21,11 +21,12 @@ ADDRESSES = {
         /ucp.php?mode=logout /doLogout.action /abmelden /déconnexion /cerrar-sesion /sair /uitloggen /wyloguj /выход
         /logout;jsessionid=1 /#/logout /unsubscribe /account/delete-account /posts/7/archive /vote?id=3 /api/delete
         /notifications/mark-all-read /index.php?title=Special:UserLogout /docs/3/delete /questions/12/remove-file
+        /session/end /tasks/12/done /servers/3/reboot /topic.php?t=5&watch=topic&hash=a1b2 /?mark=forums&token=ab
     """,
     NEVER: """
         /api/delete-a-user /blog/how-to-unsubscribe /blog/how-to-log-out /archive/2024 /archive/7 /archive?year=2020
         /search?q=delete /search?q=logout /cart /orders/7 /login?next=/logout /catalog-outlet /news?page=2
-        /deleted-scenes
+        /deleted-scenes /cars?mark=saab /log?hash=a1b2c3 /session/12 /docs/install
         /docs/add-ons /cancellation-policy /?archive=2020 /wiki?action=history&id=3 /exit-polls /blog/2024/05/like
     """,
 }
@@ -57,6 +58,7 @@ def test_the_names_in_the_sites_own_address_are_no_commands():
         ('<a href="/x" title="Log out"><svg></svg></a>', WITH_CREDENTIALS),
         ('<a href="/x?n=7">Delete</a>', WITH_CREDENTIALS),
         ('<a href="/x?n=7" role="button">Do it</a>', WITH_CREDENTIALS),
+        ('<a href="/x?t=5&amp;hash=Ab3">Follow this topic</a>', WITH_CREDENTIALS),
         ('<a href="/x?sesskey=Ab3">Go</a>', WITH_CREDENTIALS),
         ('<a href="/x">Pump</a> <a href="/x" data-method="delete">Go</a>', NEVER),
         ('<a href="/x" data-method="get">Go</a>', NEVER),

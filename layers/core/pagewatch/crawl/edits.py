@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pagewatch.crawl.site_access import OpenFetch, SiteAccess, fetch_file, has_credentials, page_id
+from pagewatch.crawl.site_access import OpenFetch, SiteAccess, fetch_file, has_credentials, max_addresses, page_id
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import EarlierView, SiteOptions, SiteProgress
 from pagewatch.errors import PagewatchError
@@ -12,13 +12,11 @@ from pagewatch.page.parsed import Page
 
 
 def earlier_view(job: Job, *, request_edited: bool, reading_edited: bool) -> EarlierView | None:
-    """What to remember of a job that is about to be edited. None where not all of its pages are known."""
+    """What to remember of a job that is about to be edited. None before its first round has ended."""
     progress, settings = job.progress, job.settings
     options = settings.site or SiteOptions()
     if progress.is_exploring:
         view = progress.earlier
-    elif progress.pages >= options.max_pages or progress.queued:
-        view = None
     else:
         signed_in = has_credentials(settings)
         # A request with secrets is not kept, and so cannot be repeated. In doubt, a page is reported.
@@ -28,6 +26,8 @@ def earlier_view(job: Job, *, request_edited: bool, reading_edited: bool) -> Ear
             had_credentials=signed_in,
             headers=settings.headers if can_repeat else None,
             proxy=settings.proxy,
+            was_full=progress.pages >= options.max_pages or progress.queued > 0,
+            queue_was_full=progress.queued >= max_addresses(options.max_pages) - 2 * options.max_pages,
         )
     return view and view.but(
         request_edited=view.request_edited or request_edited, reading_edited=view.reading_edited or reading_edited
@@ -48,7 +48,7 @@ class News:
         """`found_on` is the page that links to them, or None for a sitemap."""
         if not self._progress.is_exploring:
             return set(addresses)
-        if (view := self._earlier) is None or not addresses:
+        if (view := self._earlier) is None or not addresses or (found_on is None and view.queue_was_full):
             return set()
         news = {
             address

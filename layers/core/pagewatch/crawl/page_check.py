@@ -52,7 +52,7 @@ def page_checks(
             documents: list[Document] = []
 
             def recording(request: PageRequest, timeout: float, *, again: bool = False) -> Document:
-                documents.append(fetch(replace(request, guard=access.refuse_action), timeout, again=again))
+                documents.append(fetch(replace(request, guard=access.guard), timeout, again=again))
                 return documents[-1]
 
             pending = evaluate(engine, job, deadline, recording)

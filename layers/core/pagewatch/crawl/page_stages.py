@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from pagewatch.crawl.acting_links import ActingLinks
 from pagewatch.crawl.checkpoint import Checkpoint
 from pagewatch.crawl.copies import Copies
 from pagewatch.crawl.frontier import Frontier
@@ -36,13 +37,16 @@ class PageStages:
         self, engine: Engine, place: Checkpoint, access: SiteAccess, frontier: Frontier, pace: Pace, writes: PacedWrites
     ) -> None:
         self._engine, self._place, self._access, self._frontier, self._pace = engine, place, access, frontier, pace
-        self._writes = writes
+        self._writes, self._acting = writes, ActingLinks(engine, place.job.job_id, access, writes)
         self._has_progressed = False
         self._alone_for = (place.round.alone_for or _ALONE_AFTER_A_RENDER) if place.job.tries_browser else 0
 
     @property
     def _batch_size(self) -> int:
-        return 1 if self._alone_for else self._pace.batch_size(self._place.job)
+        # The start page has the site's menus, which show what acts before a sitemap leads there.
+        job = self._place.job
+        is_first_look = self._access.has_credentials and not (job.progress.pages or self._place.round.visited)
+        return 1 if self._alone_for or is_first_look else self._pace.batch_size(job)
 
     def visit_known(self) -> None:
         low = just_after(self._place.round.last_page)
@@ -104,6 +108,7 @@ class PageStages:
         cookies = visits[-1].site_cookies or job.site_cookies
         for old, visited in zip(pages, visits, strict=False):
             new = copies.settle(old, visited)
+            self._acting.note(visited.acting)
             round = _counted(round, old, new, job.settings.failures_to_alert)
             # Where an old page is read for the first time, what it links to is as old as it is.
             fresh = [link for link in new.links if link not in visited.old_links]
@@ -147,8 +152,8 @@ class PageStages:
             is_first = page is pages[0]
             if not is_first and (refusals or self._alone_for or not self._pace.has_time):
                 return None
-            if is_doubted(self._engine, self._place, page):
-                return PageVisit("skipped", None)
+            if (action := self._acting.action_at(page.address)) or is_doubted(self._engine, self._place, page):
+                return PageVisit("skipped", None, may_be_a_page=action is not None and not action.signs_out)
             if places <= 0 and page.baseline and not page.copy_of:  # The limit has been lowered.
                 return PageVisit("capped", None)
             try:
@@ -180,7 +185,7 @@ class PageStages:
 def _counted(round: Round, page: SitePage, visited: PageVisit, stuck_after: int) -> Round:
     result = visited.result
     if result == "skipped":
-        return with_skipped(round, [page.address] if page.baseline else [])
+        return with_skipped(round, [page.address] if page.baseline or visited.may_be_a_page else [])
     if result == "renewed":
         round = round.but(gone=round.gone - 1, watched=round.watched + 1)
     warning = visited.page and visited.page.baseline and visited.page.baseline.browser_warning

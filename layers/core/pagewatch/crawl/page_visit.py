@@ -14,7 +14,7 @@ from pagewatch.check.retrieve import NOTHING_FOUND_CODES
 from pagewatch.check.shortcuts import comparable_baseline
 from pagewatch.check.snapshot import load_snapshot
 from pagewatch.crawl.page_check import LEARNT, Fetched, page_checks, page_job
-from pagewatch.crawl.site_access import LEADS_TO_ACTION, OpenFetch, SiteAccess, page_id, settings_for
+from pagewatch.crawl.site_access import OpenFetch, SiteAccess, page_id, settings_for
 from pagewatch.crawl.trials import Trials
 from pagewatch.diff.importance import importance
 from pagewatch.domain.event import Event, PageChange
@@ -26,6 +26,8 @@ from pagewatch.domain.time import DAY
 from pagewatch.domain.truncate import truncate
 from pagewatch.engine import Engine
 from pagewatch.errors import NeedsBrowser, PagewatchError, SiteFailed, TooLarge
+from pagewatch.sites.action_guard import LEADS_TO_ACTION
+from pagewatch.sites.actions import Action
 from pagewatch.sites.addresses import normal_address, page_key, route_of
 from pagewatch.sites.page_links import canonical_address
 from pagewatch.sites.sameness import content_key, differs_only_in_sessions, without_session
@@ -52,6 +54,10 @@ class PageVisit:
     links: list[str] = field(default_factory=list)
     old_links: set[str] = field(default_factory=set)
     """Those of the links that are no news, although they may be new to the job."""
+    acting: dict[str, Action] = field(default_factory=dict)
+    """The links on the page that act."""
+    may_be_a_page: bool = False
+    """It was skipped although a plain link or a sitemap leads to it, so the job's owner should know."""
     template: PageTemplate | None = None
     is_sample: bool = False
     has_rendered: bool = False
@@ -126,7 +132,7 @@ class _Visitor:
         try:
             # An application has one head for all of its routes.
             canonical = canonical_address(fetched.parsed) if fetched.parsed and not route else None
-            links = self.access.links(fetched.parsed).plain if fetched.parsed else None
+            links, acting = self.access.links(fetched.parsed) if fetched.parsed else (None, {})
         except TooLarge as too_large:
             return PageVisit("failed", self.page, error=too_large)
         canonical = canonical if canonical and page_id(canonical) != page_id(address) else None
@@ -137,7 +143,7 @@ class _Visitor:
         visited = self._present(fetched.pending, address, links)
         change = None if is_old else visited.change
         change = change and change.but(names_another=bool(canonical))
-        return replace(visited, change=change, old_links=set(visited.links if is_old else ()))
+        return replace(visited, change=change, acting=acting, old_links=set(visited.links if is_old else ()))
 
     def _redirected(self, pending: PendingCheck, address: str) -> PageVisit:
         """A page that leads to its own content has moved. One that leads to other content may be down for a while."""

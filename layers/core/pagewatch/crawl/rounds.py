@@ -114,7 +114,8 @@ def _tidy(engine: Engine, place: Checkpoint, access: SiteAccess, frontier: Front
     templates = rows_of(engine.state, PageTemplate, place.job.job_id)
     writes.remove([template for template in templates if is_forgotten(template, engine.clock())])
     round = frontier.queue(place.round, [] if access.start.is_sitemap else [access.start.address], is_news=False)
+    knows_its_links = progress.link_rules == access.link_rules and not (progress.earlier and progress.earlier.was_full)
     place.save(
-        round.but(stage="sitemaps" if progress.link_rules == access.link_rules else "doubting"),
+        round.but(stage="sitemaps" if knows_its_links else "doubting"),
         progress=progress.but(link_rules=access.link_rules),
     )

@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from pagewatch.check.retrieve import FETCH_SECONDS
 from pagewatch.check.shared_fetch import FetchPage
-from pagewatch.domain.document import Document, PageRequest
+from pagewatch.domain.document import ActionGuard, Document, PageRequest
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.request import host_of, mask_secrets
@@ -21,7 +21,8 @@ from pagewatch.domain.site import SiteOptions
 from pagewatch.errors import SiteFailed, Unreadable
 from pagewatch.fetch.http.request_chain import PUBLIC_HEADER
 from pagewatch.page.parsed import Page
-from pagewatch.sites.actions import Action, action_in_address
+from pagewatch.sites.action_guard import action_at, is_asked_for
+from pagewatch.sites.actions import Action
 from pagewatch.sites.addresses import normal_address, page_key
 from pagewatch.sites.bounds import SiteBounds
 from pagewatch.sites.page_links import PageLinks, find_links, is_asset
@@ -31,9 +32,8 @@ from pagewatch.sites.sitemap import MAX_SITEMAP_BYTES, read_sitemap
 OpenFetch = Callable[[], AbstractContextManager[FetchPage]]
 """Waits for a turn at the host, and gives the means to fetch one page."""
 
-LEADS_TO_ACTION = "leads_to_action"
 MAX_SITEMAPS = 1000
-_LINK_RULES_VERSION = 1
+_LINK_RULES_VERSION = 2
 """Raise it whenever the same page would give other links to follow."""
 _ADDRESSES_PER_PAGE = 3
 _SPARE_ADDRESSES = 100
@@ -68,6 +68,11 @@ class SiteAccess:
         bounds = SiteBounds(start.root, options.include, options.exclude)
         return cls(settings, start, bounds, Robots(robots_text.encode(), start.root), has_credentials(settings))
 
+    @cached_property
+    def guard(self) -> ActionGuard:
+        include = (self.settings.site or SiteOptions()).include
+        return ActionGuard(self.start.root, start_address(self.settings), tuple(include), self.has_credentials)
+
     @property
     def link_rules(self) -> str:
         """A hash of what decides which links are followed."""
@@ -80,8 +85,7 @@ class SiteAccess:
 
     @property
     def max_addresses(self) -> int:
-        """How many a round may visit, with redirects, dead links and pages that are not included."""
-        return _ADDRESSES_PER_PAGE * self.max_pages + _SPARE_ADDRESSES
+        return max_addresses(self.max_pages)
 
     @property
     def guessed_sitemaps(self) -> list[str]:
@@ -105,31 +109,26 @@ class SiteAccess:
 
     def action_at(self, address: str) -> Action | None:
         """What the address seems to do, unless the job's owner has asked for it."""
-        depth = self.bounds.depth if self.bounds.holds(address) else 0
-        action = action_in_address(address, self.has_credentials, depth)
-        return action if action and not self._is_asked_for(address, action) else None
+        return action_at(self.guard, address)
+
+    def binds_other_links(self, action: Action) -> bool:
+        """Whether one link that acts in this way rules its address out, whatever else leads there."""
+        return self.has_credentials and not action.is_of_link
 
     def links(self, page: Page) -> PageLinks:
         """A site that starts at a sitemap has the pages that are listed there, and no others."""
         if self.start.is_sitemap:
             return PageLinks([], {})
         plain, acting = find_links(page, has_credentials=self.has_credentials)
-        asked_for = [address for address, action in acting.items() if self._is_asked_for(address, action)]
+        asked_for = [address for address, action in acting.items() if is_asked_for(self.guard, address, action)]
         return PageLinks(plain + asked_for, {link: each for link, each in acting.items() if link not in asked_for})
-
-    def refuse_action(self, url: str) -> None:
-        """Raises for a redirect to an address that acts."""
-        if (address := normal_address(url)) and (action := self.action_at(address)):
-            raise SiteFailed(
-                f"It leads to {mask_secrets(address)}, which was not requested. {action.reason}", code=LEADS_TO_ACTION
-            )
 
     def sitemap(
         self, address: str, open_fetch: OpenFetch, timeout: float = FETCH_SECONDS
     ) -> tuple[list[str], dict[str, Action], list[str]]:
         """The pages in it that may be visited, the addresses that act, and the further sitemaps that it names."""
         found = read_sitemap(
-            fetch_file(self.settings, address, open_fetch, timeout, MAX_SITEMAP_BYTES, guard=self.refuse_action)
+            fetch_file(self.settings, address, open_fetch, timeout, MAX_SITEMAP_BYTES, guard=self.guard)
         )
         actions = {page: self.action_at(page) for page in found.pages if not is_asset(page) and self.is_open(page)}
         return (
@@ -138,11 +137,10 @@ class SiteAccess:
             [sitemap for sitemap in found.sitemaps if not self.action_at(sitemap)],
         )
 
-    def _is_asked_for(self, address: str, action: Action) -> bool:
-        """No pattern makes a job sign out, since it could then read nothing else."""
-        if page_id(address) == page_id(start_address(self.settings)):
-            return True
-        return not action.signs_out and self.bounds.names(address, action.word)
+
+def max_addresses(max_pages: int) -> int:
+    """How many a round may visit, with redirects, dead links and pages that are not included."""
+    return _ADDRESSES_PER_PAGE * max_pages + _SPARE_ADDRESSES
 
 
 @lru_cache(maxsize=4096)
@@ -198,7 +196,7 @@ def fetch_file(
     open_fetch: OpenFetch,
     timeout: float = FETCH_SECONDS,
     max_bytes: int | None = None,
-    guard: Callable[[str], None] | None = None,
+    guard: ActionGuard | None = None,
 ) -> Document:
     own = settings_for(settings, address)
     with open_fetch() as fetch:

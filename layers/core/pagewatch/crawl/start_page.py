@@ -85,9 +85,7 @@ def _root_of_listed_pages(access: SiteAccess, document: Document, open_fetch: Op
     if found.sitemaps:
         pages = found.sitemaps
         with contextlib.suppress(PagewatchError):
-            first = fetch_file(
-                access.settings, pages[0], open_fetch, max_bytes=MAX_SITEMAP_BYTES, guard=access.refuse_action
-            )
+            first = fetch_file(access.settings, pages[0], open_fetch, max_bytes=MAX_SITEMAP_BYTES, guard=access.guard)
             pages = read_sitemap(first).pages or pages
     origins = Counter(urljoin(page, "/") for page in pages or [access.start.address])
     return origins.most_common(1)[0][0]

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 
 from pagewatch.check.shared_fetch import FetchPage, SharedFetch
 from pagewatch.crawl.round_report import ONLY_ONE_PAGE
-from pagewatch.crawl.site_access import LEADS_TO_ACTION, MAX_SITEMAPS, OpenFetch, SiteAccess, fetch_file, page_id
+from pagewatch.crawl.site_access import MAX_SITEMAPS, OpenFetch, SiteAccess, fetch_file, page_id
 from pagewatch.crawl.start_page import locate_start
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job
@@ -19,6 +19,7 @@ from pagewatch.domain.watch_api import SitePreview, SkippedAddress
 from pagewatch.engine import Engine
 from pagewatch.errors import PagewatchError
 from pagewatch.page.parsed import Page
+from pagewatch.sites.action_guard import LEADS_TO_ACTION
 from pagewatch.sites.actions import Action
 from pagewatch.sites.crawl_order import crawl_order
 from pagewatch.sites.sameness import leads_deeper
@@ -64,7 +65,8 @@ def survey(
         }
         found, has_all_links = found | from_scripts, has_all_links and not from_scripts
     has_only_listed = bool(listed) and found.keys() - listed.keys() <= {page_id(start.address)}
-    known = listed | found
+    ruled_out = {page_id(address) for address, action in skipped.items() if access.binds_other_links(action)}
+    known = {id: address for id, address in (listed | found).items() if id not in ruled_out}
     left_out = [(address, action) for address, action in skipped.items() if page_id(address) not in known]
 
     pages = crawl_order(address for address in known.values() if access.bounds.watches(address))
@@ -108,8 +110,10 @@ def _from_links(
         if not waiting or not deadline.left:
             break
         address = waiting.popleft()
+        if address in skipped and access.binds_other_links(skipped[address]):
+            continue
         try:
-            document = fetch_file(access.settings, address, open_fetch, deadline.left, guard=access.refuse_action)
+            document = fetch_file(access.settings, address, open_fetch, deadline.left, guard=access.guard)
             links = _links(access, Page(document), skipped)
         except PagewatchError as error:
             del found[page_id(address)]
@@ -129,6 +133,10 @@ def _from_links(
 def _links(access: SiteAccess, page: Page, skipped: dict[str, Action]) -> list[str]:
     """The links that a round would follow. The others are added to `skipped`."""
     plain, acting = access.links(page)
-    skipped |= {link: action for link, action in acting.items() if access.is_open(link)}
+    skipped |= {
+        link: action
+        for link, action in acting.items()
+        if access.is_open(link) and (link not in skipped or skipped[link].is_of_link)
+    }
     skipped |= {link: action for link in filter(access.is_open, plain) if (action := access.action_at(link))}
     return list(filter(access.may_visit, plain))

@@ -118,6 +118,8 @@ class PageLoads(Struct):
     """Why the page's own request for data failed, if one did. A page that shows little may then have more to show."""
     shown_values: list[str] = Field([], repr=False)
     """Some values that came as data, and that the page shows."""
+    own_answers: dict[str, str] = Field({}, repr=False)
+    """By address, the digests of a few small answers to the page's own requests for data."""
 
 
 class BrowserBusy(Postponed):

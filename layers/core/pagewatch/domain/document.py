@@ -2,10 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from pagewatch.domain.browser import BrowserOptions, PageLoads
+
+
+@dataclass(frozen=True, slots=True)
+class ActionGuard:
+    """What it takes to tell which addresses of a site act, and must not be requested."""
+
+    root: str
+    given: str
+    """The job's own address, which its owner has asked for whatever it says."""
+    include: tuple[str, ...]
+    has_credentials: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +41,8 @@ class PageRequest:
     """With these, the page is rendered in a browser."""
     sources: str | None = field(default=None, repr=False)
     """The `sources` of the last render. While they are unchanged the answer is a 304, and no browser starts."""
-    guard: Callable[[str], None] | None = field(default=None, repr=False, compare=False)
-    """Raises for an address that a redirect, a refresh or a frame must not lead to. A browser does not ask it."""
+    guard: ActionGuard | None = field(default=None, repr=False, compare=False)
+    """With this, no redirect, refresh or frame is followed to an address that acts."""
 
 
 @dataclass(frozen=True, slots=True)

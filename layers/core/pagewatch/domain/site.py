@@ -86,6 +86,10 @@ class EarlierView(Struct):
     headers: dict[str, str] | None = None
     """None if the earlier request cannot be repeated."""
     proxy: str | None = None
+    was_full: bool = False
+    """It had reached `max_pages`, so the stored versions may link to pages that are neither known nor news."""
+    queue_was_full: bool = False
+    """Its sitemaps may have listed such pages too."""
     request_edited: bool = False
     reading_edited: bool = False
 

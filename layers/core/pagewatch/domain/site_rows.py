@@ -74,6 +74,15 @@ class DoubtedPage(Row):
     kind = "doubted"
 
 
+class ActingAddress(Row):
+    """An address whose link signs out or asks for confirmation. `id` is what its page's would be."""
+
+    kind = "acting"
+
+    seen_at: int
+    signs_out: bool = False
+
+
 class PastVersion(Row):
     """A version that a page had earlier. `id` is the page's, a dot and the version's name."""
 
@@ -141,6 +150,7 @@ SITE_KINDS: tuple[type[Row], ...] = (
     PageContent,
     PageTemplate,
     DoubtedPage,
+    ActingAddress,
     PastVersion,
     IndexedSitemap,
     QueuedAddress,

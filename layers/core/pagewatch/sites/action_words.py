@@ -24,6 +24,7 @@ def _phrases(listed: str) -> frozenset[str]:
 
 SIGN_OUT = _phrases("""
     log-out log-off sign-out sign-off log-me-out sign-me-out end-session destroy-session close-session kill-session
+    session-end session-close session-kill
     abmelden abmeldung ausloggen déconnexion déconnecter se-déconnecter me-déconnecter cerrar-sesión desconectar
     desconexión encerrar-sessão terminar-sessão deslogar disconnetti disconnessione uitloggen afmelden log-uit
     logga-ut logg-ut log-ud kirjaudu-ulos wyloguj wylogowanie odhlásit odhlášení odjava kijelentkezés deconectare
@@ -58,6 +59,8 @@ AMBIGUOUS = _phrases("""
     add del trash archive restore close reopen lock unlock block unblock ban accept decline confirm publish enable
     activate reset clear empty vote like follow subscribe watch star flag pin join leave pay buy reorder renew send
     resend run retry restart stop rollback revert duplicate clone complete dismiss hide favorite favourite
+    mark bookmark done finish resolve reboot shutdown suspend pause resume refund redeem claim rsvp mute unmute unpin
+    unstar unhide unban upgrade downgrade install uninstall deploy rebuild regenerate flush sync submit
     hinzufügen bestätigen kaufen ajouter confirmer valider acheter añadir agregar confirmar comprar adicionar aggiungi
     conferma toevoegen dodaj ekle baja sil добавить купить подтвердить
 """)

@@ -41,6 +41,7 @@ _ASKS_FIRST = re.compile(r"confirm\w*\s*\(", re.IGNORECASE)
 _BUTTON = re.compile(r"btn|button", re.IGNORECASE)
 _DANGER = re.compile(r"danger|destructive|delete|remove|add[_-]?to[_-]?(?:cart|basket)", re.IGNORECASE)
 _FORM_TOKEN = re.compile(r"[?&;](?:_wpnonce|sesskey|authenticity_token|form_key|_?csrf(?:_?token)?)=")
+_NAMES_SIGNATURE = re.compile(r"\w*(?:hash|token|nonce|auth|key|sesc)")
 
 
 class Action(NamedTuple):
@@ -104,7 +105,9 @@ def _action_in_label(label: str, href: str, button_classes: str | None, has_cred
     if has_credentials and is_button:
         acts = bool(verb or _leading(words, AMBIGUOUS)) or is_dangerous or has_arguments
     elif has_credentials:
-        acts = whole in HARMFUL or (has_object and (bool(verb) or whole in AMBIGUOUS))
+        is_signed = any(_NAMES_SIGNATURE.fullmatch(name.lower()) for name, _ in parse_qsl(query))
+        is_command = bool(verb) or whole in AMBIGUOUS or (is_signed and bool(_leading(words, AMBIGUOUS)))
+        acts = whole in HARMFUL or (has_object and is_command)
     else:
         acts = verb in PUT_IN_CART or (has_object and (bool(verb) or is_dangerous))
     reason = f'Its {"button" if is_button else "link"} says "{label[:40]}".' if label else "Its link is a button."
@@ -123,7 +126,8 @@ def _action_in_segment(
 ) -> Action | None:
     words = words_of(segments[at])
     whole, is_last = "".join(words), at == len(segments) - 1
-    if has_credentials and (_anywhere(words, SIGN_OUT) or (whole in LEAVE and is_last)):
+    is_sign_out = _anywhere(words, SIGN_OUT) or (at > 0 and segments[at - 1].lower() + whole in SIGN_OUT)
+    if has_credentials and (is_sign_out or (whole in LEAVE and is_last)):
         return _SIGNS_OUT
     if at and whole in _VERBS and "".join(words_of(segments[at - 1])) in CARTS:
         whole, verb = "addtocart", whole
@@ -161,7 +165,9 @@ def _action_in_parameter(
     if (is_cart or _names_an_object(query)) and "".join(command) in ("add", "buy", "del"):
         return _says(f"{name}={value}")
     is_applied = is_cart or (has_credentials and bool(_ID.fullmatch(value)) and not _YEAR.fullmatch(value))
-    is_command = _leading(name_words, HARMFUL) or (is_applied and "".join(name_words) in AMBIGUOUS)
+    # A site signs a link so that no other site can make a visitor follow it, which a mere page does not need.
+    is_signed = has_credentials and any(_NAMES_SIGNATURE.fullmatch(other) for other, _ in query)
+    is_command = _leading(name_words, HARMFUL) or ((is_applied or is_signed) and "".join(name_words) in AMBIGUOUS)
     return _says(name) if is_command else None
 
 

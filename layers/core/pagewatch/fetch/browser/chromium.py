@@ -98,6 +98,8 @@ FLAGS = (
 )
 # With these, the browser's only other processes are those of its pages, which it does not start again when they end.
 _FEW_PROCESSES = ("--in-process-gpu", f"--enable-features={_FEATURES},NetworkServiceInProcess2")
+# What a page's speculation rules prefetch cannot be paused like its other requests, and may be a link that signs out.
+_NO_PRELOADING = '{"net": {"network_prediction_options": 2}}'
 _COLLECTING_SECONDS = 3
 # Chromium reads commands on descriptor 3 and answers on 4, which subprocess cannot set up safely among threads.
 _ON_PIPES = 'ulimit -c 0; exec "$0" "$@" 3<&0 4>&1 </dev/null >/dev/null'
@@ -254,6 +256,8 @@ def _launch(
     flags += [] if confinement.sandbox else ["--no-sandbox", "--no-zygote"]
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment |= {"TMPDIR": files, "XDG_CONFIG_HOME": files, "XDG_CACHE_HOME": files}
+    (settings := profile.files / "profile/Default").mkdir(parents=True)
+    (settings / "Preferences").write_text(_NO_PRELOADING)
     identity: dict[str, Any] = {}
     if confinement.as_nobody:
         for name in _CERTIFICATES:

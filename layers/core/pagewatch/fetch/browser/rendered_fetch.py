@@ -87,4 +87,5 @@ def _render_request(request: PageRequest) -> RenderRequest:
         wait_ms=options.wait_ms,
         timezone=options.timezone,
         tests_clock=options.tests_clock,
+        guard=request.guard,
     )

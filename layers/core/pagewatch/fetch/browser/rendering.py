@@ -11,6 +11,7 @@ from pydantic import ConfigDict, Field
 
 from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import PageLoads, Step
+from pagewatch.domain.document import ActionGuard
 from pagewatch.errors import SiteFailed
 from pagewatch.fetch.http.cookie_jar import Cookie
 
@@ -33,6 +34,7 @@ class RenderRequest(Struct):
     wait_ms: int = 0
     timezone: str | None = None
     tests_clock: bool = False
+    guard: ActionGuard | None = Field(None, repr=False)
 
 
 class PageSource(Struct):

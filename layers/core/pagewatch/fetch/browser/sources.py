@@ -63,7 +63,8 @@ class Sources:
     def __init__(self, http: Fetcher, request: PageRequest, wanted: RenderRequest, reserve: ReserveMemory) -> None:
         self._http, self._request, self._wanted, self._reserve = http, request, wanted, reserve
         # Sources that were noted under other settings say nothing about these.
-        self._settings = fingerprint([_FORMAT, wanted.model_dump(mode="json", exclude={"cookies", "tests_clock"})])[:8]
+        settings = wanted.model_dump(mode="json", exclude={"cookies", "tests_clock", "guard"})
+        self._settings = fingerprint([_FORMAT, settings])[:8]
         noted = _unpacked(request.sources)
         self._noted = noted if noted and noted.settings == self._settings else None
         self.cookies = saved_cookies(request)
@@ -168,6 +169,7 @@ class Sources:
             body=source.body,
             proxy=self._request.proxy,
             as_sent=True,
+            guard=self._request.guard,
         )
         request = replace(request, site_cookies=save_cookies(request, self.cookies))
         try:

@@ -20,6 +20,7 @@ from pagewatch.fetch.browser.origins import endpoint, web_origin
 from pagewatch.fetch.browser.readiness import Readiness, shows_a_route
 from pagewatch.fetch.browser.rendering import RenderFailed, RenderRequest
 from pagewatch.fetch.browser.replay import Replay
+from pagewatch.fetch.browser.restraint import Restraint
 from pagewatch.fetch.browser.traffic import Exchange, Traffic
 from pagewatch.fetch.http.cookie_jar import Cookie
 from pagewatch.fetch.http.status_errors import http_error
@@ -60,7 +61,7 @@ class Tab:
         self._worlds: dict[str, str] = {}
         self._own_worlds: dict[str, str] = {}
         self._missing_url = ""
-        self._credentials = JobCredentials(request)
+        self._credentials, self._restraint = JobCredentials(request), Restraint(request)
         self.has_worker = self._tried_download = False
         self._dialogs = self._pop_ups = self.navigations = 0
         self._destination = request.url
@@ -110,8 +111,8 @@ class Tab:
         for cookie in self._credentials.first_cookies():
             with contextlib.suppress(CommandRefused):  # A browser would not have taken it from the site either.
                 call("Network.setCookie", session, **cookie)
-        patterns = [{"urlPattern": "*"}] if self._replay else [*self._credentials.patterns(), originals.PATTERN]
-        call("Fetch.enable", session, patterns=patterns)
+        patterns = [*self._credentials.patterns(), *self._restraint.patterns(), originals.PATTERN]
+        call("Fetch.enable", session, patterns=[{"urlPattern": "*"}] if self._replay else patterns)
         referrer = {"referrer": headers["referer"], "referrerPolicy": "unsafeUrl"} if "referer" in headers else {}
         self.navigate(self.request.url, **referrer)
 
@@ -169,7 +170,11 @@ class Tab:
         reasons = {name: self._content_error(each).message for name, each in failed.items()}
         outage = next((reasons[name] for name, each in failed.items() if each.is_outage), None)
         return PageLoads(
-            fed_by=self.traffic.fed_by(), failures=reasons, outage=outage, shown_values=self.traffic.shown_values()
+            fed_by=self.traffic.fed_by(),
+            failures=reasons,
+            outage=outage,
+            shown_values=self.traffic.shown_values(),
+            own_answers={} if self.typed else self.traffic.own_answers(),
         )
 
     def _content_error(self, failed: Exchange) -> SiteFailed:
@@ -277,14 +282,8 @@ class Tab:
             context = details["context"]
             worlds = self._worlds if context["name"] == _WORLD else self._own_worlds
             worlds[context["auxData"]["frameId"]] = context["uniqueId"]
-        elif event == "Fetch.requestPaused" and self._replay:
-            command, answer = self._replay.answer(details["request"])
-            self.devtools.send(command, session, requestId=details["requestId"], **answer)
-        elif event == "Fetch.requestPaused" and details.keys() & {"responseStatusCode", "responseErrorReason"}:
-            self.originals.on_response(details, session, self.main_frame)
         elif event == "Fetch.requestPaused":
-            changes = self._credentials.changes_to(details["request"])
-            self.devtools.send("Fetch.continueRequest", session, requestId=details["requestId"], **changes)
+            self._on_paused(details, session)
         elif event == "Inspector.targetCrashed" and session == self.session:
             raise crashed()
         elif event == "Target.attachedToTarget" and details["targetInfo"]["type"] == "page":
@@ -297,6 +296,21 @@ class Tab:
             self.devtools.send("Runtime.runIfWaitingForDebugger", details["sessionId"])
         elif event == "Target.targetCreated":
             self._close_pop_up(details["targetInfo"])
+
+    def _on_paused(self, paused: Json, session: str | None) -> None:
+        number = paused["requestId"]
+        if paused.keys() & {"responseStatusCode", "responseErrorReason"}:
+            self.originals.on_response(paused, session, self.main_frame)
+        elif self._restraint.refuses(paused):
+            # The page that tried to leave stays. If there is none yet, plain HTTP is asked, and says why it stopped.
+            self.traffic.leave_out(paused.get("networkId", ""))
+            self.devtools.send("Fetch.failRequest", session, requestId=number, errorReason="Aborted")
+        elif self._replay:
+            command, answer = self._replay.answer(paused["request"])
+            self.devtools.send(command, session, requestId=number, **answer)
+        else:
+            changes = self._credentials.changes_to(paused["request"])
+            self.devtools.send("Fetch.continueRequest", session, requestId=number, **changes)
 
     def _on_page_event(self, event: str, details: Json) -> None:
         if event == "Page.javascriptDialogOpening":

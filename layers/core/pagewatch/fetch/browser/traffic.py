@@ -15,17 +15,20 @@ from pagewatch.domain.base import Json
 from pagewatch.domain.ids import fingerprint
 from pagewatch.fetch.browser.devtools import CommandRefused, DevTools
 from pagewatch.fetch.browser.origins import are_related, web_origin
-from pagewatch.fetch.browser.rendering import RenderFailed
+from pagewatch.fetch.browser.rendering import RenderFailed, text_digest
 from pagewatch.fetch.browser.shown_values import has_word, shown_text, shown_values
 
 MAX_REQUESTS = 5000
 MAX_FED_BY = 100
+MAX_OWN_ANSWERS = 3
 OWN_SECONDS = 12
 """How long one of the site's own requests is waited for, unless the page says that it is loading."""
 OTHERS_SECONDS = 5
 
 _MAX_SHOWN_VALUES = 300
 _MAX_MESSAGES, _MESSAGE_CHARACTERS = 20, 20_000
+_LONGEST_SHOWN_ANSWER, _LONGEST_BARE_ANSWER = 20_000, 500
+_LONGEST_ADDRESS = 300
 _HANGING_SECONDS = 3
 _PASSING_STATUSES = (401, 403, 408, 429)
 """With the 5xx ones. Any other status, such as 404, is the site's word on what was asked for."""
@@ -151,6 +154,14 @@ class Exchange:
         """A tracker's answer is often one character, which a page may show by chance."""
         return any(self.is_own or len(value) > 1 for value in self.shown_values)
 
+    @property
+    def may_hold_news(self) -> bool:
+        """Whether it is a small answer that can be asked for again. A large one is an index or a set of labels."""
+        text, url = self.text or "", self.request["url"]
+        can_repeat = self.succeeded and self.request["method"] == "GET" and len(url) <= _LONGEST_ADDRESS
+        is_small = 0 < len(text) <= (_LONGEST_SHOWN_ANSWER if self.shown_values else _LONGEST_BARE_ANSWER)
+        return can_repeat and is_small and not (self.got_html or text.startswith(("<svg", "<?xml")))
+
     def is_ignored_by_page(self) -> bool:
         """No end is reported for an error whose body the page does not read, or for a shared worker's script."""
         is_workers_script = self.kind == "Script" and not self.loader
@@ -165,6 +176,7 @@ class Traffic:
         self.own_requests = self._count = 0
         self._messages: deque[str] = deque(maxlen=_MAX_MESSAGES)
         self._answered: set[tuple[str, str | None]] = set()
+        self._left_out: set[str] = set()
 
     @property
     def silence(self) -> float:
@@ -225,7 +237,8 @@ class Traffic:
             kind = "Script"
         if redirected := self.exchanges.get(details["requestId"]):
             redirected.redirected_to = request["url"]
-        if kind not in _AWAITED or not request["url"].startswith(("http", "ws")):
+        is_sent = details["requestId"] not in self._left_out
+        if not (is_sent and kind in _AWAITED and request["url"].startswith(("http", "ws"))):
             return
         callers = details.get("initiator", {}).get("stack", {}).get("callFrames", []) if kind in _DATA else []
         is_own = any(
@@ -236,6 +249,11 @@ class Traffic:
         exchange.is_repeat = kind in _DATA and exchange.asked in self._answered
         self.own_requests += is_own and not exchange.is_repeat
         self._note_activity(self.exchanges.setdefault(details["requestId"], exchange))
+
+    def leave_out(self, number: str) -> None:
+        """A request that was not sent has neither fed the page nor failed. It may not have been noted yet."""
+        self._left_out.add(number)
+        self.exchanges.pop(number, None)
 
     def abandon(self, frame: str, *, but: str | None = None) -> None:
         """The browser does not always report the end of the requests of a document that has gone."""
@@ -342,6 +360,13 @@ class Traffic:
         shown = (each for each in self._of_this_page() if each.is_shown and (each.is_jsonp or each.kind != "Script"))
         values = (value for each in shown for value in each.shown_values)
         return list(dict.fromkeys(values))[:_MAX_SHOWN_VALUES]
+
+    def own_answers(self) -> dict[str, str]:
+        """By address, the digests of a few answers to the page's own requests: those that it shows, and bare ones."""
+        answers = [each for each in self._of_this_page() if each.is_own and each.is_data and each.may_hold_news]
+        likeliest = sorted(answers, key=lambda each: not each.shown_values)
+        digests = {each.request["url"]: text_digest(each.text or "") for each in likeliest}
+        return dict(list(digests.items())[:MAX_OWN_ANSWERS])
 
     def _of_this_page(self) -> list[Exchange]:
         return [each for each in self.exchanges.values() if not each.of_earlier_page and each.kind != "Stylesheet"]

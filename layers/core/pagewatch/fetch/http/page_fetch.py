@@ -18,6 +18,7 @@ from pagewatch.fetch.http.response import HttpResponse
 from pagewatch.fetch.http.sender import Sender
 from pagewatch.fetch.http.status_errors import status_error
 from pagewatch.fetch.http.unpack import MAX_PAGE_BYTES, check_size, gather, unpack
+from pagewatch.sites.action_guard import refusal
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 # Servers answer these to a session that has ended, and to cookies that are damaged or too large.
@@ -103,8 +104,8 @@ class PageFetch:
 
     def _follow_redirects(self, hop: Hop, validators: dict[str, str]) -> _Answer:
         while True:
-            if self._request.guard and hop is not self._chain.first:
-                self._request.guard(str(hop.url))
+            if hop is not self._chain.first and (refused := refusal(self._request.guard, str(hop.url))):
+                raise refused
             cookies = self._chain.cookies_for(hop.url)
             with self._sender.send(self._chain.request(hop, validators)) as response:
                 self._chain.keep_cookies(hop, response)
