@@ -85,3 +85,35 @@ def test_a_long_page_with_one_empty_spot_is_watched_whole(world, site):
     assert job["fetched_by"] == "browser"
     site.put("/jobs", data({"jobs": ["Welder"]}))
     assert "Rigger → Welder" in world.check(job["id"])["diff_summary"]
+
+
+@pytest.mark.parametrize(
+    ("markup", "code", "first", "then", "told"),
+    [
+        ("<ul id=out></ul>", "out.innerHTML = d.map(each => `<li>${each}`).join('')", [], ["Rigger"], "Rigger"),
+        ("<p>Price: <b id=out>$49</b>", "out.textContent = d.price", {"price": "$49"}, {"price": "$39"}, "$39"),
+        ("<p id=up hidden>Open<p id=down hidden>No sailing", "(d ? up : down).hidden = false", 1, 0, "No sailing"),
+    ],
+)
+def test_data_that_added_nothing_in_the_trial_is_told_when_it_does(world, site, markup, code, first, then, told):
+    site.put(
+        "/", f"<h1>Yard</h1>{HISTORY}{markup}<script>fetch('/data').then(r => r.json()).then(d => {code})</script>"
+    )
+    site.put("/data", data(first))
+    job = watched(world, site.url)["id"]
+    assert world.check(job)["type"] == "watch.unchanged"
+    site.put("/data", data(then))
+    report = world.check(job)
+    assert (report["type"], told in report["diff_summary"]) == ("watch.changed", True)
+
+
+def test_data_that_keeps_changing_and_adds_nothing_costs_one_more_trial(world, site):
+    site.put("/", f"<h1>Yard</h1>{HISTORY}<script src=/app.js></script>")
+    site.put("/app.js", script("fetch('/data').then(r => r.json())"))
+    site.put("/data", data({"build": 0}))
+    job = watched(world, site.url)["id"]
+    of_one_trial = site.hits("/app.js")
+    for build in (0, 1, 2, 3):
+        site.put("/data", data({"build": build}))
+        assert world.check(job)["type"] == "watch.unchanged"
+    assert site.hits("/app.js") == 2 * of_one_trial > 0

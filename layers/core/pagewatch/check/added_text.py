@@ -44,11 +44,13 @@ def adds_text(options: JobOptions, sent: Page, rendered: Page) -> bool:
     loaded = rendered.document.loads.shown_values if rendered.document.loads else []
     if any(_is_data(line, gained, loaded) for line, gained in new_lines) or _reveals_a_state(known, shown):
         return True
-    if not new_lines or _shows_far_less(Reading(sent, settings).text, shown):
+    # Only where the page asks for data, since a page whose style sheet fails to load reveals much that is no news.
+    may_reveal = bool(rendered.document.loads and rendered.document.loads.own_answers and _revealed(known, shown))
+    if not (new_lines or may_reveal) or _shows_far_less(Reading(sent, settings).text, shown):
         return False
     ignore = settings.ignore or Ignore()
-    outside_controls = settings.but(ignore=ignore.but(selectors=[*ignore.selectors, _CONTROLS]))
-    return bool(_new_lines(known, Reading(rendered, outside_controls).text))
+    content = Reading(rendered, settings.but(ignore=ignore.but(selectors=[*ignore.selectors, _CONTROLS]))).text
+    return bool(_new_lines(known, content) or (may_reveal and _revealed(known, content)))
 
 
 def states_a_value(line: str) -> bool:
@@ -81,8 +83,13 @@ def _is_data(line: str, gained: set[str], loaded_values: Iterable[str]) -> bool:
 
 def _reveals_a_state(known: str, shown: str) -> bool:
     """A page may hold both "Sold out" and "In stock", and leave it to a script which of them is seen."""
+    return any(map(states_a_value, _revealed(known, shown)))
+
+
+def _revealed(known: str, shown: str) -> list[str]:
+    """The lines that a visitor sees, and that are hidden in the page as it was sent."""
     hidden = set(map(_words, revealed(known).split("\n"))) - set(map(_words, without_hidden(known).split("\n")))
-    return any(_words(line) in hidden and states_a_value(line) for line in without_hidden(shown).split("\n"))
+    return [line for line in without_hidden(shown).split("\n") if (words := _words(line)) and words in hidden]
 
 
 def _shows_far_less(known: str, shown: str) -> bool:

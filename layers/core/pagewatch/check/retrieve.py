@@ -7,6 +7,7 @@ from http import HTTPStatus
 
 from pagewatch.check import trial
 from pagewatch.check.added_text import adds_text
+from pagewatch.check.idle_data import compare_answers
 from pagewatch.check.kinds import kind_for
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.reading import Reading
@@ -45,9 +46,12 @@ class Retrieval:
         self.job = job
         self.stored = StoredVersion(engine.blobs, job)
         self._engine, self._deadline, self._fetch = engine, deadline, fetch
+        self._steady_data: dict[str, str] | None = None
 
     def observe(self, *, again: bool = False) -> Observation:
         """With `again`, the site is asked even if another job that shares the fetch has just asked it."""
+        if self.job.idle_data and not again:
+            self._look_at_idle_data()
         try:
             document = self._document(again=again)
         except SiteFailed as error:
@@ -64,6 +68,16 @@ class Retrieval:
             return self._observed(self._document(again=True))
         finally:
             self.job = self.job.but(baseline=job.baseline)
+
+    def _look_at_idle_data(self) -> None:
+        """An answer that changes and again adds nothing is left alone until the next regular trial."""
+        job = self.job
+        if not (job.baseline and job.may_try_browser) or trial.is_due(job, self._engine.clock()):
+            return
+        is_same = compare_answers(job, job.idle_data, self._fetch, self._deadline)
+        if not all(is_same.values()):
+            self._steady_data = {url: digest for url, digest in job.idle_data.items() if is_same.get(url, True)}
+            self.job = job.but(trial_render_at=0, baseline=job.baseline.but(read_at=0))  # No shortcut may end it.
 
     def _document(self, *, again: bool = False, rendered: bool = False) -> Document:
         job = self.job.but(needs_browser=True) if rendered else self.job
@@ -162,7 +176,7 @@ class Retrieval:
         plain = replace(plain, rendered_page=shown.page)
         if document.loads and document.loads.outage:
             return self._warned(plain, document.loads.outage)
-        self._stay_with_plain_http()
+        self._stay_with_plain_http(document)
         return _warning(plain, None)
 
     def _adds_content(self, plain: Observation, rendered: Observation, shown: Reading) -> bool:
@@ -204,7 +218,7 @@ class Retrieval:
             if adds_text(job.settings.but(selector=None), page, Page(document)):
                 self._move_to_the_browser(document)
             elif not (document.loads and document.loads.outage):
-                self._stay_with_plain_http()
+                self._stay_with_plain_http(document)
             raise not_found from None
         self._move_to_the_browser(document)
         return replace(seen, replaces_the_plain_page=True)
@@ -225,14 +239,20 @@ class Retrieval:
 
     def _trial_render(self) -> Document:
         """Until its caller says what it has shown, the trial counts as one that settled nothing."""
-        self.job = self.job.but(trial_render_at=trial.retry_time(self.job, self._engine.clock()))
+        self.job = self.job.but(trial_render_at=trial.retry_time(self.job, self._engine.clock()), idle_data={})
         return self._document(rendered=True)
 
     def _move_to_the_browser(self, rendered: Document) -> None:
         self.job = self.job.but(needs_browser=True, site_cookies=rendered.site_cookies)
 
-    def _stay_with_plain_http(self) -> None:
-        self.job = self.job.but(needs_browser=False, trial_render_at=self._engine.clock() + trial.TRIAL_EVERY)
+    def _stay_with_plain_http(self, rendered: Document) -> None:
+        steady = self._steady_data
+        if steady is None and rendered.loads and not self.job.progress.round:  # A site's pages keep no such thing.
+            answers = rendered.loads.own_answers
+            is_same = compare_answers(self.job, answers, self._fetch, self._deadline)
+            steady = {url: digest for url, digest in answers.items() if is_same.get(url)}
+        next_trial = self._engine.clock() + trial.TRIAL_EVERY
+        self.job = self.job.but(needs_browser=False, trial_render_at=next_trial, idle_data=steady or {})
 
     def _warned(self, plain: Observation, reason: str) -> Observation:
         """No browser has shown whether the page is whole, so that is left to a guess."""

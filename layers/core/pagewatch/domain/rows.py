@@ -171,6 +171,8 @@ class Job(Row):
     """Its next check may find that it needs a browser, and so waits in line with the renders."""
     trial_render_at: int | None = 0
     """From when the next trial render is due. None means never."""
+    idle_data: dict[str, str] = {}
+    """By address, the digests of the data that added nothing in the last trial render. A change brings another."""
     site_cookies: str = ""
     awaits_page: bool = False
     """There is no baseline because the page, or the selected part, was not there. Its arrival is an alert."""
