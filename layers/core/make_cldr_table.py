@@ -92,6 +92,11 @@ def add_months(language: dict[str, Any], calendar: Any) -> None:
                     language[key][spelling] = int(number)
 
 
+def add_weekdays(language: dict[str, Any], calendar: Any) -> None:
+    names = (name for width in ("wide", "abbreviated") for name in calendar["days"]["format"][width].values())
+    language["weekdays"] = sorted({*language.get("weekdays", ()), *map(folded, names)})
+
+
 def add_units(language: dict[str, Any], units: Any) -> None:
     for width in ("long", "short", "narrow"):
         for unit, seconds in UNITS.items():
@@ -170,6 +175,7 @@ def languages(cldr: Cldr) -> dict[str, dict[str, Any]]:
         language = found[locale.partition("-")[0]]
         calendar = cldr.of(locale, "dates", "ca-gregorian")["dates"]["calendars"]["gregorian"]
         add_months(language, calendar)
+        add_weekdays(language, calendar)
         add_units(language, cldr.of(locale, "units", "units")["units"])
         add_relative_times(language, cldr.of(locale, "dates", "dateFields")["dates"]["fields"])
     for language in found.values():

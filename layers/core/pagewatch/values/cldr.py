@@ -13,6 +13,7 @@ class Language(TypedDict):
 
     months: dict[str, int]
     short_months: dict[str, int]
+    weekdays: list[str]
     units: dict[str, int]
     """The length of each unit of time, in its long, short and narrow forms."""
     named: dict[str, int]

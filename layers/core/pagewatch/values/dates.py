@@ -93,6 +93,16 @@ def is_month(word: str) -> bool:
     return folded(word) in _plain_months()
 
 
+def is_weekday(word: str) -> bool:
+    """Many abbreviations are ordinary words too, so this tells something only of a word beside a date."""
+    return folded(word) in _weekdays()
+
+
+@cache
+def _weekdays() -> frozenset[str]:
+    return frozenset(name for language in cldr.languages().values() for name in language["weekdays"])
+
+
 @cache
 def _plain_months() -> frozenset[str]:
     languages = cldr.languages()
