@@ -51,6 +51,7 @@ def test_no_word_changed(world, before, after):
         ("<p>Store at 5 degrees</p>", "<p>Store at -5 degrees</p>"),
         ("<p>Sugar < 5 grams</p>", "<p>Sugar > 5 grams</p>"),
         ("<p>Your code is 4xB7</p>", "<p>Your code is 4Xb7</p>"),
+        ("<p>Hygiene grade: A</p>", "<p>Hygiene grade: A-</p>"),
         ("<p>Cox beat Gala</p>", "<p>Gala beat Cox</p>"),
         ("<p><a href=/2030>Rules</a></p>", "<p><a href=/2031>Rules</a></p>"),
         ("<img src=/may/map.png alt=Map>", "<img src=/june/map.png alt=Map>"),
@@ -114,6 +115,20 @@ def test_a_preamble_and_a_last_clause_belong_to_the_document(world, page):
     clause = "Read these terms with care before you take the press away, since they bind you for %s years from today."
     before, after = (page.format(CLAUSES) % (clause % years) for years in ("two", "ten"))
     assert outcome(world, before, after) == "alert"
+
+
+@pytest.mark.parametrize(
+    ("after", "result"),
+    [
+        ("<p>Revised in %s 2031</p>", "alert"),
+        ("<h2>Annex</h2><p>The press rests in:</p><ul><li>January<li>%s</ul>", "alert"),
+        ("<h2>Annex</h2><table><tr><th>Month<th>Use<tr><td>January<td>none<tr><td>%s<td>none</table>", "alert"),
+        ("<h2>Read on</h2><ul><li><a href=/a>Our pears</a><li><a href=/b>The orchard in %s</a></ul>", ["outside-body"]),
+    ],
+)
+def test_an_annex_and_a_month_of_revision_belong_to_the_document_and_teasers_do_not(world, after, result):
+    page = f"<h1>Terms of hire</h1><div>{CLAUSES}</div><div>{after}</div><p>Thank you.</p><p>Come again.</p>"
+    assert outcome(world, page % "March", page % "June") == result
 
 
 @pytest.mark.parametrize("title", ["", "<h1>Terms of hire</h1>"])

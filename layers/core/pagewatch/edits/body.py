@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate, islice
@@ -10,7 +11,7 @@ from pagewatch.diff.marks import HEADING, cells, is_decoration, without_links, w
 from pagewatch.edits.edit import Edit
 from pagewatch.edits.version import Version
 from pagewatch.page.html.model import Element
-from pagewatch.values.dates import has_date
+from pagewatch.values.dates import YEAR, date_spans, has_date
 
 RULE = "outside-body"
 
@@ -21,6 +22,7 @@ _BODY_SHARE = 0.8
 _MIN_BODY_PROSE = 10_000
 """Characters. Shorter pages often have their news beside their prose."""
 _DATE_REACH = 3
+_LIST_ITEM = re.compile(r"\s*(?:[-*+]|\d+\.) ")
 
 
 def outside_the_body(edits: list[Edit], old: Version, new: Version) -> Iterator[Edit]:
@@ -93,19 +95,28 @@ def _extended(version: Version, body: list[int]) -> range:
         first = _end_of_prose(lines, range(title, -1, -1)) if title == first else title
     last = _end_of_prose(lines, range(last, len(lines)))
     beside = [*_written(lines, range(first - 1, -1, -1)), *_written(lines, range(last + 1, len(lines)))]
-    reach = [first, last, *(number for number in beside if has_date(without_targets(lines[number])))]
+    reach = [first, last, *(number for number in beside if _is_dated(without_targets(lines[number])))]
     return range(min(reach), max(reach) + 1)
 
 
+def _is_dated(line: str) -> bool:
+    """A month with its year is a document's date too."""
+    return has_date(line) or any(re.search(YEAR, line[start:end]) for start, end in date_spans(line))
+
+
 def _end_of_prose(lines: list[str], numbers: range) -> int:
-    """How far paragraphs and their headings go on from the first of these lines, as a preamble does."""
+    """How far paragraphs and their headings go on from the first of these lines, as a preamble does.
+
+    An annex also has tables, and lists that are not links.
+    """
     end = numbers[0]
     for number in numbers[1:]:
         line = lines[number]
         is_heading = _is_own_heading(line)
-        if _prose_size(line) or (is_heading and numbers.step < 0):
+        is_annex = numbers.step > 0 and (cells(line) or _LIST_ITEM.match(line)) and "](" not in line
+        if _prose_size(line) or is_annex or (is_heading and numbers.step < 0):
             end = number
-        elif not (is_heading or is_decoration(line)):
+        elif not (is_heading or is_decoration(line) or line.endswith((":", "："))):
             break
     return end
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 from urllib.parse import urlsplit
@@ -17,7 +18,8 @@ from pagewatch.page.html import flags
 RULE = "no-word-changed"
 
 # In and before a figure, every mark counts: 1.5 is not 15, and -5 is not 5. So does the case of a code such as 4xB.
-_FIGURE = re.compile(r"((?:(?<!\w)[-−.])?[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/][A-Za-z\d]+)*)")
+# A grade such as A- is a figure too.
+_FIGURE = re.compile(r"((?:(?<!\w)[-−.])?[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/][A-Za-z\d]+)*|(?<!\w)[A-Z]{1,3}[-−#](?!\w))")
 _MEANINGFUL_MARKS = frozenset("%‰&@*†‡")
 _MEDIA_FORMAT = re.compile(r"(?:\.(?:jpe?g|png|gif|webp|avif|svg|mp4|webm))+\Z", re.IGNORECASE)
 _ITEM = re.compile(r"\s+|[-*+|] ")
@@ -102,14 +104,13 @@ def _only_reorders(moves: list[Edit], old: Version, new: Version) -> bool:
         sections = {*was[line], *now[line]}
         if sorted(was[line]) != sorted(now[line]) and sections - {""} <= in_both and moved & {line, *sections}:
             return False
-    return not any(_is_loose_value(edit, moves) for edit in moves)
+    in_run = Counter(edit.run for edit in moves)
+    return all(in_run[edit.run] > 1 or _has_a_name(edit.new_line) for edit in moves)
 
 
-def _is_loose_value(edit: Edit, moves: list[Edit]) -> bool:
+def _has_a_name(line: str) -> bool:
     """A short line that has moved by itself now speaks of something else."""
-    line = edit.new_line
-    is_named = len(line) > SHORT_LINE or _ITEM.match(line) or HEADING.match(line) or links(line)
-    return not is_named and not any(other.run == edit.run and other is not edit for other in moves)
+    return bool(len(line) > SHORT_LINE or _ITEM.match(line) or HEADING.match(line) or links(line))
 
 
 def _sections(lines: list[str]) -> dict[str, list[str]]:
