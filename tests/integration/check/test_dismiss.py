@@ -106,7 +106,6 @@ def test_a_column_that_changes_in_many_rows_is_one_place(world):
     "part",
     [
         lambda n, name: f"<p class={name}>Tip: {TIPS[n]}</p>",
-        lambda n, name: f"<blockquote class={name}>{TIPS[n]}</blockquote>",
         lambda n, name: f"<h2>Advice</h2><p class={name}>{TIPS[n]}</p>",
         lambda n, name: stories(n, name),
         lambda n, name: f"<div class={name}>{classes(n + 1)}</div>",
@@ -117,6 +116,15 @@ def test_it_survives_new_class_names_and_a_new_position(world, part):
     assert alerts(world, job, page(part(2, "b"))) == [False]
     world.check(job, page("", below=part(2, "c")))
     assert alerts(world, job, page("", below=part(3, "c"))) == [False]
+
+
+def test_a_line_with_no_heading_survives_new_class_names_or_a_new_position(world):
+    def saying(n, name):
+        return f"<blockquote class={name}>{TIPS[n]}</blockquote>"
+
+    job, _ = taught(world, page(saying(0, "a")), page(saying(1, "a")))
+    assert alerts(world, job, page(saying(2, "b")), page(saying(3, "a"))) == [False, False]
+    assert alerts(world, job, *(page("", below=saying(n, "a")) for n in (0, 2))) == [False, False]
 
 
 def test_a_list_that_goes_altogether_alerts(world):

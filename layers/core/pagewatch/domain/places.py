@@ -20,8 +20,13 @@ class Surroundings(Struct):
     tag: _Words = ""
     path: _Words = Field("", description="A hash of the tags around it.")
     names: _Words = Field("", description="A hash of its id and classes.")
-    above: _Words = Field("", description="The words of the line above it.")
-    below: _Words = Field("", description="The words of the line below it.")
+    is_unique: bool = Field(False, description="Whether no other element had its markup.")
+    is_notice: bool = Field(False, description="Whether it was marked as an alert or a status.")
+    has_only_links: bool = Field(False, description="Whether each of its items that changed had a link.")
+    above: _Words = Field("", description="The words of the nearest line above it that stayed and is like no other.")
+    below: _Words = Field("", description="The same below it.")
+    lines_above: int = Field(0, ge=0, description="How many lines stood between it and `above`.")
+    lines_below: int = Field(0, ge=0, description="How many lines stood between it and `below`.")
     size: int = Field(1, ge=1, description="How many lines it had.")
 
 
@@ -31,17 +36,18 @@ class Place(Struct):
     kind: Annotated[Literal["value", "cell", "line", "part", "text"], MayGrow]
     description: str = Field(max_length=300)
     event_id: _Words | None = Field(None, description="The change that was dismissed.")
-    holds: Annotated[Literal["number", "address", "words"], MayGrow] = "words"
+    holds: Annotated[Literal["number", "address", "date", "words"], MayGrow] = "words"
     before: _Words = Field("", description="The words before a value, the name of a cell's row, or a fixed text.")
     after: _Words = Field("", description="The words after a value, or the header of a cell's column.")
-    heading: _Words | None = Field(None, description="Tells a value from others that stand between the same words.")
+    heading: _Words | None = Field(None, description="Tells it from others with the same words.")
+    is_unique: bool = Field(False, description="Whether it had no such others. It is then found under any heading.")
     around: Surroundings | None = None
     comes_and_goes: bool = False
 
     @computed_field  # type: ignore[prop-decorator]
     @property
     def id(self) -> str:
-        known_by = {"kind", "holds", "before", "after", "heading", "around", "comes_and_goes"}
+        known_by = {"kind", "holds", "before", "after", "heading", "is_unique", "around", "comes_and_goes"}
         return fingerprint(self.model_dump(include=known_by))[:8]
 
     @model_validator(mode="before")

@@ -98,7 +98,7 @@ class Verdict:
         news = self.news
         if not 0 < len(news) <= _FEW_EDITS or not all(edit.is_rewrite and not edit.is_always_news for edit in news):
             return None
-        places = [(self.new.words_beside(edit.new or 0, -1), {span.cell or 0 for span in edit.spans}) for edit in news]
+        places = [(self.new.words_above(edit.new or 0), {span.cell or 0 for span in edit.spans}) for edit in news]
         return fingerprint([(above, sorted(cells)) for above, cells in places])[:8]
 
 
