@@ -137,6 +137,10 @@ def priced(sign):
     return xlsx({"Fees": '<row r="1"><c r="A1" s="1"><v>20</v></c></row>'}, {"xl/styles.xml": styles})
 
 
+def illustrated(picture):
+    return xlsx({"Fees": '<row r="1"><c r="A1"><v>20</v></c></row>'}, {"xl/media/image1.png": picture})
+
+
 def runs(look, *pieces):
     return docx(f"<w:p>{''.join(f'<w:r><w:rPr>{look}</w:rPr><w:t>{piece}</w:t></w:r>' for piece in pieces)}</w:p>")
 
@@ -149,8 +153,10 @@ def runs(look, *pieces):
         (priced("£"), priced("$"), "number format"),
         (runs("", "Fees"), runs('<w:highlight w:val="red"/>', "Fees"), "Highlight red"),
         (docx(TITLE, {"word/media/a.emf": "a"}), docx(TITLE, {"word/media/a.emf": "b"}), "Embedded .emf"),
+        (docx(TITLE, {"word/media/a.png": "soup"}), docx(TITLE, {"word/media/a.png": "stew"}), "Picture of 4 bytes"),
+        (illustrated("soup"), illustrated("stew"), "Picture of 4 bytes"),
     ],
-    ids=range(5),
+    ids=range(7),
 )
 def test_a_change_beside_the_text_is_kept_quietly(world, before, after, words):
     job = world.create(file(before))
@@ -168,8 +174,9 @@ def test_a_change_beside_the_text_is_kept_quietly(world, before, after, words):
         (picture(b"a"), picture(b"a").replace(b"/Type/Catalog", b"/Type/Catalog/Lang(en)")),
         (runs("<w:b/>", "Fees"), runs("<w:b/>", "Fe", "es")),
         (priced("£"), zipped(unzipped(priced("£")) | {"docProps/core.xml": "<saved/>"}, zipfile.ZIP_STORED)),
+        (docx(TITLE, {"word/media/image1.png": "soup"}), docx(TITLE, {"word/media/image2.png": "soup"})),
     ],
-    ids=range(3),
+    ids=range(4),
 )
 def test_saving_a_file_again_is_no_change(world, before, after):
     assert world.check(world.create(file(before)), file(after))["type"] == "watch.unchanged"

@@ -35,10 +35,10 @@ def test_dates_errors_and_the_results_of_formulas():
     ]
 
 
-def test_notes_and_pictures_are_watched():
+def test_notes_are_text_and_pictures_are_not():
     note = "<comments><comment><text><r><t>Rises in May</t></r></text></comment></comments>"
     text = watched(file(xlsx(FEES, {"xl/comments1.xml": note, "xl/media/image1.png": "abc"})))
-    assert text.endswith("Note: Rises in May\nPicture of 3 bytes, CRC-32 352441c2")
+    assert text.endswith("Note: Rises in May")
 
 
 def test_opendocument():

@@ -139,14 +139,6 @@ def test_slides_are_read_in_the_order_that_they_are_shown():
     assert read(zipped(parts)) == ["Part 2", "Part 1"]
 
 
-def test_a_replaced_picture_is_a_change_and_a_renumbered_one_is_not():
-    first, renumbered, replaced = (
-        read(docx(paragraph("Menu"), {f"word/media/image{n}.png": picture}))
-        for n, picture in ((1, "soup"), (2, "soup"), (1, "stew"))
-    )
-    assert first == renumbered != replaced
-
-
 @pytest.mark.parametrize(
     "body", [docx(""), open_document("text", "<<<", manifest="<manifest:encryption-data/>"), zipped({"a.txt": "a"})]
 )

@@ -28,8 +28,8 @@ def lines(page: Parsed, settings: TextSettings) -> Iterator[str | LeftOut]:
     if (first := next(text, None)) is None:
         yield from binary.lines(page, settings)
         return
-    yield from chain([first], text, archive.picture_lines())
-    yield from beside_the_text([*formatting, *archive.other_content_lines()], settings)
+    yield from chain([first], text)
+    yield from beside_the_text([*formatting, *archive.media_lines()], settings)
 
 
 def _office(archive: OfficeArchive, formatting: list[str]) -> Iterator[str]:

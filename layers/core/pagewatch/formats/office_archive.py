@@ -114,15 +114,18 @@ class OfficeArchive:
         """The document, the workbook or the presentation of an Office file."""
         return next(iter(self.related("", "officeDocument") or self.names(_USUAL_MAIN_PARTS)), None)
 
-    def picture_lines(self) -> list[str]:
-        """One line for each picture. It has no name in it, since programs renumber pictures when they save."""
-        return sorted({self.checksum_line("Picture", name) for name in self.names(_PICTURES)})
+    def media_lines(self) -> list[str]:
+        """One line for each picture, recording, drawing, embedded file or macro.
 
-    def other_content_lines(self) -> list[str]:
-        """One line for each recording, drawing, embedded file or macro."""
+        A line has no name in it, since programs renumber these parts when they save.
+        """
+        pictures = set(self.names(_PICTURES))
         of_charts = {part for chart in self.names(r".*/charts/[^/]+\.xml") for part in self.related(chart, "package")}
-        names = set(self.names(_OTHER_CONTENT)) - set(self.names(_PICTURES)) - of_charts
-        return sorted({self.checksum_line(f"Embedded {posixpath.splitext(name)[1]} file", name) for name in names})
+        others = set(self.names(_OTHER_CONTENT)) - pictures - of_charts
+        return [
+            *sorted({self.checksum_line("Picture", name) for name in pictures}),
+            *sorted({self.checksum_line(f"Embedded {posixpath.splitext(name)[1]} file", name) for name in others}),
+        ]
 
     def checksum_line(self, what: str, name: str) -> str:
         part = self._parts[_plain_name(name)]

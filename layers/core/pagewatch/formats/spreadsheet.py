@@ -52,8 +52,7 @@ def lines(page: Parsed, settings: TextSettings) -> Iterator[str | LeftOut]:
     if page.document.body.startswith(ZIP_SIGNATURE):
         archive = OfficeArchive(page.document.body)
         yield from text_beside_the_cells(archive)
-        yield from archive.picture_lines()
-        yield from beside_the_text([*formatting_lines(archive), *archive.other_content_lines()], settings)
+        yield from beside_the_text([*formatting_lines(archive), *archive.media_lines()], settings)
 
 
 def tables(page: Parsed, settings: TextSettings) -> list[list[list[str]]]:
