@@ -12,7 +12,7 @@ from pagewatch.domain.document import Document
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.markup.tree import parse
 from pagewatch.noise.mask import mask
-from pagewatch.page.hashes import markup_hash
+from pagewatch.page.hashes import text_fingerprint
 from pagewatch.page.parsed import Page
 from pagewatch.reading.read import read
 from tests.support.pages import EDITS, URL, edited, saved_pages, watched
@@ -35,7 +35,7 @@ def report_edits(pages, rounds):
                 if not (result := edited(page, kind, f"{name} {seed}")):
                     break
                 before, after, edit = result
-                skipped = markup_hash(Page(before), WHOLE_PAGE) == markup_hash(Page(after), WHOLE_PAGE)
+                skipped = text_fingerprint(Page(before), WHOLE_PAGE) == text_fingerprint(Page(after), WHOLE_PAGE)
                 size = 0 if skipped else lines_changed(watched(before, scope="page"), watched(after, scope="page"))
                 sizes[min(size, 2)] += 1
                 if size != 1:
@@ -58,7 +58,7 @@ def report_costs(pages):
     texts = [read(Page(page), DEFAULTS).text for page in pages]
     costs = {
         "parse": milliseconds(parse, pages),
-        "markup_hash": milliseconds(lambda page: markup_hash(Page(page), DEFAULTS), pages),
+        "fingerprint": milliseconds(lambda page: text_fingerprint(Page(page), DEFAULTS), pages),
         "read": milliseconds(lambda page: read(Page(page), DEFAULTS), pages),
         "mask": milliseconds(lambda text: mask(text, DEFAULTS, "html"), texts),
     }

@@ -31,7 +31,7 @@ def test_an_honest_etag_is_trusted_again_after_its_audit(world):
 
 
 def test_a_markup_hash_that_hides_a_change_is_caught_and_dropped(world):
-    with mock.patch.object(text, "markup_hash", return_value="blind"):
+    with mock.patch.object(text, "text_fingerprint", return_value="blind"):
         job = world.create()
         assert [world.scheduled_check(job, pricing(49)) for _ in range(24)] == ["unchanged"] * 23 + ["changed"]
         assert world.scheduled_check(job, pricing(59)) == "changed"

@@ -1,6 +1,7 @@
 """Tell, without parsing a page, that it will read as it did before.
 
-Most responses differ only in scripts, comments and tokens. Hashing the rest costs a small part of a reading.
+Most responses differ only in scripts, comments, tokens, ids and classes. Hashing the rest costs a small part of a
+reading.
 """
 
 from __future__ import annotations
@@ -12,6 +13,7 @@ from w3lib.encoding import html_encoding
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import ReadSettings
+from pagewatch.page.html.inert import without_inert
 from pagewatch.page.html.unread import Residue, without_unread
 from pagewatch.page.parsed import Page
 
@@ -20,6 +22,7 @@ _SIMPLE_CSS = re.compile(
     r"(?:[\w\s.#,>+~-]|(?<=[\w)]):(?:first|last|only|nth|nth-last)-(?:child|of-type)(?:\([\dn\s+-]*\))?)*"
 )
 _UNREAD_TAG = re.compile(r"(?<![\w.#-])(?:script|style|link|meta|input)(?![\w-])", re.IGNORECASE)
+_NAME = re.compile(r"[.#]([\w-]+)")
 # "." and ".." are XPath.
 _LONE_POINT = re.compile(r"\.(?![\w-])")
 # In these encodings a byte that looks like `<` may be part of another character.
@@ -27,27 +30,46 @@ _NOT_ASCII_BASED = re.compile(r"utf.?(?:16|32)|2022", re.IGNORECASE)
 
 
 def body_hash(document: Document) -> str:
-    return _digest(document, document.body)
+    return _digest(document, [document.body])
 
 
 def markup_hash(page: Page, settings: ReadSettings, residue: Residue | None = None) -> str:
     """Documents with the same hash give the same text, left-out parts and fields under these settings."""
-    document = page.document
-    selectors = [*filter(None, [settings.selector]), *(settings.ignore.selectors if settings.ignore else ())]
+    if (encoding := _scannable_encoding(page, settings)) is None:
+        return body_hash(page.document)
+    markup, verbatim = without_unread(page.document.body, keep_named=bool(_selectors(settings)), residue=residue)
+    return _digest(page.document, [markup, *verbatim], encoding)
+
+
+def text_fingerprint(page: Page, settings: ReadSettings) -> str:
+    """Documents with the same fingerprint give the same exact text: the same words, links and states."""
+    if (encoding := _scannable_encoding(page, settings)) is None:
+        return body_hash(page.document)
+    selectors = _selectors(settings)
+    markup, verbatim = without_unread(page.document.body, keep_named=bool(selectors))
+    names = sorted({name.encode().lower() for selector in selectors for name in _NAME.findall(selector)})
+    return _digest(page.document, [without_inert(markup, names), *verbatim], encoding)
+
+
+def _selectors(settings: ReadSettings) -> list[str]:
+    return [*filter(None, [settings.selector]), *(settings.ignore.selectors if settings.ignore else ())]
+
+
+def _scannable_encoding(page: Page, settings: ReadSettings) -> str | None:
+    """None if every byte must count."""
     # Fields may come from scripts, and any other kind of selector may pick or test the parts that are cut out.
-    if page.kind != "html" or settings.tracks_fields or not all(map(_is_simple, selectors)):
-        return body_hash(document)
+    if page.kind != "html" or settings.tracks_fields or not all(map(_is_simple, _selectors(settings))):
+        return None
     # A tag that is cut out may declare the encoding, and an undeclared one is guessed from all the bytes.
+    document = page.document
     encoding = html_encoding(document.content_type, document.body, url=document.url)
-    if _NOT_ASCII_BASED.search(encoding):
-        return body_hash(document)
-    return _digest(document, without_unread(document.body, keep_named=bool(selectors), residue=residue), encoding)
+    return None if _NOT_ASCII_BASED.search(encoding) else encoding
 
 
-def _digest(document: Document, body: bytes, encoding: str = "") -> str:
+def _digest(document: Document, parts: list[bytes], encoding: str = "") -> str:
     """The address and the declared type affect how bytes are read. Only the page's author could force a collision."""
     digest = xxhash.xxh3_64(f"{document.url} {document.content_type} {encoding}".encode())
-    digest.update(body)
+    digest.update(b"<\0>".join(parts))
     return digest.hexdigest()
 
 

@@ -18,7 +18,7 @@ from pagewatch.edits.judge import Verdict
 from pagewatch.edits.version import Version
 from pagewatch.formats.entries import texts_to_summarise
 from pagewatch.llm.provider import ModelSource
-from pagewatch.page.hashes import markup_hash
+from pagewatch.page.hashes import text_fingerprint
 from pagewatch.page.parsed import Page
 from pagewatch.values.money import has_amount
 
@@ -28,7 +28,7 @@ class Text:
     options: JobOptions
 
     def fingerprint(self, page: Page, plan: ExtractionPlan | None, like: str | None) -> str:
-        return markup_hash(page, self.options)
+        return text_fingerprint(page, self.options)
 
     def is_decided_by_text(self, plan: ExtractionPlan | None) -> bool:
         return True

@@ -15,6 +15,8 @@ _CENTS = re.compile(r"([.,]?)\d\d(?:\s?[^\w\s.,%/]|\s[^\W\d]{2,3})?")
 _WHOLE = re.compile(r"(?<![.,]\d)\d([.,]?)\Z")
 _GROUPED_BY_POINTS = re.compile(r"\.\d{3}\Z")
 _NAMED_AS_CENTS = re.compile(r"cents?\b|decimal|fraction|penn|sup(?:er(?:script)?)?\b", re.IGNORECASE)
+TELLING_WORDS = "cent(?:[^e]|$)|decimal|fraction|penn|sup|price"
+"""A class that has none of these in it, in any letter case, has no bearing on cents."""
 # The rest of a price lies within this many pieces of its cents, and this many characters.
 _PIECES = 8
 _REACH = 16

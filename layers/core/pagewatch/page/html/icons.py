@@ -19,10 +19,11 @@ _CROSS = re.compile(r"(?<![a-z])(?:times|cross|xmark|x-(?:mark|circle|lg)|(?:fa|
 _CROSS_AMONG_FEATURES = re.compile(r"(?<![a-z])(?:close|minus|remove)(?![a-z])")
 _STATUS_LIGHT = re.compile(r"status|state|indicator|(?<![a-z])(?:dot|light|led|(?:fa|bi)-circle)(?![a-z])")
 _WARNING = re.compile(r"exclamation|(?:fa|icon)-warning|alert-(?:triangle|circle)")
-_STATUS = re.compile(
-    r"(?<![a-z])(?:green|yellow|amber|orange|red|ok|up|down|online|offline|operational|degraded|outage|maintenance"
-    r"|success|warning|danger|error|critical|available|unavailable)(?![a-z])"
+_STATUS_WORDS = (
+    "green|yellow|amber|orange|red|ok|up|down|online|offline|operational|degraded|outage|maintenance"
+    "|success|warning|danger|error|critical|available|unavailable"
 )
+_STATUS = re.compile(rf"(?<![a-z])(?:{_STATUS_WORDS})(?![a-z])")
 _ITEM_TICK = re.compile(r"(?:^|\s)(?:is-|\S+--)?(?:check|tick|yes|included)(?:\s|$)")
 _ITEM_CROSS = re.compile(r"(?:^|\s)(?:is-|\S+--)?(?:cross|no|excluded|not-included)(?:\s|$)")
 # Whether something is still loading, or whether a person is online, is not the state of what the page is about.
@@ -30,6 +31,13 @@ _PASSING = re.compile(r"spinner|loader|loading|chat|agent|avatar|presence", re.I
 _PREFIX_BY_ATTRIBUTE = {"data-status": "status"} | dict.fromkeys(
     ["data-icon", "data-feather", "data-lucide", "icon", "name"], "icon"
 )
+NAMING_ATTRIBUTES = frozenset(_PREFIX_BY_ATTRIBUTE)
+TELLING_WORDS = (
+    "icon|check|tick|times|cross|xmark|x-(?:mark|circle|lg)|-x|close|minus|remove|exclamation|warning|alert|stat(?:us|e)"
+    f"|indicator|circle|included|excluded|{_PASSING.pattern}"
+    f"|[^a-z](?:dot|light|led|yes|no|{_STATUS_WORDS})(?:[^a-z]|$)"
+)
+"""A class that has none of these in it, in any letter case, has no bearing on an icon."""
 # A longer `title` is an explanation, or data for a script.
 _MAX_LABEL = 80
 

@@ -8,6 +8,9 @@ from string import ascii_lowercase
 
 from pagewatch.page.html.model import Element
 
+TELLING_WORDS = "list-style"
+"""A style that lacks this has no bearing on numbers."""
+
 _INTEGER = re.compile(r"\s*([-+]?[0-9]{1,9})")
 _STYLE = re.compile(r"list-style(?:-type)?\s*:[^;]*?\b(decimal|(?:lower|upper)-(?:alpha|latin|roman))", re.IGNORECASE)
 _TYPES = {

@@ -10,8 +10,11 @@ from pagewatch.markup.nodes import shown_text
 from pagewatch.page.html.model import Element
 from pagewatch.page.html.targets import Targets
 
+TELLING_WORDS = r"(?:width|height)\s*:|min-(?:width|height)"
+"""A style that has none of these in it, in any letter case, has no bearing on what is shown."""
+
 # A lazy loader keeps the real address in one of these, and a placeholder in `src`.
-_SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
+SOURCES = ("data-src", "data-lazy-src", "data-original", "src")
 _PIXEL = frozenset(["0", "1", "0px", "1px"])
 _STYLED_AS_PIXEL = re.compile(r"(?<![\w-])width: ?1px")
 _SIZE = re.compile(r"(?<![\w-])(width|height)\s*:\s*(\d{1,6})(?:px)?\s*(?:[;!]|$)", re.IGNORECASE)
@@ -26,7 +29,7 @@ def image(element: Element, targets: Targets) -> str:
     if "style" in attributes and _STYLED_AS_PIXEL.search(attributes["style"] or ""):
         return ""
     alt = (attributes.get("alt") or "").strip()
-    for name in _SOURCES:
+    for name in SOURCES:
         if name in attributes and (url := targets.absolute(attributes[name])):
             return f" ![{alt}]({url}) "
     url = targets.absolute((attributes.get("srcset") or "").strip().partition(" ")[0].rstrip(","))
@@ -48,7 +51,7 @@ def embedded(element: Element, targets: Targets) -> str:
 
 def frame_address(frame: Element) -> str:
     """The address of an `<iframe>` as the page writes it."""
-    return next(filter(None, map(frame.attributes.get, _SOURCES)), "").strip()
+    return next(filter(None, map(frame.attributes.get, SOURCES)), "").strip()
 
 
 def frame_size(frame: Element) -> tuple[int | None, int | None]:

@@ -24,6 +24,8 @@ HIDING_CLASS = (
 )
 
 _STATE_WORDS = re.compile(r"hid|none|visible|disabled|allowed|available|sold|stock|booked|through|cloned|duplicate")
+TELLING_WORDS = rf"{_STATE_WORDS.pattern}|display|animation|no-drop|s:|pane|slide|carousel"
+"""An id, a class or a style that has none of these in it, in any letter case, has no bearing on a state."""
 _HIDING_STYLE = re.compile(rf"(?<![\w-])(?:{HIDING_STYLE})", re.IGNORECASE)
 _HIDING_CLASS = re.compile(HIDING_CLASS)
 _SHOWN_WHEN_WIDE = re.compile(r":(?:block|flex|inline|grid|table|visible)|\bd-\w\w\w?-(?!none)|\bvisible-(?:md|lg)")

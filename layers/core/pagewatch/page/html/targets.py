@@ -8,7 +8,7 @@ from urllib.parse import urljoin, urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 _MAX_BASE = 500  # The base is repeated in every link, so a longer one is cut.
-_SCRAMBLED = "/cdn-cgi/l/email-protection"
+SCRAMBLED = "/cdn-cgi/l/email-protection"
 _NOWHERE = ("#", "javascript:", "data:", "blob:", "about:")
 _ESCAPES = str.maketrans({" ": "%20", "(": "%28", ")": "%29", "|": "%7C", "\n": None, "\r": None, "\t": None})
 _PLAIN_PATH = re.compile(r"\w[\w-]*(?:[./][\w-]+)*/?(?:[?#].+)?")
@@ -36,7 +36,7 @@ class Targets:
             return ""
         else:
             url = self._folder + url if _PLAIN_PATH.fullmatch(url) else _join(self._base, url)
-        if _SCRAMBLED in url:
+        if SCRAMBLED in url:
             address = unscramble(url.partition("#")[2])
             url = address and f"mailto:{address}"
         if " " in url or ")" in url or "(" in url or "|" in url or not url.isprintable():

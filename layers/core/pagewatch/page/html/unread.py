@@ -9,12 +9,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from typing import NamedTuple
 
 Residue = Callable[[bytes, bytes], bytes]
 """Given the name and the markup of an unread part, it gives what is to be kept of it."""
 
 _SPACE = rb"\t\n\f\r "
-_PARTS = {
+SYNTAX = {
     b"space": _SPACE,
     b"name_end": rb"(?=[%b/>])" % _SPACE,
     b"raw": rb"script|style|textarea|title|iframe|noembed|noframes|xmp",
@@ -22,13 +23,13 @@ _PARTS = {
     b"value": rb""" "[^"]*+" | '[^']*+' | (?!["'])[^%b>]*+ """ % _SPACE,
 }
 # The first loop is a quicker way through the usual form of an attribute.
-_PARTS[b"attributes"] = (
+SYNTAX[b"attributes"] = (
     rb"""(?: [ ][a-z-]++="[^"]*+" )*+
     (?: (?=>) | (?: [%(space)b/]*+ %(name)b (?: [%(space)b]*+ = [%(space)b]*+ (?:%(value)b) | (?![%(space)b]*+=) ) )*+
         [%(space)b/]*+ )"""
-    % _PARTS
+    % SYNTAX
 )
-_ATTRIBUTE = re.compile(rb"(%(name)b) (?: [%(space)b]*+ = [%(space)b]*+ (%(value)b) )?" % _PARTS, re.VERBOSE)
+_ATTRIBUTE = re.compile(rb"(%(name)b) (?: [%(space)b]*+ = [%(space)b]*+ (%(value)b) )?" % SYNTAX, re.VERBOSE)
 # This passes over text and ordinary tags, and then matches the start of one thing that needs a decision.
 _NEXT = re.compile(
     rb"""[^<]*+ (?: < (?:
@@ -39,15 +40,16 @@ _NEXT = re.compile(
       | !\[CDATA\[ [^>]*+ (?<=\]\]) >
       | (?! [a-zA-Z/!?] )
     ) [^<]*+ )*+
-    (?P<start> <!-- | < (?P<tag> /?[a-zA-Z]++ ) %(name_end)b (?P<attributes> %(attributes)b ) > )"""
-    % _PARTS,
+    (?P<start> <!-- | < (?P<tag> /?[a-zA-Z]++ ) %(name_end)b (?P<attributes> %(attributes)b ) > )?"""
+    % SYNTAX,
     re.VERBOSE,
 )
 _COMMENT_REST = re.compile(rb"-?>|(?:[^-]++|-(?!-!?>))*+--!?>")
 _RAW_TEXT = {
-    tag: re.compile(rb"(?:[^<]++|<(?!/(?i:%b)[%b/>]))*+" % (tag, _SPACE)) for tag in _PARTS[b"raw"].split(b"|")
+    tag: re.compile(rb"(?:[^<]++|<(?!/(?i:%b)[%b/>]))*+" % (tag, _SPACE)) for tag in SYNTAX[b"raw"].split(b"|")
 }
 _NESTED_SCRIPT = re.compile(rb"<script", re.IGNORECASE)
+_SCRIPT = b"<\0script>"
 _FOREIGN = {b"svg": 1, b"math": 1, b"/svg": -1, b"/math": -1}
 
 # These attributes can put any element into the text, or into the structured data that is read with it.
@@ -60,16 +62,25 @@ _READ_SCRIPT_TYPE = re.compile(rb"ld\+|&", re.IGNORECASE)
 _READ_META_NAME = re.compile(rb"og:|product|price|availab|&", re.IGNORECASE)
 
 
-def without_unread(body: bytes, *, keep_named: bool = False, residue: Residue | None = None) -> bytes:
-    """The markup with only a name in the place of each unread part. Its encoding must be a superset of ASCII.
+class Scanned(NamedTuple):
+    markup: bytes
+    """Whole tags and the text between them, with only a name in the place of each unread part."""
+    verbatim: list[bytes]
+    """What is read, but is no markup: the content of each title, text box and the like, and any uncertain rest."""
 
-    With `keep_named`, an element that has an id or a class is kept, since a selector may ask for it.
+
+def without_unread(body: bytes, *, keep_named: bool = False, residue: Residue | None = None) -> Scanned:
+    """The encoding must be a superset of ASCII.
+
+    With `keep_named`, an element that has an id or a class is kept, since a selector may ask for it. Without it, a run
+    of scripts counts as one.
     """
     read_attributes = _SELECTABLE_ATTRIBUTES if keep_named else _READ_ATTRIBUTES
     kept: list[bytes] = []
+    verbatim: list[bytes] = []
     copied = at = foreign_depth = 0
-    while found := _NEXT.match(body, at):
-        tag, at = (found["tag"] or b"!--").lower(), found.end()
+    while (found := _NEXT.match(body, at)) and found["start"]:
+        tag, start, at = (found["tag"] or b"!--").lower(), found.start("start"), found.end()
         if tag in _FOREIGN:
             is_empty = tag[:1] != b"/" and found["attributes"].endswith((b'"/', b" /"))
             foreign_depth = max(foreign_depth + (0 if is_empty else _FOREIGN[tag]), 0)
@@ -78,12 +89,19 @@ def without_unread(body: bytes, *, keep_named: bool = False, residue: Residue | 
         if end is None:
             break
         if tag == b"!--" or _is_unread(tag, found["attributes"], read_attributes):
-            kept += body[copied : found.start("start")], b"<\0", tag, b">"
+            before, name = body[copied:start], b"<\0%b>" % tag
+            if keep_named or before != b"</script>" or name != _SCRIPT or kept[-1:] != [_SCRIPT]:
+                kept += before, name
             if residue:
-                kept.append(residue(tag, body[found.start("start") : end]))
+                verbatim.append(residue(tag, body[start:end]))
+            copied = end
+        elif tag in _RAW_TEXT:
+            kept.append(body[copied:at])
+            verbatim.append(body[at:end])
             copied = end
         at = end
-    return b"".join([*kept, body[copied:]])
+    certain = found.end() if found else at
+    return Scanned(b"".join([*kept, body[copied:certain]]), [*verbatim, body[certain:]])
 
 
 def _end_of_content(body: bytes, tag: bytes, start: int, *, in_foreign: bool) -> int | None:
