@@ -1,58 +1,94 @@
-"""CPU of a check on real sequences of captures, beside changedetection.io in the same run.
+"""CPU of a scheduled check over TLS, with the defaults and a browser installed, beside changedetection.io in one run.
 
-uv run python -m tests.benchmarks.check_cpu SEQUENCES
+uv run python -m tests.benchmarks.check_cpu SEQUENCES [--only usual|sequences]
 """
 
 import argparse
+import os
 import platform
+import random
 import ssl
 from collections import Counter
-from contextlib import ExitStack
 from pathlib import Path
 
-from tests.benchmarks.captures import load_sequences
+from pagewatch.check.trial import TRIAL_EVERY
+from pagewatch.domain.document import Document
+from pagewatch.domain.time import HOUR
+from pagewatch.formats.sniff import kind_of
+from pagewatch.markup.tree import parse
+from tests.benchmarks.captures import CaptureSequence, load_sequences
 from tests.benchmarks.peer import PEER, install_peer, peer_checks
-from tests.benchmarks.replay import asked_checks, replaying, scheduled_checks
+from tests.benchmarks.replay import replaying, scheduled_checks
 from tests.browser.namespace import loopback_only
+from tests.support.pages import URL, edited, html
 
-SCHEDULES = {
-    "Every hour, with the defaults and a browser": (1, "auto"),
-    "Every hour, with render: never": (1, "never"),
-    "Every day, with render: never": (24, "never"),
-}
+CHECKS_FOR_EACH_CHANGE = 9
+CHANGES = 2
+
+
+def usual_traffic(sequence):
+    """From a page's first capture: responses that each have another id, and of which one in nine has an edit."""
+    page, chance = Document(URL, sequence.bodies[0], sequence.content_type), random.Random(sequence.name)
+    if kind_of(page) != "html":
+        return None
+    first_edit, bodies = chance.randrange(CHECKS_FOR_EACH_CHANGE), []
+    place = chance.random()
+    for check in range(-1, CHECKS_FOR_EACH_CHANGE * CHANGES):
+        if check >= 0 and check % CHECKS_FOR_EACH_CHANGE == first_edit:
+            if not (edit := edited(page, chance.choice(["word", "number", "sentence"]), chance.random())):
+                return None
+            page = edit[1]
+        tree = parse(page)
+        elements = tree.body.css(":is(div, p, span, a):not([id])") or [tree.body]
+        elements[int(place * len(elements))].attrs["id"] = f"r{chance.getrandbits(40):x}"
+        bodies.append(html(tree.html).body)
+    return CaptureSequence(sequence.name, bodies)
+
+
+def compare(title, sequences):
+    sizes = [len(body) for sequence in sequences for body in sequence.bodies[1:]]
+    size = sum(sizes) // len(sizes) // 1000
+    print(f"\n{title}: {len(sizes)} hourly checks of {len(sequences)} pages, of {size} kB on average")
+    with (
+        replaying(sequences) as site,
+        peer_checks(site.urls) as peer,
+        scheduled_checks(site.urls, 1, "never") as plain,
+        scheduled_checks(site.urls, 1, "auto") as defaults,
+    ):
+        outcomes = {plain: Counter(), defaults: Counter()}
+        for step, numbers in site.steps():  # The sides take turns, so that they meet the same load on the machine.
+            peer.check(numbers)
+            for monitor in (plain, defaults) if step % 2 else (defaults, plain):  # The second finds warmer caches.
+                outcomes[monitor].update(report["type"].removeprefix("watch.") for report in monitor.check(numbers))
+        moved = sum(defaults.ask("get", job_id=job)["jobs"][0]["fetched_by"] == "browser" for job in defaults.jobs)
+
+    def show(name, seconds):
+        print(f"  {name}: {seconds / len(sizes) * 1000:.1f} ms a check, {peer.cpu / seconds:.1f} times less")
+
+    trial = (defaults.first_cpu - plain.first_cpu) / len(sequences)
+    print(f"  {PEER}: {peer.cpu / len(sizes) * 1000:.1f} ms a check")
+    show("The defaults", defaults.cpu)
+    show("With render: never", plain.cpu)
+    show("The defaults and a monthly trial", defaults.cpu + trial * len(sizes) * HOUR / TRIAL_EVERY)
+    print(f"  The defaults cost {defaults.cpu / plain.cpu:.2f} times as much as render: never")
+    print(f"  A job's first trial: {trial * 1000:.0f} ms. Jobs that moved to the browser: {moved}")
+    print(f"  Outcomes: {dict(outcomes[defaults])}, and with render: never {dict(outcomes[plain])}", flush=True)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sequences", type=Path, help="a folder or archive with a folder of captures for each page")
-    sequences = load_sequences(parser.parse_args().sequences)
-    sizes = [len(body) for sequence in sequences for body in sequence.bodies[1:]]
-    print(f"{len(sizes)} checks of {len(sequences)} pages, of {sum(sizes) // len(sizes) // 1000} kB on average")
-    print(f"Python {platform.python_version()} and {ssl.OPENSSL_VERSION}")
-
+    parser.add_argument("--only", choices=["usual", "sequences"], help="run one kind of traffic")
+    options = parser.parse_args()
+    sequences = load_sequences(options.sequences)
+    print(f"Python {platform.python_version()} and {ssl.OPENSSL_VERSION}, on {os.cpu_count()} cores")
     install_peer()
-    with loopback_only(), replaying(sequences) as site, ExitStack() as stack:
-        peer = stack.enter_context(peer_checks(site.urls))
-        ours = {
-            name: stack.enter_context(scheduled_checks(site.urls, hours, render))
-            for name, (hours, render) in SCHEDULES.items()
-        }
-        ours["Asked through the API, with render: never"] = stack.enter_context(asked_checks(site.urls))
-        outcomes = {name: Counter() for name in ours}
-        for _, numbers in site.steps():  # The sides take turns, so that they meet the same load on the machine.
-            peer.check(numbers)
-            for name, monitor in ours.items():
-                outcomes[name].update(report["type"].removeprefix("watch.") for report in monitor.check(numbers))
-
-    def each(seconds):
-        return f"{seconds / len(sizes) * 1000:.1f} ms"
-
-    print(f"{PEER}: {each(peer.cpu)} a check, or {each(peer.processing_cpu)} if it stored nothing")
-    for name, monitor in ours.items():
-        ratios = f"{peer.cpu / monitor.cpu:.1f} times less, or {peer.processing_cpu / monitor.cpu:.1f}"
-        print(f"{name}: {each(monitor.cpu)}, {ratios}; {dict(outcomes[name])}")
-    with_trials, without, *_ = ours.values()
-    print(f"A job's first trial: {(with_trials.first_cpu - without.first_cpu) / len(sequences) * 1000:.0f} ms")
+    with loopback_only():
+        if options.only != "sequences":
+            compare("Usual traffic", list(filter(None, map(usual_traffic, sequences))))
+        if options.only != "usual":
+            compare("Real sequences", sequences)
+    print(f"\nThe machine's load over the last five minutes was {os.getloadavg()[1]:.1f}.")
 
 
 if __name__ == "__main__":

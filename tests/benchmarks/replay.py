@@ -5,7 +5,6 @@ import contextlib
 import multiprocessing
 import os
 import ssl
-import subprocess
 import tempfile
 import time
 from dataclasses import replace
@@ -25,7 +24,7 @@ from pagewatch.fetch.browser.chromium import installed_browser
 from pagewatch.scheduler.memory_limit import collect_less_often
 from pagewatch.service.local import LocalService
 from pagewatch.settings import Settings
-from tests.support.server import eventually, free_port, serve
+from tests.support.server import eventually, free_port
 
 _GZIP = 31
 UNLIMITED_HOST_RATE = 100_000
@@ -185,24 +184,3 @@ def scheduled_checks(urls, hours, render="never", **settings):
         )
         with bootstrap.local(operator) as service:
             yield ScheduledChecks(service.engine, urls, hours, settings | {"render": render})
-
-
-class AskedChecks:
-    """A real `serve` process, asked for each check through its API."""
-
-    def __init__(self, server, urls):
-        self._server, self._process, self.cpu = server, psutil.Process(server.process.pid), 0
-        settings = {"interval_seconds": 365 * 86400, "render": "never"}
-        self._jobs = [server.watch("create", url=url, **settings)["job"]["id"] for url in urls]
-
-    def check(self, numbers):
-        started = sum(self._process.cpu_times()[:4])
-        reports = [self._server.check(self._jobs[number]) for number in numbers]
-        self.cpu += sum(self._process.cpu_times()[:4]) - started
-        return reports
-
-
-@contextlib.contextmanager
-def asked_checks(urls):
-    with tempfile.TemporaryDirectory() as folder, serve(folder, output=subprocess.DEVNULL) as server:
-        yield AskedChecks(server, urls)

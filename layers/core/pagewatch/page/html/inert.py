@@ -10,7 +10,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Collection, Iterable
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import Any
 
 import re2  # type: ignore[import-untyped]
@@ -57,11 +57,11 @@ def without_inert(markup: bytes, selected: Collection[bytes] = ()) -> bytes:
     """`markup` is as `without_unread` leaves it. An id or a class with one of the `selected` names in it is kept."""
     parts = _UP_TO_AN_ATTRIBUTE.split(b">" + markup)
     weighed = parts[2::3]
-    parts[2::3] = map(_residues(weighed, selected).__getitem__, weighed)
+    parts[2::3] = map(_residues(weighed, selected).get, weighed, repeat(b"\0"))
     return b"".join(parts)
 
 
-def _residues(attributes: Iterable[bytes | None], selected: Collection[bytes]) -> dict[bytes | None, bytes]:
+def _residues(attributes: Iterable[bytes | None], selected: Collection[bytes]) -> dict[bytes, bytes]:
     """For each attribute, what counts of it. That is at least its initial, as an `<i>` with a class may be an icon."""
     distinct = list(filter(None, dict.fromkeys(attributes)))
     residues = {attribute: b"\0" + attribute[:1] for attribute in distinct}
@@ -71,7 +71,7 @@ def _residues(attributes: Iterable[bytes | None], selected: Collection[bytes]) -
         residues[attribute] += code[1] + unscramble(code[2].decode()).encode().hex().encode() if code else attribute
     for name in selected:
         residues |= {attribute: residues[attribute] + attribute for attribute in distinct if name in attribute.lower()}
-    return {None: b"\0", **residues}
+    return residues
 
 
 def _numbered(references: list[bytes]) -> dict[bytes, bytes]:
