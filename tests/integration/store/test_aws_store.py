@@ -2,12 +2,13 @@
 
 import random
 import secrets
+import zlib
 
 import moto
 import pytest
 
 from pagewatch.domain.job import JobSettings
-from pagewatch.domain.rows import Baseline, HistoryEntry, Job
+from pagewatch.domain.rows import Baseline, Glance, HistoryEntry, Job, TrackedValue
 from pagewatch.errors import StoreFailed, TooLarge
 from pagewatch.store import dynamodb, items
 from pagewatch.store.dynamodb import DynamoState
@@ -50,6 +51,10 @@ def test_an_ordinary_job_is_rewritten_by_one_plain_write_of_under_a_kilobyte(sta
         text_hash=secrets.token_hex(32),
         etag=f'W/"{secrets.token_hex(16)}"',
         last_modified="Sat, 02 Jan 2027 10:00:00 GMT",
+        glance=Glance(
+            title="Two-Person Lightweight Backpacking Tent | Example Shop",
+            value=TrackedValue(number=249.95, currency="USD"),
+        ),
     )
     times = dict.fromkeys(("created_at", "anchor", "due", "last_check_at", "last_change_at"), 1_800_000_000_000)
     secret = f"whsec_{secrets.token_urlsafe(32)}"
@@ -62,6 +67,10 @@ def test_an_ordinary_job_is_rewritten_by_one_plain_write_of_under_a_kilobyte(sta
     before, after = (parameters["Item"] for _, parameters in calls)
     assert items.size(after) < 1024
     assert {name for name in after if after[name] != before[name]} == {"rev", "data", "dsk"}
+
+
+def test_the_dictionary_that_stored_items_need_has_not_changed():
+    assert zlib.adler32(items._USUAL_TEXT) == 449839876
 
 
 def test_jobs_spread_over_the_due_index():

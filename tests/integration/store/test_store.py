@@ -176,8 +176,18 @@ class Indexes:
             assert every_page(state, Job, limit=9, containing=words) == [found]
         assert every_page(state, Job, limit=1, containing=[status_label("active")]) == [["a"], ["c"]]
         assert [job_id for job_id, _ in state.labels(Job, [status_label("active")])] == ["a", "c"]
+        assert [job_id for job_id, _ in state.labels(Job, ["shop"], [status_label("paused")])] == ["a"]
         assert every_page(state, Job, limit=1, without=[status_label("paused")]) == [["a"], ["c"]]
         assert every_page(state, Job, limit=9, containing=["shop"], without=["strasse", "nowhere"]) == [["b"]]
+
+    def test_positions_come_from_the_index_alone(self, state):
+        entries = [entry(1), entry(2, "job_b"), entry(3), entry(4, type="watch.test"), entry(5)]
+        put_all(state, entries)
+        first, second, third, _, last = ((one.position, one.job_id) for one in entries)
+        assert state.positions(HistoryEntry, first[0], last[0], limit=9) == [first, second, third]
+        assert state.positions(HistoryEntry, "0", last[0], limit=2, descending=True) == [third, second]
+        assert state.positions(HistoryEntry, "0", "9", limit=9, job_ids={"job_b"}) == [second]
+        assert state.positions(HistoryEntry, "0", "9", limit=9, job_ids=set()) == []
 
     def test_only_listed_rows_are_listed(self, state):
         put_all(state, [entry(1), entry(2, type="watch.test"), entry(3, "job_b"), job()])

@@ -1,10 +1,9 @@
 import pytest
 
 from pagewatch.check.conditions import reason_to_alert
-from pagewatch.check.figures import as_number, evidence_in
+from pagewatch.check.figures import as_number, evidence_in, figure_in
 from pagewatch.domain.document import Document
 from pagewatch.domain.job import Condition
-from pagewatch.service.dashboard.series import figure_in
 
 
 def evidence(markup):

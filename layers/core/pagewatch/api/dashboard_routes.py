@@ -11,6 +11,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from pydantic_core import to_json
 
+from pagewatch.api.keys import key_id
 from pagewatch.api.routing import Route, json_answer, request_body
 from pagewatch.domain.event_types import EVENT_TYPES
 from pagewatch.domain.job import JobOptions
@@ -43,7 +44,7 @@ def dashboard_action_route(engine: Engine) -> Route:
         # It is imported here so that other requests do not wait for the selector maker to load.
         from pagewatch.service.dashboard.dashboard_actions import dashboard_action
 
-        answer = dashboard_action(engine, action, request_body(event))
+        answer = dashboard_action(engine, action, request_body(event), key_id(event.headers["authorization"]))
         return json_answer(to_json(answer, exclude_none=True), "Watch a smaller page, or type a selector.")
 
     return Route("POST", "/v1/dashboard/<action>", act)

@@ -27,6 +27,11 @@ def authenticate(authorization: str, key_hashes: Sequence[str]) -> None:
         raise Unauthorized("Send a valid API key in the header Authorization: Bearer KEY.")
 
 
+def key_id(authorization: str) -> str:
+    """What the key in this header is known by in stored data. It follows from the key's hash, and admits no one."""
+    return key_hash(key_hash(authorization.strip().partition(" ")[2].strip()))[:16]
+
+
 def stored_key(folder: Path) -> str:
     """The local server's key, made on first use, in a file that only its owner can read."""
     file = folder / "api-key"

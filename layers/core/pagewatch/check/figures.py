@@ -21,6 +21,12 @@ _FIGURE = Field("", "number")
 _NUMBER = re.compile(NUMBER)
 _SAME_SCALE = 10
 """An amount within this many times its limit is on the same scale."""
+# One figure with a few words around it, such as "from $39 a month". A code such as "SKU-12" is no figure.
+_LONE_FIGURE = re.compile(
+    rf"(?:[-−+]?|\D{{0,12}}[^\w-][-−]?)(?:{NUMBER})(?!\s?(?:k|m|bn?|[mb]illion)\b)\D{{0,20}}", re.IGNORECASE
+)
+NAMES_OF_THINGS = ("sku", "id", "name", "title")
+"""Fields that are no figures, even if they are written in digits."""
 
 
 def evidence_in(document: Document) -> Evidence:
@@ -38,6 +44,11 @@ def evidence_in(document: Document) -> Evidence:
         return (root and root.attributes.get("lang")) or ""
 
     return Evidence(text, language)
+
+
+def figure_in(value: Json, evidence: Evidence, limit: float | None = None) -> float | None:
+    """The number in a value that is plainly one figure, as the job's conditions read it."""
+    return None if isinstance(value, str) and not _LONE_FIGURE.fullmatch(value) else as_number(value, limit, evidence)
 
 
 def as_number(value: Json, limit: float | None = None, evidence: Evidence = NO_PAGE) -> float | None:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from http import HTTPStatus
 from typing import Any
 
+from pagewatch.check.glance import glance
 from pagewatch.check.job_warnings import warning_for
 from pagewatch.check.kinds import kind_for
 from pagewatch.check.quiet import may_keep
@@ -99,11 +100,14 @@ def _read_in_full(
 
     watched = kind.read(reading, job, model, deadline)
     seen |= watched.hashes | {"warning": warning_for(job, watched.snapshot, watched.doubt)}
-    if known and not is_owed and (same := known.but(**seen)).has_same_content(known):
+    same = known.but(**seen) if known and known.but(**seen).has_same_content(known) else None
+    if same and not is_owed:
         return Observation(same, watched.plan, reading, ignored=reading.ignored)
 
     seen |= {"version": blob_name("ver", now), "recipe_hash": recipe_hash(job.settings), "words_hash": words_hash}
     seen |= {"has_quiet_change": False, "browser_warning": known and known.browser_warning}
+    # A title that ticks along would otherwise move the job in the listing index, at the price of a write.
+    seen["glance"] = same.glance if same else glance(reading.unmasked.title, watched.snapshot, job.settings)
     return Observation(Baseline.model_validate(seen), watched.plan, reading, watched.snapshot, reading.ignored)
 
 

@@ -35,7 +35,8 @@ export const assist = (action, fields, signal = undefined) => call(`v1/dashboard
 /** For each listing: how it is called, the field that holds its items, and how many a request may ask for. */
 const LISTINGS = {
   list: [watch, "jobs", 1000],
-  list_by_last_change: [assist, "jobs", 200],
+  list_pages: [assist, "jobs", 500],
+  inbox: [assist, "events", 200],
   activity: [watch, "events", 100],
 };
 

@@ -38,8 +38,7 @@ export default async function listView({ query, signal }) {
     const fields = { search: search.trim() || null, tag: tag.trim() || null };
     if (status) Object.assign(fields, status === "trouble" ? { trouble: true } : { status });
     const onProgress = (done) => wanted > MAX_REFRESHED && (total.textContent = `Reading… ${count(done, "page")}`);
-    const action = sort ? "list_by_last_change" : "list";
-    return readPages(action, fields, { wanted, cursor: from, signal: nextSignal(), onProgress });
+    return readPages(sort ? "list_pages" : "list", { ...fields, order: sort || undefined }, { wanted, cursor: from, signal: nextSignal(), onProgress });
   }
 
   function show(items, next) {

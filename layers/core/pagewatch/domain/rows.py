@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import hashlib
+import re
+import struct
 from typing import ClassVar, Literal, NamedTuple
 
 from pagewatch.domain.base import Struct
@@ -23,6 +25,9 @@ Shortcut = Literal["validators", "markup", "sources"]
 FEED_JOB_ID = "feed"
 QUIET_PREFIX = "q"
 TROUBLE_LABEL = "\x05"
+UNDELIVERED_LABEL = "\x1e"
+TAG_MARK = "\x01"
+VALUE_MARK = "\x08"
 _CHANGED = "\x07"
 _SITE = " site"
 _RENDERS = " browser"
@@ -92,6 +97,21 @@ class Row(Struct):
         return None
 
 
+class TrackedValue(Struct):
+    number: float | None = None
+    text: str | None = None
+    """As the page wrote it, if it was text."""
+    currency: str | None = None
+    out_of_stock: bool | None = None
+
+
+class Glance(Struct):
+    """What a list shows of the stored version."""
+
+    title: str | None = None
+    value: TrackedValue | None = None
+
+
 class Baseline(Struct):
     """The stored version that checks compare with, and hashes of the latest response that read the same.
 
@@ -130,6 +150,7 @@ class Baseline(Struct):
     browser_warning: str | None = None
     """The page seems to need a browser, and none could be used."""
     warning: str | None = None
+    glance: Glance | None = None
 
     @property
     def hash(self) -> str:
@@ -227,6 +248,14 @@ class Job(Row):
         return " ".join(filter(None, warnings)) or None
 
     @property
+    def title(self) -> str | None:
+        return self.baseline.glance.title if self.baseline and self.baseline.glance else None
+
+    @property
+    def value(self) -> TrackedValue | None:
+        return self.baseline.glance.value if self.baseline and self.baseline.glance else None
+
+    @property
     def status(self) -> JobStatus:
         return "paused" if self.paused else "errored" if self.failures else "active"
 
@@ -246,10 +275,12 @@ class Job(Row):
     def listing(self) -> ListPosition:
         url, tags = mask_secrets(self.settings.url), self.settings.tags
         labels = [_change_label(self.last_change_at)]
-        labels += [url[:500], self.settings.name or "", status_label(self.status), *map(tag_label, tags)]
+        labels += [url[:500], self.settings.name or self.title or "", status_label(self.status), *map(tag_label, tags)]
         labels += [target_label(name) for target in self.settings.notification for name in (target.label, target.id)]
         if self.failures or self.undelivered or self.warning:
-            labels.append(TROUBLE_LABEL)
+            labels.append(TROUBLE_LABEL + UNDELIVERED_LABEL * bool(self.undelivered))
+        if (value := self.value) and value.number is not None:
+            labels.append(_value_label(value.number, value.currency))
         return ListPosition(url_position(url) + self.job_id, "\n".join(labels).casefold())
 
 
@@ -268,11 +299,15 @@ class HistoryEntry(Row):
     """Owed to the next `check`, or to the Watcher's callback."""
 
     @property
+    def position(self) -> str:
+        return f"{time_position(self.at)} {self.id}"
+
+    @property
     def listing(self) -> ListPosition | None:
         """Alerts and quiet changes are listed apart, each by time, so that reading the one never scans the other."""
         if self.event.type == "watch.suppressed":
-            return ListPosition(f"{QUIET_PREFIX}{time_position(self.at)} {self.id}")
-        position = ListPosition(f"{time_position(self.at)} {self.id}", type_label(self.event.type))
+            return ListPosition(QUIET_PREFIX + self.position)
+        position = ListPosition(self.position, type_label(self.event.type))
         return position if self.event.type in ALERT_TYPES else None
 
 
@@ -326,13 +361,30 @@ def change_order(labels: str) -> str:
     return labels.partition("\n")[0] if labels.startswith(_CHANGED) else ""
 
 
+def _value_label(number: float, currency: str | None) -> str:
+    """Sixteen characters that sort as the numbers do, and then the currency."""
+    bits = int.from_bytes(struct.pack(">d", abs(number)))
+    rank = 2**63 + (bits if number >= 0 else -bits)
+    return VALUE_MARK + f"{rank:016x}{(currency or '').encode().hex()}".translate(_AS_CONTROL_CHARACTERS)
+
+
+def value_order(labels: str) -> tuple[str, str]:
+    """What sorts jobs by their currency, if they have one, and by their figure. The labels have a `VALUE_MARK`."""
+    label = labels.rpartition(VALUE_MARK)[2]
+    return label[16:], label[:16]
+
+
+def tags_in(labels: str) -> set[str]:
+    return set(re.findall(f"{TAG_MARK}(.+){TAG_MARK}", labels))
+
+
 def type_label(type: str) -> str:
     """It has an end, so that no type's label is part of another's."""
     return f"{type}\n"
 
 
 def tag_label(tag: str) -> str:
-    return f"\x01{tag}\x01".casefold()
+    return f"{TAG_MARK}{tag}{TAG_MARK}".casefold()
 
 
 def status_label(status: JobStatus) -> str:

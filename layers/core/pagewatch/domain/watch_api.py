@@ -16,7 +16,7 @@ from pagewatch.domain.job import JobOptions, interval_setting
 from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
-from pagewatch.domain.rows import JobStatus
+from pagewatch.domain.rows import JobStatus, TrackedValue
 from pagewatch.errors import BadRequest
 
 MIN_INTERVAL_SECONDS = 60
@@ -105,7 +105,9 @@ class ListJobs(Struct):
     action: Literal["list"] = "list"
     limit: int = Field(100, ge=1, le=1000)
     cursor: str | None = Field(None, max_length=2000)
-    search: str | None = Field(None, max_length=200, description="Words in the name, URL or tags.")
+    search: str | None = Field(
+        None, max_length=200, description="Words in the name, URL or tags, or an unnamed page's title."
+    )
     tag: str | None = Field(None, max_length=50)
     status: JobStatus | None = None
     trouble: bool = Field(False, description="Only jobs that fail, have a warning or have undelivered alerts.")
@@ -300,6 +302,8 @@ class JobView(Struct):
     last_check_at: int | None = None
     last_change_at: int | None = None
     last_content_hash: str | None = None
+    title: str | None = Field(None, description="The page's own title, as it was at the last change.")
+    value: TrackedValue | None = Field(None, description="The price or other single value that the job tracks.")
     staleness_seconds: int | None = Field(None, description="Negative until the next check is due.")
     failures: int | None = None
     error: str | None = None

@@ -27,6 +27,7 @@ SEARCH_SECONDS = 5
 
 _MAX_KEY_BYTES = 1024
 _KEYS_PER_READ = 100
+_MAX_IN_A_LIST = 100
 _DUE_PAGE = 1000
 _TRIES = 6
 _LOST = {"ConditionalCheckFailedException", "ConditionalCheckFailed"}
@@ -90,12 +91,9 @@ class DynamoState:
         low = low or "\0"  # A key is never empty.
         if low > high:
             return [], None
-        query = _between("lpk", kind.kind, "lsk", low, high)
-        if texts := {f":text{number}": {"S": text} for number, text in enumerate([*containing, *without])}:
-            tests = ["contains"] * len(containing) + ["NOT contains"] * len(without)
-            query["FilterExpression"] = " AND ".join(map("{}(labels, {})".format, tests, texts))
-            query["ExpressionAttributeValues"] |= texts
-        elif job_ids is None:  # The row at `after` comes again, and one more tells whether the list goes on.
+        query = _narrowed(_between("lpk", kind.kind, "lsk", low, high), job_ids, containing, without)
+        if job_ids is None and not (containing or without):
+            # The row at `after` comes again, and one more tells whether the list goes on.
             query["Limit"] = limit + 2
 
         found: list[Item] = []
@@ -110,10 +108,33 @@ class DynamoState:
                 return self._whole(kind, found), last_read["lsk"]["S"]
         return self._whole(kind, found), None
 
-    def labels(self, kind: type[Row], containing: Sequence[str] = ()) -> list[tuple[str, str]]:
-        entries = self._items(_between("lpk", kind.kind, "lsk", "\0", "\U0010ffff"), IndexName="listing")
-        found = ((entry["pk"]["S"], entry.get("labels", {}).get("S", "")) for entry in entries)
-        return [(job_id, labels) for job_id, labels in found if all(text in labels for text in containing)]
+    def labels(
+        self, kind: type[Row], containing: Sequence[str] = (), without: Sequence[str] = ()
+    ) -> list[tuple[str, str]]:
+        query = _narrowed(_between("lpk", kind.kind, "lsk", "\0", "\U0010ffff"), None, containing, without)
+        entries = self._items(query, IndexName="listing", ProjectionExpression="pk, labels")
+        return [(entry["pk"]["S"], entry.get("labels", {}).get("S", "")) for entry in entries]
+
+    def positions(
+        self,
+        kind: type[Row],
+        start: str,
+        end: str,
+        *,
+        limit: int,
+        job_ids: Collection[str] | None = None,
+        descending: bool = False,
+    ) -> list[tuple[str, str]]:
+        if start >= end or (job_ids is not None and not job_ids):
+            return []
+        query = _narrowed(_between("lpk", kind.kind, "lsk", start or "\0", end), job_ids)
+        if job_ids is None:  # A row at `end` comes too.
+            query["Limit"] = limit + 1
+        entries = self._items(
+            query, IndexName="listing", ProjectionExpression="lsk, pk", ScanIndexForward=not descending
+        )
+        found = ((entry["lsk"]["S"], entry["pk"]["S"]) for entry in entries)
+        return list(islice((one for one in found if one[0] < end and (job_ids is None or one[1] in job_ids)), limit))
 
     def _pages(self, query: dict[str, Any], **options: Any) -> Iterator[tuple[list[Item], Item | None]]:
         """Each page, with the key that the next starts after. A page can be empty and still have a next."""
@@ -218,6 +239,22 @@ def _between(partition_key: str, partition: str, sort_key: str, low: str, high: 
         "KeyConditionExpression": f"{partition_key} = :partition AND {sort_key} BETWEEN :low AND :high",
         "ExpressionAttributeValues": {":partition": {"S": partition}, ":low": {"S": low}, ":high": {"S": high}},
     }
+
+
+def _narrowed(
+    query: dict[str, Any], job_ids: Collection[str] | None, containing: Sequence[str] = (), without: Sequence[str] = ()
+) -> dict[str, Any]:
+    """What DynamoDB leaves out is still billed, but is not sent and parsed. The caller tests `job_ids` too."""
+    values = {f":text{number}": {"S": text} for number, text in enumerate([*containing, *without])}
+    tests = list(map("{}(labels, {})".format, ["contains"] * len(containing) + ["NOT contains"] * len(without), values))
+    if job_ids and len(job_ids) <= _MAX_IN_A_LIST:
+        jobs = {f":job{number}": {"S": job_id} for number, job_id in enumerate(job_ids)}
+        tests.append(f"pk IN ({', '.join(jobs)})")
+        values |= jobs
+    if not tests:
+        return query
+    values |= query["ExpressionAttributeValues"]
+    return query | {"FilterExpression": " AND ".join(tests), "ExpressionAttributeValues": values}
 
 
 def _identity(item: Item) -> tuple[str, str]:

@@ -23,9 +23,9 @@ def adopt_delivery(state: State, delivery: Delivery, now: int) -> Delivery | Non
     return delivery.but(status="pending", due=now) if delivery.status == "exhausted" else delivery
 
 
-def change_orders(state: State, terms: list[str]) -> dict[str, str]:
+def change_orders(state: State, labels: dict[str, str]) -> dict[str, str]:
     """What sorts each job by its last change. One not written since format 1 lacks that in its labels, and is read."""
-    order = {job_id: change_order(labels) for job_id, labels in state.labels(Job, terms)}
+    order = {job_id: change_order(text) for job_id, text in labels.items()}
     if unknown := {job_id for job_id, key in order.items() if not key}:
         order |= {job.job_id: change_order(job.listing.labels) for job in listed(state, Job, 1000, job_ids=unknown)}
     return order

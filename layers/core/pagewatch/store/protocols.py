@@ -54,8 +54,25 @@ class State(Protocol):
         and a search that takes long may return a short page with a position.
         """
 
-    def labels(self, kind: type[Row], containing: Sequence[str] = ()) -> list[tuple[str, str]]:
+    def labels(
+        self, kind: type[Row], containing: Sequence[str] = (), without: Sequence[str] = ()
+    ) -> list[tuple[str, str]]:
         """The job id and labels of every row that `listing` would give, in its order, without reading the rows."""
+
+    def positions(
+        self,
+        kind: type[Row],
+        start: str,
+        end: str,
+        *,
+        limit: int,
+        job_ids: Collection[str] | None = None,
+        descending: bool = False,
+    ) -> list[tuple[str, str]]:
+        """The position and job id of the listed rows with `start <= position < end`, without reading the rows.
+
+        Fewer than `limit` means no more. It may lag behind commits.
+        """
 
 
 def listing_bounds(prefix: str, after: str | None, until: str | None, descending: bool) -> tuple[str, str]:

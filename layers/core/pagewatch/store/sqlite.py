@@ -26,7 +26,8 @@ CREATE TABLE IF NOT EXISTS rows (
     PRIMARY KEY (job_id, kind, id)
 );
 CREATE INDEX IF NOT EXISTS due ON rows (kind, due, job_id, id, due_group) WHERE due IS NOT NULL;
-CREATE INDEX IF NOT EXISTS listing ON rows (kind, position, labels) WHERE position IS NOT NULL;
+DROP INDEX IF EXISTS listing;
+CREATE INDEX listing ON rows (kind, position, labels, job_id) WHERE position IS NOT NULL;
 CREATE TABLE IF NOT EXISTS blobs (
     job_id TEXT NOT NULL, name TEXT NOT NULL, data BLOB NOT NULL,
     PRIMARY KEY (job_id, name)
@@ -130,23 +131,50 @@ class SqliteState:
         descending: bool = False,
     ) -> tuple[list[R], str | None]:
         low, high = listing_bounds(prefix, after, until, descending)
-        jobs = [] if job_ids is None else [json.dumps(list(job_ids))]
+        tests, values = _tests(job_ids, containing, without)
         sql = (
-            "SELECT position, data FROM rows WHERE kind = ? AND position BETWEEN ? AND ? AND position IS NOT ?"
-            f"{' AND +job_id IN (SELECT value FROM json_each(?))' * len(jobs)}"
-            f"{' AND instr(labels, ?)' * len(containing)}{' AND NOT instr(labels, ?)' * len(without)}"
+            f"SELECT position, data FROM rows WHERE kind = ? AND position BETWEEN ? AND ? AND position IS NOT ?{tests}"
             f" ORDER BY position {'DESC' if descending else 'ASC'} LIMIT ?"
         )
-        found = self._database.query(sql, kind.kind, low, high, after, *jobs, *containing, *without, limit + 1)
+        found = self._database.query(sql, kind.kind, low, high, after, *values, limit + 1)
         rows = [decode_row(kind, data) for _, data in found[:limit]]
         return rows, found[limit - 1][0] if len(found) > limit else None
 
-    def labels(self, kind: type[Row], containing: Sequence[str] = ()) -> list[tuple[str, str]]:
+    def labels(
+        self, kind: type[Row], containing: Sequence[str] = (), without: Sequence[str] = ()
+    ) -> list[tuple[str, str]]:
+        tests, values = _tests(None, containing, without)
+        sql = f"SELECT job_id, labels FROM rows WHERE kind = ? AND position IS NOT NULL{tests} ORDER BY position"
+        return self._database.query(sql, kind.kind, *values)
+
+    def positions(
+        self,
+        kind: type[Row],
+        start: str,
+        end: str,
+        *,
+        limit: int,
+        job_ids: Collection[str] | None = None,
+        descending: bool = False,
+    ) -> list[tuple[str, str]]:
+        tests, values = _tests(job_ids)
         sql = (
-            "SELECT job_id, labels FROM rows WHERE kind = ? AND position IS NOT NULL"
-            f"{' AND instr(labels, ?)' * len(containing)} ORDER BY position"
+            f"SELECT position, job_id FROM rows WHERE kind = ? AND position >= ? AND position < ?{tests}"
+            f" ORDER BY position {'DESC' if descending else 'ASC'} LIMIT ?"
         )
-        return self._database.query(sql, kind.kind, *containing)
+        return self._database.query(sql, kind.kind, start, end, *values, limit)
+
+
+def _tests(
+    job_ids: Collection[str] | None, containing: Sequence[str] = (), without: Sequence[str] = ()
+) -> tuple[str, list[str]]:
+    """The conditions that narrow a listing, and their values. The listing index holds all that they test."""
+    jobs = [] if job_ids is None else [json.dumps(list(job_ids))]
+    sql = (
+        f"{' AND +job_id IN (SELECT value FROM json_each(?))' * len(jobs)}"
+        f"{' AND instr(labels, ?)' * len(containing)}{' AND NOT instr(labels, ?)' * len(without)}"
+    )
+    return sql, [*jobs, *containing, *without]
 
 
 Write = tuple[str, tuple[object, ...]]

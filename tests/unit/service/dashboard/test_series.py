@@ -1,6 +1,6 @@
 import pytest
 
-from pagewatch.service.dashboard.series import figure_in
+from pagewatch.check.figures import figure_in
 from pagewatch.values.evidence import Evidence
 
 PLAIN = {"$39/mo": 39, "From $1,299": 1299, "1.299,50 €": 1299.5, "1 299 kr": 1299, "0.125": 0.125, "-$4.5": -4.5}

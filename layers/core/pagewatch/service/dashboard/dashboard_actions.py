@@ -7,16 +7,19 @@ from typing import Any
 
 from pagewatch.domain.base import Struct
 from pagewatch.domain.dashboard_api import ChangeOfJob, FindWatched, PickPart, ReadLimits, ReadRows, SeriesOfJob
-from pagewatch.domain.watch_api import Compare, History, ListJobs, Preview
+from pagewatch.domain.inbox_api import ListPages, Mark, ReadInbox, Tagged
+from pagewatch.domain.watch_api import Compare, History, Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
 from pagewatch.service.dashboard.change_places import places_of_change
 from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
 from pagewatch.service.dashboard.form_input import read_limits, read_rows, whole_page
+from pagewatch.service.dashboard.inbox import inbox
+from pagewatch.service.dashboard.page_list import attention, list_pages, tags
 from pagewatch.service.dashboard.picking import clickable, pick
+from pagewatch.service.dashboard.read_marks import mark
 from pagewatch.service.dashboard.series import series
 from pagewatch.service.dashboard.watched_addresses import find_watched
-from pagewatch.service.jobs.control import list_by_last_change
 
 _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "clickable_page": (Preview, lambda engine, request: clickable(whole_page(engine, request).document)),
@@ -28,11 +31,20 @@ _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "compare": (Compare, drawn_comparison),
     "series": (SeriesOfJob, series),
     "find_watched": (FindWatched, find_watched),
-    "list_by_last_change": (ListJobs, list_by_last_change),
+    "list_pages": (ListPages, list_pages),
+    "attention": (Tagged, attention),
+    "tags": (Struct, lambda engine, _: tags(engine)),
+}
+_ACTIONS_OF_A_KEY: dict[str, tuple[type[Struct], Callable[[Engine, Any, str], Struct]]] = {
+    "inbox": (ReadInbox, inbox),
+    "mark": (Mark, mark),
 }
 
 
-def dashboard_action(engine: Engine, name: str, body: bytes) -> Struct:
+def dashboard_action(engine: Engine, name: str, body: bytes, key_id: str = "") -> Struct:
+    if name in _ACTIONS_OF_A_KEY:
+        request, action_of_key = _ACTIONS_OF_A_KEY[name]
+        return action_of_key(engine, request.from_caller(body), key_id)
     if name not in _ACTIONS:
         raise NotFound("The dashboard has no such action.")
     request, action = _ACTIONS[name]

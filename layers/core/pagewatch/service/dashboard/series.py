@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
 
 from pagewatch.check.amounts import is_price
 from pagewatch.check.conditions import names_field
-from pagewatch.check.figures import as_number, evidence_in
+from pagewatch.check.figures import NAMES_OF_THINGS, evidence_in, figure_in
 from pagewatch.check.snapshot import load_snapshot
 from pagewatch.diff.record_names import leaves
 from pagewatch.diff.records import field_values
@@ -20,18 +19,11 @@ from pagewatch.domain.time import Deadline
 from pagewatch.engine import Engine
 from pagewatch.store.event_blobs import whole_event
 from pagewatch.store.queries import entries_before
-from pagewatch.values.evidence import Evidence
-from pagewatch.values.numbers import NUMBER
 
 _READING_SECONDS = 10
 _MOST_SERIES = 200
 _MOST_POINTS = 60_000
 """In all series together, which keeps the answer under its limit."""
-# One figure with a few words around it, such as "from $39 a month". A code such as "SKU-12" is no figure.
-_LONE_FIGURE = re.compile(
-    rf"(?:[-−+]?|\D{{0,12}}[^\w-][-−]?)(?:{NUMBER})(?!\s?(?:k|m|bn?|[mb]illion)\b)\D{{0,20}}", re.IGNORECASE
-)
-_NAMES_OF_THINGS = ("sku", "id", "name", "title")
 
 _Place = tuple[str | None, str]
 """A record's id and a field's name."""
@@ -68,16 +60,11 @@ def series(engine: Engine, request: SeriesOfJob) -> AllSeries:
     for (record, field), first in values.items():
         line = [] if (number := figure(field, first)) is None else [_point(start, first, number)]
         line += reversed(points[record, field])
-        if len(line) > (record is not None) and field not in _NAMES_OF_THINGS:
+        if len(line) > (record is not None) and field not in NAMES_OF_THINGS:
             currency = current.get((record, "currency")) if is_price(field) else None
             code = currency if isinstance(currency, str) else None
             found.append(FieldSeries(record=record, field=field, currency=code, points=line))
     return AllSeries(series=sorted(found, key=lambda one: -len(one.points))[:_MOST_SERIES], complete=complete)
-
-
-def figure_in(value: Json, evidence: Evidence, limit: float | None = None) -> float | None:
-    """The number in a value that is plainly one figure, as the job's conditions read it."""
-    return None if isinstance(value, str) and not _LONE_FIGURE.fullmatch(value) else as_number(value, limit, evidence)
 
 
 def _steps(change: Change) -> Iterator[tuple[_Place, Json, Json]]:

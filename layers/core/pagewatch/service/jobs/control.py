@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import base64
 import binascii
-import re
+from collections.abc import Sequence
 
 from pagewatch.check.next_check import next_slot
 from pagewatch.domain.rows import TROUBLE_LABEL, Job, Sweep, status_label, tag_label
@@ -14,33 +14,19 @@ from pagewatch.engine import MAX_COMMIT_TRIES, Engine, busy
 from pagewatch.errors import BadRequest
 from pagewatch.notify.signing import new_secret
 from pagewatch.service.jobs.views import job_view
-from pagewatch.store.older_rows import change_orders
 
-_BAD_CURSOR = "cursor: pass the next_cursor of the previous answer, unchanged."
+BAD_CURSOR = "cursor: pass the next_cursor of the previous answer, unchanged."
 
 
-def list_jobs(engine: Engine, request: ListJobs) -> WatchAnswer:
-    terms = _search_terms(request)
-    jobs, position = engine.state.listing(Job, limit=request.limit, after=_position(request.cursor), containing=terms)
+def list_jobs(engine: Engine, request: ListJobs, without: Sequence[str] = ()) -> WatchAnswer:
+    terms, after = search_terms(request), _position(request.cursor)
+    jobs, position = engine.state.listing(Job, limit=request.limit, after=after, containing=terms, without=without)
     now = engine.clock()
     cursor = base64.urlsafe_b64encode(position.encode()).decode() if position else None
     return WatchAnswer(jobs=[job_view(job, now) for job in jobs], next_cursor=cursor)
 
 
-def list_by_last_change(engine: Engine, request: ListJobs) -> WatchAnswer:
-    """The latest change first. The order comes from the index, so only the jobs that are returned are read."""
-    if not re.fullmatch(r"[0-9]{0,9}", request.cursor or ""):
-        raise BadRequest(_BAD_CURSOR)
-    start = int(request.cursor or 0)
-    end = start + request.limit
-    order = change_orders(engine.state, _search_terms(request))
-    job_ids = sorted(order, key=order.__getitem__, reverse=True)
-    jobs, now = (engine.state.get(Job, job_id) for job_id in job_ids[start:end]), engine.clock()
-    cursor = str(end) if end < len(job_ids) else None
-    return WatchAnswer(jobs=[job_view(job, now) for job in jobs if job], next_cursor=cursor)
-
-
-def _search_terms(request: ListJobs) -> list[str]:
+def search_terms(request: ListJobs) -> list[str]:
     terms = list(dict.fromkeys((request.search or "").casefold().split()))[:10]
     terms += [tag_label(request.tag)] if request.tag else []
     terms += [status_label(request.status)] if request.status else []
@@ -52,7 +38,7 @@ def _position(cursor: str | None) -> str | None:
     try:
         return base64.b64decode(cursor, b"-_", validate=True).decode() if cursor else None
     except (binascii.Error, ValueError):
-        raise BadRequest(_BAD_CURSOR) from None
+        raise BadRequest(BAD_CURSOR) from None
 
 
 def pause(engine: Engine, job_id: str) -> Job:

@@ -22,6 +22,8 @@ def job_view(job: Job, now: int) -> JobView:
         last_check_at=job.last_check_at,
         last_change_at=job.last_change_at,
         last_content_hash=job.baseline.hash if job.baseline else None,
+        title=job.title,
+        value=job.value,
         staleness_seconds=None if job.due is None else (now - job.due) // SECOND,
         failures=job.failures or None,
         error=job.error,
