@@ -35,7 +35,10 @@ and a later check returns its event, whose pages lists what was added, removed a
 - preview: url and any settings. Shows what would be watched, and stores nothing. candidates are the lists on the \
 page: give one's selector as records to read it.
 - check: job_id. Fetches now. changes_since_last has the changes found since your last check, then this one's report.
-- list: optional search, tag, status, trouble, limit, cursor. destinations: the targets that jobs name.
+- list: optional search, tag, status, trouble, limit, cursor.
+- destinations: the webhooks and channels that jobs name, with their health and what waits. test_destination, \
+rotate_secret and update_destination (name, url, format, digest; for all its jobs) take destination_id. Show the user \
+any destination_secrets in an answer.
 - get, pause, resume, delete, test, history, rotate_secret: job_id.
 - update: job_id and the settings to change; name settings in clear to reset them.
 - version, compare: job_id and version ids from history or, for a site, from page_versions (job_id, page).

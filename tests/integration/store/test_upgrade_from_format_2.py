@@ -7,6 +7,7 @@ import pytest
 
 from pagewatch.domain.browser import PageLoads
 from pagewatch.domain.document import Document
+from pagewatch.domain.job import Target
 from pagewatch.errors import NeedsBrowser
 from tests.support.released import BACK_ENDS, FIXTURES, opened
 from tests.support.world import HOOK
@@ -15,6 +16,7 @@ WEB = json.loads((FIXTURES / "format-2-web.json").read_text())
 SHOP = "https://shop.example"
 REFUSING_HOOK = "https://down.example/secret-path"
 DIGEST_HOOK = "https://digest.example/secret-path"
+OLD_DIGEST_MASK = "https://digest.example/***8794"
 HOUR = 3600
 
 
@@ -48,12 +50,20 @@ def run_checks(world, after):
         world.tick(seconds)
 
 
+def test_an_earlier_export_keeps_its_digests_address(world):
+    [job] = (job for job in jobs_of(world).values() if "digest" in json.dumps(job["notification"]))
+    world.ask("update", job_id=job["id"], notification=[{"url": OLD_DIGEST_MASK, "digest": "0 7 * * *"}])
+    assert [target.url for target in world.engine.job(job["id"]).settings.notification] == [DIGEST_HOOK]
+
+
 def test_jobs_and_their_history_open_whole(world):
     jobs = jobs_of(world)
     assert jobs.keys() == WEB["jobs"].keys()
     for name, stored in WEB["jobs"].items():
         job, events = jobs[name], world.history(jobs[name]["id"])
-        assert job.items() >= (stored["settings"] | {"status": "active"}).items()
+        # A digest's mask depended on its schedule then, and no longer does.
+        settings = json.dumps(stored["settings"]).replace(OLD_DIGEST_MASK, Target(url=DIGEST_HOOK).label)
+        assert job.items() >= (json.loads(settings) | {"status": "active"}).items()
         assert [event["type"] for event in events] == stored["events"]
         past = [event[side] for event in events for side in ("before", "after") if side in event]
         for version in past:

@@ -21,7 +21,8 @@ class Api:
         if self.failures:
             raise self.failures.pop(0)
         # As after a first attempt that was carried out although its answer was lost.
-        return SimpleNamespace(jobs=[SimpleNamespace(id="job_1")], created=[], webhook_secret="whsec_1")
+        jobs = [SimpleNamespace(id="job_1")]
+        return SimpleNamespace(jobs=jobs, created=[], webhook_secret="whsec_1", destination_secrets=None)
 
 
 def run(api, monkeypatch):

@@ -66,10 +66,7 @@ def _show_added(client: Client, answer: WatchAnswer, targets: list[Any]) -> None
         say((f"Watching {count(len(jobs), 'page')}, {new:,} of them new", "bold"))
         display.show_jobs(jobs)
         display.show_troubles(jobs)
-    if any(map(_is_own_webhook, targets)):
-        say(f"\nWebhooks are signed with {answer.webhook_secret}")
-        for job_id, secret in (answer.webhook_secrets or {}).items():
-            say(f"  but those of {job_id} with {secret}")
+    display.show_secrets(answer.destination_secrets)
     if any(job.error for job in jobs):
         display.hint(
             "A page that fails is saved, and tried again. `pagewatch edit` or `pagewatch delete` takes its id."
@@ -99,15 +96,6 @@ def _mention_twins(client: Client, job: JobView) -> None:
         )
     for twin in twins[:10]:
         display.hint(f"  {display.outline(twin)}")
-
-
-def _is_own_webhook(target: str | dict[str, str]) -> bool:
-    """Chat services and channels check no signature, so their users need no secret."""
-    from pagewatch.domain.job import Target
-    from pagewatch.notify.chat import format_of
-
-    to = Target.model_validate(target)
-    return to.url is not None and (to.format or format_of(to.url)) == "json"
 
 
 @click.command(cls=job_flags.Command)

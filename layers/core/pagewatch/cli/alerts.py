@@ -31,7 +31,7 @@ def test(reference: str, as_json: bool) -> int:
     with connect() as client:
         job = find(client, reference)
         [event] = act(client, "test", job).events or []
-        return _follow_deliveries(client, job, event.id, as_json)
+        return follow_deliveries(client, job, event.id, as_json)
 
 
 @click.command()
@@ -44,10 +44,10 @@ def resend(reference: str, event_id: str | None, as_json: bool) -> int:
         job = find(client, reference)
         event_id = event_id or find_event(client, job, None).id
         act(client, "resend", job, event_id=event_id)
-        return _follow_deliveries(client, job, event_id, as_json)
+        return follow_deliveries(client, job, event_id, as_json)
 
 
-def _follow_deliveries(client: Client, job: JobView, event_id: str, as_json: bool) -> int:
+def follow_deliveries(client: Client, job: JobView, event_id: str, as_json: bool) -> int:
     """Wait until each target has been tried, and say how it went."""
     client.wait()
     deadline = Deadline(DELIVERY_WAIT_SECONDS)

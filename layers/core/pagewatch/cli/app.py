@@ -7,7 +7,19 @@ import sys
 
 import click
 
-from pagewatch.cli import adding, alerts, checking, dismissing, history, import_export, jobs, running, tools, versions
+from pagewatch.cli import (
+    adding,
+    alerts,
+    checking,
+    destinations,
+    dismissing,
+    history,
+    import_export,
+    jobs,
+    running,
+    tools,
+    versions,
+)
 from pagewatch.cli.common import Exit
 from pagewatch.cli.terminal import say, say_json
 from pagewatch.errors import PagewatchError
@@ -15,7 +27,7 @@ from pagewatch.errors import PagewatchError
 _SECTIONS = {
     "Jobs": (adding.add, adding.preview, jobs.list_, jobs.show, jobs.edit, jobs.pause, jobs.resume, jobs.delete),
     "Changes": (checking.check, history.history, dismissing.dismiss, versions.compare, versions.snapshot),
-    "Alerts": (alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
+    "Alerts": (destinations.destinations, alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
     "Files": (import_export.import_, import_export.export),
     "Running": (running.serve, running.watch, running.mcp),
     "Tools": (tools.diff, tools.scrape, tools.keygen, tools.completion),

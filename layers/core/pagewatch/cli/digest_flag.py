@@ -50,7 +50,7 @@ def with_digest(targets: Any, added: list[Any], line: str, timezone: str | None)
         raise BadRequest("--digest needs somewhere to send it. Give --notify too.")
     others = [target for target in old if not any(_is_shown_as(each, target) for each in new)] if new else []
     return others + [
-        target | {"digest": line, "timezone": timezone or target.get("timezone") or _local_zone()}
+        target | {"digest": line, "timezone": timezone or target.get("timezone") or local_zone()}
         for target in new or old
     ]
 
@@ -92,7 +92,7 @@ def _is_shown_as(new: TargetFields, shown: TargetFields) -> bool:
     return new.get("channel") == shown.get("channel")
 
 
-def _local_zone() -> str:
+def local_zone() -> str:
     import tzlocal
 
     try:

@@ -32,6 +32,11 @@ def hint(text: str) -> None:
     say((text, "dim"), aside=True)
 
 
+def show_secrets(secrets: dict[str, str] | None) -> None:
+    for address, secret in (secrets or {}).items():
+        say(f"Webhooks to {address} are signed with {secret}")
+
+
 def title(job: JobView | Event) -> str:
     return one_line(job.name or job.url)
 
@@ -54,8 +59,8 @@ def show_jobs(jobs: Sequence[JobView]) -> None:
             state(job.status),
             *([_notes(job)] if has_notes else []),
             job.cron or duration(job.interval_seconds or 0),
-            _ago(job.last_check_at),
-            _ago(job.last_change_at),
+            ago(job.last_check_at),
+            ago(job.last_change_at),
             job.name or "",
             job.url.removeprefix("https://"),
         ]
@@ -124,7 +129,7 @@ def show_job(job: JobView, fields: Any = None) -> None:
         rows.append(["reads", f"{count(len(fields), 'record')}: {as_text(fields[0])}, …"])
     elif fields:
         rows.append(["reads", as_text(fields)])
-    rows += [["checked", _ago(job.last_check_at)], ["changed", _ago(job.last_change_at)]]
+    rows += [["checked", ago(job.last_check_at)], ["changed", ago(job.last_change_at)]]
     if job.status != "paused" and job.staleness_seconds is not None:
         rows.append(["next check", f"in {roughly(-job.staleness_seconds)}" if job.staleness_seconds < 0 else "due"])
     table([], [[(str(name), "dim"), value] for name, value in rows])
@@ -211,7 +216,7 @@ def _nested(value: Any) -> str:
     return f"({as_text(value)})" if isinstance(value, dict | list) else as_text(value)
 
 
-def _ago(milliseconds: int | None) -> str:
+def ago(milliseconds: int | None) -> str:
     return f"{roughly(time.time() - milliseconds / 1000)} ago" if milliseconds else "never"
 
 

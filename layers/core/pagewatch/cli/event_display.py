@@ -117,8 +117,8 @@ def show_delivery(delivery: DeliveryView) -> None:
     elif attempts and delivery.status != "delivered":
         notes.append(one_line(attempts[-1].error or f"status {attempts[-1].status}").removesuffix("."))
     if delivery.next_attempt_at and (wait := delivery.next_attempt_at / 1000 - time.time()) > 0:
-        notes.append(f"next in {roughly(wait)}")
-    status = "waiting" if is_throttled(delivery) else delivery.status
+        notes.append(f"{'for the digest' if delivery.in_digest else 'next'} in {roughly(wait)}")
+    status = "waiting" if is_throttled(delivery) or delivery.in_digest else delivery.status
     say(f"  to {delivery.target}: ", state(status), f" ({'; '.join(notes)})" if notes else "")
 
 

@@ -81,6 +81,7 @@ def _show_steps(steps: list[Step], notes: list[str], dry_run: bool) -> None:
         say((one_line(note), "warn"))
     done = ", ".join(f"{counts[action]:,} {words[not dry_run]}" for action, words in _WORDS.items() if counts[action])
     say((f"{'Dry run: ' if dry_run else ''}{done or 'The file has no jobs'}.", "bold"))
+    display.show_secrets({to: secret for step in steps for to, secret in (step.destination_secrets or {}).items()})
 
 
 @click.command()

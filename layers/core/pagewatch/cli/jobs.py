@@ -82,6 +82,7 @@ def edit(references: tuple[str, ...], everything: bool, url: str | None, as_json
     if not url and all(value in (None, ()) for value in options.values()):
         raise click.UsageError("Give the settings to change, such as --every 15m.")
     apply = job_flags.read(options)
+    secrets: dict[str, str] = {}
     with connect() as client:
         jobs = chosen(client, references, next(iter(choosing_tags), None), everything)
         if len(jobs) > 1 and (url or options["name"]):
@@ -90,17 +91,21 @@ def edit(references: tuple[str, ...], everything: bool, url: str | None, as_json
         def update(job: JobView) -> JobView:
             settings = scheduled(apply(job.settings(), partial(page_text, client, job)))
             changes = edits(job.settings(), settings | ({"url": whole_url(url)} if url else {}))
-            [updated] = act(client, "update", job, **changes).jobs or []
+            answer = act(client, "update", job, **changes)
+            secrets.update(answer.destination_secrets or {})
+            [updated] = answer.jobs or []
             return updated
 
         edited = [update(jobs[0])] if len(jobs) == 1 else _update_each(update, jobs)
     if as_json:
-        say_json({"jobs": plain(edited)})
+        say_json({"jobs": plain(edited)} | ({"destination_secrets": secrets} if secrets else {}))
     elif len(references) == 1:
         display.show_job(edited[0])
     else:
         say(f"Edited {count(len(edited), 'job')}")
         display.show_troubles(edited)
+    if not as_json:
+        display.show_secrets(secrets)
     if len(edited) < len(jobs):
         return Exit.INCOMPLETE
     return Exit.PAGE_FAILED if any(job.error for job in edited) else 0

@@ -1,4 +1,7 @@
-"""The rows that say what is owed to whom: a delivery for each event and target, and a destination for each target."""
+"""The rows that say what is owed to whom.
+
+There is a delivery for each event and target, a destination for each target, and a receiver for each address.
+"""
 
 from __future__ import annotations
 
@@ -10,6 +13,9 @@ from pagewatch.domain.request import host_label
 from pagewatch.domain.rows import ListPosition, Row, time_position
 
 DeliveryStatus = Literal["pending", "delivered", "exhausted", "disabled", "cancelled"]
+
+QUIET_DELIVERY = "quiet"
+"""The label of a delivery that a digest only counts."""
 
 
 class Attempt(Struct):
@@ -47,6 +53,12 @@ class Delivery(Row):
         return self.status not in ("delivered", "cancelled")
 
     @property
+    def waits_for_digest(self) -> bool:
+        """A test and a resend are due from their start, and a retry has been tried."""
+        is_put_off = self.due is not None and self.due > self.started_at
+        return bool(self.target.digest) and is_put_off and not self.tries and self.throttled_since is None
+
+    @property
     def event_id(self) -> str:
         return self.id.partition(".")[0]
 
@@ -58,7 +70,8 @@ class Delivery(Row):
     def listing(self) -> ListPosition | None:
         """All that a target is owed, from every job, in the order in which it falls due. What has stopped is last."""
         when = "stopped" if self.due is None else time_position(self.due)
-        return ListPosition(f"{self.target.id} {when} {self.job_id} {self.event_id}") if self.is_outstanding else None
+        position = f"{self.target.id} {when} {self.job_id} {self.event_id}"
+        return ListPosition(position, QUIET_DELIVERY if self.quiet else "") if self.is_outstanding else None
 
 
 class Destination(Row):
@@ -80,6 +93,8 @@ class Destination(Row):
     """Of the last failure, until the target works again and all that it missed has been made due."""
     quiet_changes: int = 0
     """Since the last digest."""
+    delivered_at: int | None = None
+    """When it last took a message."""
 
     @classmethod
     def key(cls, target_id: str) -> str:
@@ -93,6 +108,35 @@ class Destination(Row):
     def target_id(self) -> str:
         return self.job_id.partition(".")[2]
 
+
+class Receiver(Row):
+    """A webhook or channel, whatever the format or schedule in which jobs name it. Users know it as a destination.
+
+    It is stored under a job id that no job has. One that has no row yet is as `new` makes it.
+    """
+
+    kind = "receiver"
+
+    public_id: str
+    """It comes from the first address, and stays when the address is edited."""
+    label: str
+    name: str | None = None
+    secret: str | None = None
+    """It signs every webhook that is sent there, beside the secrets that the jobs have themselves."""
+    old_secret: str | None = None
+    old_secret_until: int = 0
+    retired: list[str] = []
+    """Its earlier secrets. Jobs may still hold them, but they sign nothing here once the overlap is over."""
+
+    @classmethod
+    def key(cls, target: Target) -> str:
+        return f"at.{target.address_id}"
+
+    @classmethod
+    def new(cls, target: Target) -> Receiver:
+        return cls(job_id=cls.key(target), public_id=f"dst_{target.address_id}", label=target.label)
+
     @property
-    def listing(self) -> ListPosition:
-        return ListPosition(f"{self.label[:200]} {self.job_id}")
+    def listing(self) -> ListPosition | None:
+        """Only those with a name are listed, so that the name can be found from the masked address."""
+        return ListPosition(f"{self.label[:200]} {self.job_id}") if self.name else None

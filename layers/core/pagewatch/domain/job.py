@@ -66,9 +66,14 @@ class Target(Struct):
         return hashlib.sha256(f"{self.url} {self.format} {self.channel}{schedule}".encode()).hexdigest()[:12]
 
     @property
+    def address_id(self) -> str:
+        """The same for every format and schedule in which one webhook or channel is named."""
+        return hashlib.sha256(f"{self.url} None {self.channel}".encode()).hexdigest()[:12]
+
+    @property
     def label(self) -> str:
-        """A name that is safe to show. It ends with part of the id, to tell two webhooks on one host apart."""
-        return mask_path(self.url) + self.id[:4] if self.url else f"{CHANNEL_PREFIX}{self.channel}"
+        """A name that is safe to show. It ends with part of a hash, to tell two webhooks on one host apart."""
+        return mask_path(self.url) + self.address_id[:4] if self.url else f"{CHANNEL_PREFIX}{self.channel}"
 
     @property
     def host(self) -> str:

@@ -28,10 +28,12 @@ TROUBLE_LABEL = "\x05"
 UNDELIVERED_LABEL = "\x1e"
 TAG_MARK = "\x01"
 VALUE_MARK = "\x08"
-_CHANGED = "\x07"
+TARGET_MARK = "\x06"
+CHANGE_MARK = "\x07"
 _SITE = " site"
 _RENDERS = " browser"
 _AS_CONTROL_CHARACTERS = str.maketrans("0123456789abcdef", "".join(map(chr, range(0x0E, 0x1E))))
+_TARGET_LABELS = re.compile(f"({TARGET_MARK}.{{8}})\n({TARGET_MARK}.{{8}})")
 
 
 class Due(NamedTuple):
@@ -166,6 +168,8 @@ class Job(Row):
     kind = "job"
 
     settings: JobSettings
+    edits: int = 0
+    """How often its settings have been edited. Callers know it as the job's revision."""
     secret: str
     old_secret: str | None = None
     old_secret_until: int = 0
@@ -349,16 +353,21 @@ def time_position(at: int) -> str:
 
 def target_label(shown: str) -> str:
     """Finds the jobs that name a target, by its id or masked form. No search text matches control characters."""
-    return "\x06" + _short_hash(shown).translate(_AS_CONTROL_CHARACTERS)
+    return TARGET_MARK + _short_hash(shown).translate(_AS_CONTROL_CHARACTERS)
+
+
+def target_labels_in(labels: str) -> list[tuple[str, str]]:
+    """For each of a job's targets, from the job's labels alone: the label of its masked form, and that of its id."""
+    return _TARGET_LABELS.findall(labels)
 
 
 def _change_label(at: int | None) -> str:
-    return _CHANGED + (f"{at:011x}".translate(_AS_CONTROL_CHARACTERS) if at else "")
+    return CHANGE_MARK + (f"{at:011x}".translate(_AS_CONTROL_CHARACTERS) if at else "")
 
 
 def change_order(labels: str) -> str:
     """What sorts jobs by their last change, from their labels alone. It is empty if they do not say."""
-    return labels.partition("\n")[0] if labels.startswith(_CHANGED) else ""
+    return labels.partition("\n")[0] if labels.startswith(CHANGE_MARK) else ""
 
 
 def _value_label(number: float, currency: str | None) -> str:

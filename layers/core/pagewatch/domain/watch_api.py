@@ -12,7 +12,7 @@ from pagewatch.domain.deliveries import Attempt, DeliveryStatus
 from pagewatch.domain.event import Change, Event, EventDiff
 from pagewatch.domain.event_types import LISTED_TYPES, EventType
 from pagewatch.domain.extraction import Candidate
-from pagewatch.domain.job import JobOptions, interval_setting
+from pagewatch.domain.job import ChatFormat, JobOptions, Name, interval_setting
 from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
@@ -25,6 +25,7 @@ MAX_BATCH = 1000
 JOB_ID_PATTERN = r"^[A-Za-z0-9_-]{1,64}$"
 JobId = Annotated[str, Field(pattern=JOB_ID_PATTERN)]
 EventId = Annotated[str, Field(pattern=r"^evt_[0-9]{10}[0-9a-f]{0,32}$")]
+DestinationId = Annotated[str, Field(pattern=r"^dst_[0-9a-f]{12}$")]
 VersionId = Annotated[str, Field(pattern=r"^(current|ver_[0-9]{13}[0-9a-f]{12})$")]
 DryRun = Annotated[bool, Field(description="Only validate: nothing is fetched or stored, and `jobs` is empty.")]
 
@@ -34,6 +35,7 @@ else:
     ListedType = Literal[LISTED_TYPES]
 
 _OPTION_NAMES = {field.alias or name for name, field in JobOptions.model_fields.items()}
+_NO_SETTINGS = {"action", "job_id", "destination_id", "clear", "dry_run", "revision"}
 
 
 class _Options(JobOptions):
@@ -57,6 +59,13 @@ class Create(_Options):
         return self
 
 
+def _nulls_as_clear(value: object) -> object:
+    if not isinstance(value, dict) or not isinstance(value.get("clear", []), list):
+        return value
+    nulls = [name for name in value if value[name] is None and name not in _NO_SETTINGS]
+    return {name: value[name] for name in value if name not in nulls} | {"clear": value.get("clear", []) + nulls}
+
+
 class _Edit(_Options):
     """Settings to lay over a job's own. Null returns a setting to its default."""
 
@@ -66,10 +75,7 @@ class _Edit(_Options):
     @model_validator(mode="before")
     @classmethod
     def _nulls_clear(cls, value: object) -> object:
-        if not isinstance(value, dict) or not isinstance(value.get("clear", []), list):
-            return value
-        nulls = [name for name in value if value[name] is None and name not in ("job_id", "clear", "dry_run")]
-        return {name: value[name] for name in value if name not in nulls} | {"clear": value.get("clear", []) + nulls}
+        return _nulls_as_clear(value)
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -81,7 +87,7 @@ class _Edit(_Options):
         return self
 
     def edits(self) -> dict[str, Any]:
-        return self.model_dump(mode="json", include=self.model_fields_set - {"action", "job_id", "clear", "dry_run"})
+        return self.model_dump(mode="json", include=self.model_fields_set - _NO_SETTINGS)
 
 
 class Update(_Edit):
@@ -89,6 +95,7 @@ class Update(_Edit):
 
     action: Literal["update"] = "update"
     job_id: JobId
+    revision: int | None = Field(None, ge=0, description="As it was read. The update is refused if it has moved on.")
     dry_run: DryRun = False
 
 
@@ -155,9 +162,45 @@ class Activity(Struct):
 
 
 class Destinations(Struct):
-    """The targets that jobs name. Each can be given to another job in the form in which it is shown."""
+    """The webhooks and channels that jobs name, the most used first."""
 
     action: Literal["destinations"] = "destinations"
+    destination_id: DestinationId | None = Field(None, description="Only this one, with its first jobs and alerts.")
+    limit: int = Field(1000, ge=1, le=1000)
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,9}$")
+
+
+class UpdateDestination(Struct):
+    """Name a destination, or change it in all the jobs that name it. Null returns a part to its default."""
+
+    action: Literal["update_destination"] = "update_destination"
+    destination_id: DestinationId
+    name: Name | None = None
+    url: PageUrl | None = None
+    format: Literal["json"] | ChatFormat | None = None
+    digest: Name | None = Field(None, description="A cron line. Clear it to have each alert sent at once.")
+    timezone: Name | None = Field(None, description="IANA name for digest; UTC by default.")
+    clear: list[Literal["name", "format", "digest", "timezone"]] = []
+
+    @model_validator(mode="before")
+    @classmethod
+    def _nulls_clear(cls, value: object) -> object:
+        return _nulls_as_clear(value)
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if both := [name for name in self.clear if getattr(self, name)]:
+            raise ValueError(f"{both[0]}: give it a value or clear it, not both")
+        if self.timezone and not self.digest:
+            raise ValueError("timezone: it applies to a digest; give digest too")
+        return self
+
+
+class TryDestination(Struct):
+    """Send a destination a watch.test event of one of its jobs."""
+
+    action: Literal["test_destination"] = "test_destination"
+    destination_id: DestinationId
 
 
 class Version(Struct):
@@ -224,8 +267,15 @@ class RotateSecret(Struct):
     """Make a new webhook secret. Webhooks carry both signatures during the overlap."""
 
     action: Literal["rotate_secret"] = "rotate_secret"
-    job_id: JobId
+    job_id: JobId | None = None
+    destination_id: DestinationId | None = None
     overlap_seconds: int = Field(86400, ge=0, le=30 * 86400)
+
+    @model_validator(mode="after")
+    def _names_one(self) -> Self:
+        if bool(self.job_id) == bool(self.destination_id):
+            raise ValueError("give either job_id or destination_id")
+        return self
 
 
 class Feed(Struct):
@@ -252,6 +302,8 @@ WatchRequest = (
     | Feed
     | Activity
     | Destinations
+    | UpdateDestination
+    | TryDestination
 )
 
 ACTIONS: dict[str, type[WatchRequest]] = {
@@ -271,6 +323,8 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "feed": Feed,
     "activity": Activity,
     "destinations": Destinations,
+    "update_destination": UpdateDestination,
+    "test_destination": TryDestination,
 }
 
 
@@ -279,7 +333,7 @@ def parse_request(data: Json) -> WatchRequest:
     if not isinstance(action, str) or action not in ACTIONS:
         raise BadRequest(f"action: must be one of {', '.join(ACTIONS)}")
     model = ACTIONS[action]
-    if not issubclass(model, _Edit):  # Some clients write null for what they leave out.
+    if not issubclass(model, _Edit | UpdateDestination):  # Some clients write null for what they leave out.
         data = {name: value for name, value in data.items() if value is not None}
     return model.from_caller(data)
 
@@ -298,6 +352,7 @@ class JobView(Struct):
     selector: str | None = None
     notification: str | list[str | dict[str, str]]
     status: Annotated[JobStatus, MayGrow]
+    revision: int = Field(0, description="Rises with each edit of the settings.")
     created_at: int
     last_check_at: int | None = None
     last_change_at: int | None = None
@@ -328,6 +383,7 @@ class DeliveryView(Struct):
     attempts: list[Attempt]
     tries: int = Field(0, description="How many of the attempts were made since it was last sent or resent.")
     next_attempt_at: int | None = None
+    in_digest: bool | None = Field(None, description="It waits for a digest, which is sent at next_attempt_at.")
 
 
 class HistoryEvent(Event):
@@ -378,9 +434,34 @@ class VersionView(Struct):
     replaced_at: str | None = Field(None, description="Left out for the page's current version.")
 
 
-class DestinationView(Struct):
+class TargetView(Struct):
+    """One format and schedule in which jobs name a destination."""
+
     target: str | dict[str, str]
+    jobs: int
+    waiting: int = Field(description="How many alerts it has yet to get: those of its next digest, or refused ones.")
+    next_at: int | None = Field(None, description="When the first of those is sent.")
+
+
+class WaitingAlert(Struct):
+    job_id: str
+    id: str
+    url: str
+    name: str | None = None
+    summary: str
+    checked_at: str
+
+
+class DestinationView(Struct):
+    id: str
+    name: str = Field(description="Its masked address, until it is given a name.")
+    target: str | dict[str, str] = Field(description="As most of its jobs name it. Another job can be given this.")
+    targets: list[TargetView]
+    jobs: int
+    signed: bool = Field(description="It gets signed JSON, and not a chat message.")
     error: str | None = Field(None, description="Why its last message failed, until it works again.")
+    delivered_at: int | None = Field(None, description="When it last took a message.")
+    waiting_alerts: list[WaitingAlert] | None = Field(None, description="The first of them, with destination_id.")
 
 
 class Comparison(Struct):
@@ -413,6 +494,9 @@ class WatchAnswer(Struct):
     webhook_secrets: dict[str, str] | None = Field(
         None, description="By job id, for jobs in a batch that already existed with another secret."
     )
+    destination_secrets: dict[str, str] | None = Field(
+        None, description="By masked address: the signing secret of each webhook that was given in full, or is new."
+    )
     changes_since_last: list[Event] | None = None
     events: list[HistoryEvent] | None = None
     next_cursor: str | None = Field(None, description="There is more. Pass it as `cursor`, or to `check` as `since`.")
@@ -422,4 +506,5 @@ class WatchAnswer(Struct):
     comparison: Comparison | None = None
     dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None
+    jobs_left: int | None = Field(None, description="Time ran out before these were edited. Send the request again.")
     feed_path: str | None = Field(None, description="Relative to the API's address; takes &job_id= too.")

@@ -17,8 +17,9 @@ from pagewatch.notify.channel_turn import ChannelTurn
 from pagewatch.notify.pace import CHAT_GAP, TEAMS_GAP, after_message, not_before, wait_before_sending
 from pagewatch.notify.retry import after_attempt
 from pagewatch.notify.send import Owed, Parcel, format_for, parcels, post
+from pagewatch.notify.signing import secrets_that_sign
 from pagewatch.notify.trouble import hand_over, is_stuck_at_429, store_deliveries, store_delivery, wake_missed
-from pagewatch.store.queries import listed
+from pagewatch.store.queries import listed, receiver_of
 
 TURN = 20 * SECOND
 """A worker starts no message after this long, and leaves the rest due."""
@@ -101,6 +102,7 @@ class _Sender:
     def __init__(self, engine: Engine, target: Target, destination: Destination, end: int) -> None:
         self._engine, self._target, self._end = engine, target, end
         self._least_gap = _GAPS.get(format_for(target), CHAT_GAP) if target.url else CHAT_GAP
+        self._receiver = receiver_of(engine.state, target)
         self.destination = destination
         self.results: Counter[str] = Counter()
 
@@ -158,9 +160,8 @@ class _Sender:
             return "cancelled" if hand_over(engine, job, entry, delivery) else "stale"
         if delivery.target.id in job.disabled_targets:
             return "disabled" if store_delivery(engine, delivery.but(status="disabled", due=None)) else "stale"
-        overlaps = job.old_secret and engine.clock() < job.old_secret_until
         link = engine.public_url and f"{engine.public_url.rstrip('/')}/#/jobs/{job.job_id}/{entry.id}"
-        secrets = (job.secret, str(job.old_secret)) if overlaps else (job.secret,)
+        secrets = secrets_that_sign(job, self._receiver, engine.clock())
         dismiss_link = f"{link}?dismiss" if link and can_be_dismissed(job, entry.event, entry.before) else None
         return Owed(delivery, entry.event.but(dashboard_url=link, dismiss_url=dismiss_link), secrets)
 
@@ -169,7 +170,8 @@ class _Sender:
         destination = after_message(self.destination, attempt, retry_after, engine.clock(), least_gap=self._least_gap)
         tried = [after_attempt(each.delivery, attempt, retry_after) for each in parcel.contents]
         if attempt.error is None:
-            destination = destination.but(quiet_changes=destination.quiet_changes - parcel.quiet_changes)
+            quiet_changes = destination.quiet_changes - parcel.quiet_changes
+            destination = destination.but(quiet_changes=quiet_changes, delivered_at=attempt.at)
             # This comes before the success is stored, so that after a crash both happen again.
             is_test = parcel.contents[0].event.type == "watch.test"
             wakes = destination.error or is_test

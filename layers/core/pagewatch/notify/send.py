@@ -67,6 +67,11 @@ def format_for(target: Target) -> Format:
     return target.format or format_of(str(target.url))
 
 
+def is_signed_json(target: Target) -> bool:
+    """Chat services and channels check no signature, so their users need no secret."""
+    return bool(target.url) and format_for(target) == "json"
+
+
 def parcels(style: Style, owed: Sequence[Owed], quiet_changes: int) -> Iterator[Parcel]:
     """Made as they are consumed. A test is always sent alone, as it shows what one alert looks like."""
     is_merged = any(each.delivery.target.digest for each in owed) or (style != "json" and len(owed) > MAX_UNMERGED)

@@ -108,6 +108,11 @@ class DynamoState:
                 return self._whole(kind, found), last_read["lsk"]["S"]
         return self._whole(kind, found), None
 
+    def count(self, kind: type[Row], *, prefix: str, without: Sequence[str] = ()) -> int:
+        low, high = listing_bounds(prefix, None, None, False)
+        query = _narrowed(_between("lpk", kind.kind, "lsk", low or "\0", high), None, without=without)
+        return sum(1 for _ in self._items(query, IndexName="listing", ProjectionExpression="pk"))
+
     def labels(
         self, kind: type[Row], containing: Sequence[str] = (), without: Sequence[str] = ()
     ) -> list[tuple[str, str]]:

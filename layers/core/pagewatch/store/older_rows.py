@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pagewatch.domain.deliveries import Delivery, Destination
-from pagewatch.domain.rows import Job, change_order
+from pagewatch.domain.rows import CHANGE_MARK, TARGET_MARK, Job, change_order
 from pagewatch.store.protocols import State
 from pagewatch.store.queries import listed
 
@@ -21,6 +21,14 @@ def adopt_delivery(state: State, delivery: Delivery, now: int) -> Delivery | Non
         return None
     # One more attempt shows whether the target works by now.
     return delivery.but(status="pending", due=now) if delivery.status == "exhausted" else delivery
+
+
+def labels_with_targets(state: State) -> list[tuple[str, str]]:
+    """The id and labels of each job that may have a target. One last written in format 1 does not say, and is read."""
+    labels = state.labels(Job, [TARGET_MARK])
+    if old := {job_id for job_id, _ in state.labels(Job, without=[CHANGE_MARK])}:
+        labels += [(job.job_id, job.listing.labels) for job in listed(state, Job, 1000, job_ids=old)]
+    return labels
 
 
 def change_orders(state: State, labels: dict[str, str]) -> dict[str, str]:

@@ -54,6 +54,9 @@ class State(Protocol):
         and a search that takes long may return a short page with a position.
         """
 
+    def count(self, kind: type[Row], *, prefix: str, without: Sequence[str] = ()) -> int:
+        """How many rows `listing` would give, without reading them."""
+
     def labels(
         self, kind: type[Row], containing: Sequence[str] = (), without: Sequence[str] = ()
     ) -> list[tuple[str, str]]:

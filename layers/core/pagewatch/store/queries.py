@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from pagewatch.domain.deliveries import Delivery
+from pagewatch.domain.deliveries import Delivery, Destination, Receiver
 from pagewatch.domain.ids import event_floor, event_sequence
 from pagewatch.domain.job import Target
 from pagewatch.domain.rows import HistoryEntry
@@ -65,3 +65,11 @@ def rows_of(state: State, kind: type[R], job_id: str, *, low: str = "", high: st
 
 def just_after(id: str) -> str:
     return f"{id} "
+
+
+def receiver_of(state: State, target: Target) -> Receiver:
+    return state.get(Receiver, Receiver.key(target)) or Receiver.new(target)
+
+
+def destination_of(state: State, target: Target) -> Destination | None:
+    return state.get(Destination, Destination.key(target.id))

@@ -140,6 +140,11 @@ class SqliteState:
         rows = [decode_row(kind, data) for _, data in found[:limit]]
         return rows, found[limit - 1][0] if len(found) > limit else None
 
+    def count(self, kind: type[Row], *, prefix: str, without: Sequence[str] = ()) -> int:
+        tests, values = _tests(None, without=without)
+        sql = f"SELECT count(*) FROM rows WHERE kind = ? AND position BETWEEN ? AND ?{tests}"
+        return int(self._database.query(sql, kind.kind, *listing_bounds(prefix, None, None, False), *values)[0][0])
+
     def labels(
         self, kind: type[Row], containing: Sequence[str] = (), without: Sequence[str] = ()
     ) -> list[tuple[str, str]]:

@@ -57,7 +57,9 @@ def _save(client: Client, batch: list[Step], dry_run: bool) -> None:
         if batch[0].action == "create":
             _create(client, batch, settings)
         elif batch[0].send:
-            _send(client, {"action": "update", "job_id": batch[0].job_id, **settings})
+            answer, _ = _send(client, {"action": "update", "job_id": batch[0].job_id, **settings})
+            if "notification" in batch[0].changed:
+                batch[0].destination_secrets = answer.destination_secrets
     except (BadRequest, NotFound, TooLarge) as error:
         if len(batch) == 1 and dry_run and isinstance(error, AddressRefused):
             # This is no fault of the file, which may be tried on another machine than the one that will use it.
@@ -85,7 +87,7 @@ def _create(client: Client, batch: list[Step], settings: Settings) -> None:
         if step.job_id not in created and not was_repeated:
             step.action = "keep"
         elif step.send.get("notification"):
-            step.webhook_secret = answer.webhook_secret
+            step.webhook_secret, step.destination_secrets = answer.webhook_secret, answer.destination_secrets
 
 
 def _send(client: Client, request: Settings) -> tuple[WatchAnswer, bool]:

@@ -39,13 +39,14 @@ class Step:
     """None where the job needs neither pausing nor resuming."""
     changed: list[str] = field(default_factory=list)
     webhook_secret: str | None = None
+    destination_secrets: dict[str, str] | None = None
 
     def skip(self, reason: str) -> None:
         self.action = "skip"
         self.notes.append(reason)
 
     def plain(self) -> dict[str, Any]:
-        names = "label", "action", "job_id", "changed", "notes", "webhook_secret"
+        names = "label", "action", "job_id", "changed", "notes", "webhook_secret", "destination_secrets"
         return {name: getattr(self, name) for name in names if getattr(self, name)}
 
 

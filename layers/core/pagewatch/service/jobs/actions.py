@@ -46,7 +46,8 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.atom_feed import feed_address
     from pagewatch.service.jobs.check_now import check_now
     from pagewatch.service.jobs.create import create
-    from pagewatch.service.jobs.destinations import list_destinations
+    from pagewatch.service.jobs.destination_edit import update_destination
+    from pagewatch.service.jobs.destination_list import list_destinations
     from pagewatch.service.jobs.dismiss import dismiss
     from pagewatch.service.jobs.site_versions import page_versions
 
@@ -64,7 +65,9 @@ def _other_actions() -> dict[str, Action]:
         "dismiss": _fetching(dismiss),
         "feed": feed_address,
         "activity": activity,
-        "destinations": lambda engine, _: list_destinations(engine),
+        "destinations": list_destinations,
+        "update_destination": _fetching(update_destination),
+        "test_destination": sending.send_test_to_destination,
     }
 
 

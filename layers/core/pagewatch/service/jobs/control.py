@@ -13,6 +13,7 @@ from pagewatch.domain.watch_api import ListJobs, RotateSecret, WatchAnswer
 from pagewatch.engine import MAX_COMMIT_TRIES, Engine, busy
 from pagewatch.errors import BadRequest
 from pagewatch.notify.signing import new_secret
+from pagewatch.service.jobs.rotation import Rotation, retire_secret, rotated_with_receivers
 from pagewatch.service.jobs.views import job_view
 
 BAD_CURSOR = "cursor: pass the next_cursor of the previous answer, unchanged."
@@ -70,8 +71,9 @@ def delete(engine: Engine, job_id: str) -> Job:
 
 def rotate_secret(engine: Engine, request: RotateSecret) -> WatchAnswer:
     now = engine.clock()
-    until = now + request.overlap_seconds * SECOND
-    job = engine.change(
-        request.job_id, lambda job: [job.but(secret=new_secret(), old_secret=job.secret, old_secret_until=until)]
-    )
+    rotation = Rotation(new_secret(), now + request.overlap_seconds * SECOND)
+    if request.destination_id:
+        retire_secret(engine, request.destination_id, rotation)
+        return WatchAnswer(webhook_secret=rotation.secret)
+    job = engine.change(str(request.job_id), lambda job: rotated_with_receivers(engine, job, rotation))
     return WatchAnswer(jobs=[job_view(job, now)], webhook_secret=job.secret)

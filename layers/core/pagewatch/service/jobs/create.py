@@ -18,12 +18,14 @@ from pagewatch.domain.truncate import ANSWER_BYTES, json_size
 from pagewatch.domain.watch_api import Create, WatchAnswer
 from pagewatch.engine import Engine, first_job
 from pagewatch.errors import TooLarge
+from pagewatch.notify.send import is_signed_json
 from pagewatch.notify.signing import new_secret
 from pagewatch.scheduler.sweep import QUIET_RETENTION
 from pagewatch.service.jobs.destinations import register, with_known_targets
 from pagewatch.service.jobs.masking import masked_settings
 from pagewatch.service.jobs.validate import require_real_values, validate
 from pagewatch.service.jobs.views import job_view
+from pagewatch.store.queries import receiver_of
 
 _JOBS_PER_COMMIT = 25
 _THREADS = 16
@@ -40,17 +42,22 @@ def create(engine: Engine, request: Create, deadline: Deadline) -> WatchAnswer:
     validate(engine, common, urls)
     if request.dry_run:
         return WatchAnswer(jobs=[])
-    register(engine, common.notification)
-    return _create_many(engine, wanted) if request.urls else _create_one(engine, common, deadline)
+    shown = register(engine, common.notification, given=request.notification)
+    receivers = [receiver_of(engine.state, target) for target in common.notification if is_signed_json(target)]
+    # A job starts with the secret of its first webhook, so that one receiver needs one secret for all its jobs.
+    secret = (receivers[0].secret if receivers else None) or new_secret()
+    answer = _create_many(engine, wanted, secret) if request.urls else _create_one(engine, common, secret, deadline)
+    is_retired = receivers and answer.webhook_secret in receivers[0].retired
+    return answer.but(webhook_secret=secret if is_retired else answer.webhook_secret, destination_secrets=shown)
 
 
-def _create_one(engine: Engine, settings: JobSettings, deadline: Deadline) -> WatchAnswer:
+def _create_one(engine: Engine, settings: JobSettings, secret: str, deadline: Deadline) -> WatchAnswer:
     job, is_new = _existing(engine, settings), False
     if job is None:
         now = engine.clock()
         # If this request dies before its own first check, the schedule takes the baseline a minute later.
         due = now if settings.site else now + MINUTE
-        job, is_new = _claim_settings(engine, draft(settings, new_secret(), now, anchor=now, due=due))
+        job, is_new = _claim_settings(engine, draft(settings, secret, now, anchor=now, due=due))
     if settings.site:  # Its first round takes too long to wait for.
         engine.dispatch_due([job] if is_new else [])
     elif job.baseline is None and not job.paused:
@@ -62,7 +69,7 @@ def _create_one(engine: Engine, settings: JobSettings, deadline: Deadline) -> Wa
     return WatchAnswer(job=view, jobs=[view], created=[job.job_id] if is_new else [], webhook_secret=job.secret)
 
 
-def _create_many(engine: Engine, wanted: list[JobSettings]) -> WatchAnswer:
+def _create_many(engine: Engine, wanted: list[JobSettings], secret: str) -> WatchAnswer:
     now = engine.clock()
 
     def drafts(batch: Sequence[JobSettings], secret: str) -> list[Job]:
@@ -73,7 +80,7 @@ def _create_many(engine: Engine, wanted: list[JobSettings]) -> WatchAnswer:
         results = [(job, False) for job in found if job]
         missing = [settings for settings, job in zip(wanted, found, strict=True) if job is None]
         if not results:  # One job goes first and settles the secret, in case a retry races this request.
-            results.append(_claim_settings(engine, drafts([missing.pop(0)], new_secret())[0]))
+            results.append(_claim_settings(engine, drafts([missing.pop(0)], secret)[0]))
         secret = results[0][0].secret
         chunks = [
             drafts(missing[at : at + _JOBS_PER_COMMIT], secret) for at in range(0, len(missing), _JOBS_PER_COMMIT)

@@ -23,7 +23,7 @@ from pagewatch.domain.time import DAY, Deadline
 from pagewatch.domain.truncate import sample_ignored
 from pagewatch.domain.watch_api import Content, Preview, Update, WatchAnswer
 from pagewatch.engine import Engine, busy, first_job
-from pagewatch.errors import BadRequest, SiteFailed, Unreadable
+from pagewatch.errors import BadRequest, Conflict, SiteFailed, Unreadable
 from pagewatch.extract.fields import list_candidates
 from pagewatch.service.jobs.check_now import refuse_watcher
 from pagewatch.service.jobs.destinations import register, with_known_targets
@@ -38,11 +38,15 @@ _REQUEST = {"url", "headers", "cookies", "basic_auth", "method", "body", "proxy"
 _EXTRACTION = {"json_schema", "prompt", "fields", "records", "selector", "ignore", "variant"}
 _WHAT_A_TRIAL_COMPARES = _EXTRACTION - {"ignore"} | {"scope", "text_appears", "text_disappears"}
 _RACES = 5
+_STALE = "revision: the job has been edited since it was read. Nothing was saved; get it again, and repeat the edit."
 
 
 def update(engine: Engine, request: Update, deadline: Deadline) -> WatchAnswer:
+    secrets: dict[str, str] = {}
     for _ in range(_RACES):
         job = refuse_watcher(engine.job(request.job_id))
+        if request.revision not in (None, job.edits):
+            raise Conflict(_STALE, code="stale_revision")
         settings = _validated(engine, _merged(job.settings, request))
         if not (settings.interval_seconds or settings.cron):
             raise BadRequest("A job needs interval_seconds or cron.")
@@ -50,8 +54,11 @@ def update(engine: Engine, request: Update, deadline: Deadline) -> WatchAnswer:
             raise BadRequest("site: a job watches either one page or a site. Add a new job for the other.")
         if request.dry_run:
             return WatchAnswer(jobs=[])
-        if updated := _apply(engine, job, settings, "notification" in request.edits(), deadline):
-            return WatchAnswer(jobs=[job_view(updated, engine.clock())])
+        has_targets = "notification" in request.edits()
+        if has_targets:
+            secrets |= register(engine, settings.notification, given=request.notification) or {}
+        if updated := apply_settings(engine, job, settings, deadline, new_targets=has_targets):
+            return WatchAnswer(jobs=[job_view(updated, engine.clock())], destination_secrets=secrets or None)
         if deadline.left < FETCH_SECONDS / 2:
             break
     raise busy(request.job_id)
@@ -122,7 +129,7 @@ def with_settings(job: Job, settings: JobSettings, now: int) -> Job:
     other_page = mask_secrets(job.settings.url) != mask_secrets(settings.url)
     widening = changed - {"ignore"} - ({"site"} if _shows_no_more_pages(job, settings) else set())
     earlier = earlier_view(job, request_edited=bool(changed & _REQUEST), reading_edited=bool(changed & _EXTRACTION))
-    job = job.but(settings=settings, plan=None if changed & _EXTRACTION else job.plan)
+    job = job.but(settings=settings, edits=job.edits + bool(changed), plan=None if changed & _EXTRACTION else job.plan)
     if other_page:
         job = job.but(baseline=None, plan=None, distrusted=[], noise=NoiseMemory())
     if settings.site and widening & (_REQUEST | _EXTRACTION | {"site"}):
@@ -165,12 +172,14 @@ def _exploring_again(job: Job, now: int, earlier: EarlierView | None, *, other_p
     return job.but(progress=progress, due=None if job.paused else now)
 
 
-def _apply(engine: Engine, job: Job, settings: JobSettings, new_targets: bool, deadline: Deadline) -> Job | None:
+def apply_settings(
+    engine: Engine, job: Job, settings: JobSettings, deadline: Deadline, *, new_targets: bool
+) -> Job | None:
+    """Store settings that are valid. None where another writer came first."""
     changed = _changed(job.settings, settings)
     targets_changed = "notification" in changed or (new_targets and bool(job.disabled_targets))
     if new_targets:
         job = job.but(disabled_targets=[])
-        register(engine, settings.notification)
     if "notification" in changed:  # If the job is still failing, its new targets are told so.
         job = job.but(has_new_targets=job.failing)
     shows_other_times = job.uses_browser and "timezone" in changed

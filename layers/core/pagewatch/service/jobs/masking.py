@@ -7,11 +7,13 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from pagewatch.domain.base import Json
+from pagewatch.domain.browser import Step
 from pagewatch.domain.job import INLINE, JobSettings, Target
 from pagewatch.domain.request import MASK, has_masks, host_of, mask_secrets, unmask_secrets
 from pagewatch.errors import BadRequest
 
 _SECRET_SETTINGS = ("headers", "cookies", "basic_auth", "body", "steps")
+_MASK_OF = f"{MASK}:"
 
 
 def masked_settings(settings: JobSettings) -> dict[str, Any]:
@@ -58,6 +60,34 @@ def _restored(edited: Json, stored: Json) -> Json:
     return _with_secrets(edited, lambda place, value: secrets.get(place, MASK) if value == MASK else value)
 
 
+def _source_of(value: str | None) -> str | None:
+    """In "***:X-Token" or "***:2", the saved header, cookie or step whose secret is meant."""
+    return value.removeprefix(_MASK_OF) if value and value.startswith(_MASK_OF) else None
+
+
+def _is_mask(value: str) -> bool:
+    return value == MASK or _source_of(value) is not None
+
+
+def _with_renamed_secrets(setting: str, edited: dict[str, str], stored: dict[str, str]) -> dict[str, str]:
+    """A secret never moves into a header that is sent to every origin."""
+    from pagewatch.fetch.http.request_chain import PUBLIC_HEADER
+
+    def restored(name: str, value: str) -> str:
+        source = _source_of(value)
+        if source is None or (setting == "headers" and PUBLIC_HEADER.fullmatch(name) and source != name):
+            return value
+        return stored.get(source, value)
+
+    return {name: restored(name, value) for name, value in edited.items()}
+
+
+def _with_moved_value(step: dict[str, Json], stored: list[Step]) -> dict[str, Json]:
+    """A step may type its value into another box, but only on the site that the value was given for."""
+    source = {str(number): each for number, each in enumerate(stored, 1)}.get(_source_of(step.get("value")) or "")
+    return step | {"value": source.value} if source and source.value and source.origin == step.get("origin") else step
+
+
 def _with_addresses(steps: list[Json], replacement: Callable[[str], str]) -> list[Json]:
     return [step | {"goto": replacement(step["goto"])} if step.get("goto") else step for step in steps]
 
@@ -83,9 +113,15 @@ def unmasked(edits: dict[str, Any], current: JobSettings) -> dict[str, Any]:
     """Put the job's secrets back where `edits` repeats their masks."""
     stored = current.options()
     edits = edits | {name: _restored(edits[name], stored.get(name)) for name in _SECRET_SETTINGS if name in edits}
+    for name in edits.keys() & {"headers", "cookies"}:
+        edits[name] = _with_renamed_secrets(name, edits[name], stored.get(name, {}))
+    if "steps" in edits:
+        edits["steps"] = [_with_moved_value(step, current.steps) for step in edits["steps"]]
     if "steps" in edits:
         edits["steps"] = _with_restored_addresses(edits["steps"], current)
-    urls = {target.label: target.url for target in current.notification}
+    # A file that was exported by an earlier release ends each mask with part of the target's id.
+    urls = {target.label[:-4] + target.id[:4]: target.url for target in current.notification if target.url}
+    urls |= {target.label: target.url for target in current.notification if target.url}
     if "notification" in edits:
         edits["notification"] = [
             target | {"url": urls.get(target["url"], target["url"])} for target in edits["notification"]
@@ -98,7 +134,7 @@ def unmasked(edits: dict[str, Any], current: JobSettings) -> dict[str, Any]:
 def refuse_masks(settings: JobSettings) -> None:
     """A mask that stands for nothing, as in another deployment's export, would be sent to the site as it is."""
     options = settings.options()
-    places = [name for name in _SECRET_SETTINGS if MASK in _secrets_in(options.get(name)).values()]
+    places = [name for name in _SECRET_SETTINGS if any(map(_is_mask, _secrets_in(options.get(name)).values()))]
     if "steps" not in places and any(has_masks(step.goto) for step in settings.steps if step.goto):
         places.append("steps")
     if has_masks(settings.url):
@@ -115,7 +151,7 @@ def refuse_secrets_on_new_origin(edits: dict[str, Any], cleared: list[str], curr
         return
     stored = current.options()
     for name in _SECRET_SETTINGS:
-        is_kept = name not in edits or MASK in _secrets_in(edits[name]).values()
+        is_kept = name not in edits or any(map(_is_mask, _secrets_in(edits[name]).values()))
         if _secrets_in(stored.get(name)) and name not in cleared and is_kept:
             raise BadRequest(f"{name}: the address is on another site, so enter its {name} again or remove them.")
 

@@ -10,9 +10,9 @@ from pagewatch.check.conditions import equals, fails
 from pagewatch.domain.base import Json
 from pagewatch.domain.cron import validate_cron
 from pagewatch.domain.date_templates import date_template_fault
-from pagewatch.domain.job import JobSettings
+from pagewatch.domain.job import JobSettings, Target
 from pagewatch.domain.reading import ReadSettings
-from pagewatch.domain.request import mask_secrets
+from pagewatch.domain.request import MASK, mask_secrets
 from pagewatch.domain.time import Deadline
 from pagewatch.domain.truncate import json_size
 from pagewatch.engine import Engine
@@ -34,14 +34,28 @@ _LOOK_UP_SECONDS = 5
 def validate(engine: Engine, settings: JobSettings, urls: Sequence[str]) -> None:
     """`urls` are the pages that will be watched with these settings."""
     validate_offline(settings, engine.model, engine.clock())
-    for target in settings.notification:
-        if target.channel and target.channel not in (names := engine.channels.names()):
-            known = f"There are: {', '.join(names)}." if names else "The operator has configured none."
-            raise BadRequest(f"notification: there is no channel {target.channel}. {known}", code="unknown_channel")
+    _require_known_channels(engine, settings.notification)
     if settings.proxy:
         engine.fetcher.check_proxy(settings.proxy)
     hooks = [("notification", target.url) for target in settings.notification if target.url]
     _check_addresses(engine, hooks + [(f"url {mask_secrets(url)}", url) for url in urls])
+
+
+def validate_targets(engine: Engine, targets: Sequence[Target]) -> None:
+    """The forms of one destination, as an edit of it would leave them."""
+    for target in targets:
+        if f"/{MASK}" in (target.url or ""):
+            raise BadRequest(f"url: {MASK} stands for a secret. Give the real value.", code="masked_secret")
+        if target.digest:
+            validate_cron("digest", target.digest, target.timezone, engine.clock())
+    _check_addresses(engine, [("url", url) for url in {target.url for target in targets} if url])
+
+
+def _require_known_channels(engine: Engine, targets: Sequence[Target]) -> None:
+    for target in targets:
+        if target.channel and target.channel not in (names := engine.channels.names()):
+            known = f"There are: {', '.join(names)}." if names else "The operator has configured none."
+            raise BadRequest(f"notification: there is no channel {target.channel}. {known}", code="unknown_channel")
 
 
 def validate_offline(settings: JobSettings, model: ModelSource, now: int) -> None:
@@ -123,6 +137,8 @@ def _require_possible_product_values(settings: JobSettings) -> None:
     """A product's stock is one of two words, whatever the page calls it, so a wait for other words would never end."""
     states = next(field.choices for field in PRODUCT.fields if field.name == "availability")
     for condition in settings.conditions:
+        if condition.field == "price" and condition.below is not None and condition.below <= 0:
+            raise BadRequest("conditions: a price never falls below 0, so this would never alert. Give a higher limit.")
         wanted = condition.equals if condition.field == "availability" else None
         if wanted is not None and not any(equals(state, wanted) for state in states):
             raise BadRequest(f"conditions: a product's availability is {' or '.join(states)}, and never {wanted}.")

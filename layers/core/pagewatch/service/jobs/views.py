@@ -18,6 +18,7 @@ def job_view(job: Job, now: int) -> JobView:
         **masked_settings(job.settings),
         id=job.job_id,
         status=job.status,
+        revision=job.edits,
         created_at=job.created_at,
         last_check_at=job.last_check_at,
         last_change_at=job.last_change_at,
@@ -65,4 +66,5 @@ def delivery_view(delivery: Delivery) -> DeliveryView:
         attempts=delivery.attempts,
         tries=delivery.tries,
         next_attempt_at=delivery.due,
+        in_digest=delivery.waits_for_digest or None,
     )
