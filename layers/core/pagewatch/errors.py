@@ -12,6 +12,8 @@ class PagewatchError(Exception):
     code = "internal_error"
     site_cookies: str | None = None
     """The cookies that the site had set when a fetch failed, for the next request."""
+    page_text: str | None = None
+    """The start of the page that a job's steps reached, if they failed or led to the wrong page."""
 
     def __init__(self, message: str, *, code: str | None = None) -> None:
         super().__init__(message)

@@ -106,3 +106,41 @@ def test_a_search_word_stays_in_the_results(visitor, site):
     document = visitor.fetch(url, *steps)
     assert text_of(document) == "2 results for RTX4090 2"
     assert "q=***&amp;page=2" in document.body.decode()
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        "<label for=b>Customer number:</label><input id=b>",
+        "<label>Customer number <input id=b></label>",
+        "<input id=b placeholder='Your customer number'>",
+        "<span id=n>Customer number</span><hr><input id=b aria-labelledby=n>",
+        "<table><tr><td>Customer number<td><input id=b></table>",
+    ],
+)
+def test_a_box_is_named_by_its_label(visitor, site, box):
+    page = (
+        f"<div oninput='out.textContent = event.target.id'><p><input id=a aria-label=Search></p>{box}</div><p id=out>"
+    )
+    step = {"fill": "input", "text": "customer number", "value": "12"}
+    assert visitor.text(site.put("/", page), step).split()[-1] == "b"
+
+
+@pytest.mark.parametrize("holder", ["form", "div"])
+def test_a_click_prefers_the_button_that_belongs_to_what_was_typed(visitor, site, holder):
+    page = f"""<body onclick="event.preventDefault(); out.textContent = event.target.id"><a id=menu href=/>Sign in</a>
+    <{holder}><input name=user><button id=other type=button>Sign in with a key</button><button id=own>Sign in</button>
+    </{holder}><p id=out>"""
+    url, click = site.put("/", page), {"click": "a, button", "text": "Sign in"}
+    assert visitor.text(url, click).endswith("menu")
+    assert visitor.text(url, {"fill": "input", "value": "ann"}, click).endswith("own")
+
+
+def test_a_step_that_fails_after_a_sign_in_gives_the_sites_words_and_no_secret(visitor, site):
+    site.put("/session", f"<p>No account has the password {SECRET}</p>{SIGN_IN % 'post'}")
+    steps = [{"fill": "[type=password]", "value": SECRET}, {"press": "Enter"}]
+    url = site.put("/", SIGN_IN % "post")
+    assert visitor.fetch(url, *steps).loads.form_answer.asks_again
+    with pytest.raises(Unreadable, match=r"The site says: “No account has the password \*\*\*”") as caught:
+        visitor.fetch(url, *steps, {"fill": "p", "value": "1"})
+    assert caught.value.page_text == "No account has the password ***\nSign in"

@@ -21,6 +21,7 @@ class Error(Struct):
     success: bool
     error: str = Field(description="Names the field or cause, and the remedy.")
     code: str = Field(alias="errorCode")
+    page_text: str | None = Field(None, alias="pageText", description="What the browser showed where steps failed.")
 
 
 _ERRORS = {

@@ -75,7 +75,8 @@ def json_answer(body: bytes, remedy: str) -> Response[str]:
 
 def _error_answer(error: PagewatchError) -> Response[str]:
     message = error.message.encode(errors="replace").decode()
-    body = to_json({"success": False, "error": message, "errorCode": error.code}).decode()
+    reached = {"pageText": error.page_text} if error.page_text else {}
+    body = to_json({"success": False, "error": message, "errorCode": error.code, **reached}).decode()
     return Response(
         error.status, "application/json", body, {"WWW-Authenticate": "Bearer"} if error.status == 401 else {}
     )

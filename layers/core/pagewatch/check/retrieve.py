@@ -13,6 +13,7 @@ from pagewatch.check.observe import Observation, observe
 from pagewatch.check.reading import Reading
 from pagewatch.check.shared_fetch import FetchPage
 from pagewatch.check.shortcuts import page_request, read_settings
+from pagewatch.check.sign_in import after_steps, doubt_about_sign_in
 from pagewatch.check.snapshot import StoredVersion
 from pagewatch.domain.browser import BrowserBusy
 from pagewatch.domain.document import Document
@@ -97,11 +98,13 @@ class Retrieval:
         try:
             seen = observe(document, self.job, self._engine.model, self._deadline, self._engine.clock())
         except Unreadable as error:
-            raise failure or error from None
+            settings = self.job.settings
+            raise failure or (after_steps(error, document, settings.url) if settings.steps else error) from None
         if failure and known and not seen.baseline.has_same_content(known):
             raise failure
         if document.loads:
-            return replace(seen, baseline=seen.baseline.but(fed_by=document.loads.fed_by, browser_warning=None))
+            doubt = doubt_about_sign_in(document)
+            return replace(seen, baseline=seen.baseline.but(fed_by=document.loads.fed_by, browser_warning=doubt))
         return seen
 
     def _failed_request(self, document: Document) -> SiteFailed | None:

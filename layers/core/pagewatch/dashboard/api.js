@@ -92,7 +92,8 @@ async function answerOf(response, signal) {
   signal?.throwIfAborted();
   if (response.ok && answer) return answer;
   const message = answer?.error ?? `pagewatch could not answer (HTTP ${response.status}). Try again in a moment.`;
-  throw Object.assign(new Error(message), { status: response.status, code: answer?.errorCode });
+  const { errorCode: code, pageText } = answer ?? {};
+  throw Object.assign(new Error(message), { status: response.status, code, pageText });
 }
 
 /** The key stays in its box until the server has accepted it, so that a slip can be mended. */

@@ -77,17 +77,20 @@ export default async function editorView({ id, query, signal }) {
     await saving.moveOn(result, signal);
   }
 
+  const fetching = async () =>
+    (await pageRequest(FETCHING)) ?? refuse(form.elements.url, "Give the page’s address first.");
   async function pick() {
-    const page = (await pageRequest(FETCHING)) ?? refuse(form.elements.url, "Give the page’s address first.");
-    const [{ openPicker }, { preview }] = await Promise.all([loadModule("picker"), previewed()]);
-    await openPicker(form, page, preview?.candidates?.find(({ chosen }) => chosen)?.selector, signal);
+    const [{ openPicker }, outcome] = await Promise.all([loadModule("picker"), previewed()]);
+    await openPicker(form, fetching, outcome, signal);
   }
+  const pickSteps = async () => (await loadModule("step-picker")).openStepPicker(form, fetching, signal);
 
   const attempt = (control, work) => {
     clearProblem(form);
     act(control, work, (error) => showProblem(form, error));
   };
   form.querySelector("#pick").onclick = ({ target }) => attempt(target, pick);
+  form.querySelector("#pick-steps").onclick = ({ target }) => attempt(target, pickSteps);
   form.onsubmit = (event) => {
     event.preventDefault();
     attempt(saveButton, save);

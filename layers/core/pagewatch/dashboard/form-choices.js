@@ -1,29 +1,52 @@
+// @ts-check
 // The form's controls, as point and click reads and changes them.
 
 import { addRow, announce, applies, rowsOf } from "./controls.js";
 
+/** @typedef {{style: string, label: string, selector: string, undo?: () => void}} Choice */
+
 export class FormChoices {
+  /** @type {Record<string, any>} */
+  #controls;
+  #foundList;
+
+  /**
+   * @param {HTMLFormElement} form
+   * @param {string} [foundList] The selector of the list that the server chose by itself, if it did.
+   */
   constructor(form, foundList) {
-    const { kind, selector, records, fields } = form.elements;
-    Object.assign(this, { kind, selector, records, fields, foundList, ignored: form.elements["ignore.selectors"] });
+    this.#controls = form.elements;
+    this.#foundList = foundList;
   }
 
-  list() {
-    const typed = applies(this.records) && this.records.value.trim();
-    return typed || (this.kind.value === "items" ? this.foundList : undefined);
+  /** @returns {"text" | "price" | "items" | "fields"} */
+  get kind() {
+    return this.#controls.kind.value;
   }
+
+  /** Whether the user has chosen the list, and has not left that to the server. */
+  hasOwnList = () => Boolean(this.#typed("records"));
+
+  list = () => this.#typed("records") || (this.kind === "items" ? this.#foundList : undefined);
 
   fieldNames = () => this.#fieldRows().map(({ name }) => name.value.trim());
 
-  /** Returns what the form has chosen, as `{style, label, selector, undo}`. */
+  /** @returns {Choice[]} What the form has chosen. */
   made() {
-    const watched = applies(this.selector) && this.selector.value.trim();
-    const lines = this.ignored.value.split("\n").filter((line) => line.trim());
-    const setLines = (kept) => this.#set(this.ignored, kept.join("\n"));
-    const stopFollowing = this.records.value.trim() ? () => this.#set(this.records, "") : undefined;
+    /** @type {(style: string, label: string, name: string) => Choice} */
+    const inBox = (style, label, name) => ({
+      style,
+      label,
+      selector: this.#typed(name),
+      undo: () => this.#set(name, ""),
+    });
+    const lines = this.#typed("ignore.selectors").split("\n");
     return [
-      watched && { style: "watched", label: "Watched", selector: watched, undo: () => this.#set(this.selector, "") },
-      this.list() && { style: "item", label: "Items", selector: this.list(), undo: stopFollowing },
+      inBox("watched", "Watched", "selector"),
+      inBox("field", "Price", "fields.price"),
+      this.hasOwnList()
+        ? inBox("item", "Items", "records")
+        : { style: "item", label: "Items", selector: this.list() ?? "" },
       ...this.#fieldRows().map(({ name, value }) => ({
         style: "field",
         label: `Field: ${name.value}`,
@@ -34,44 +57,79 @@ export class FormChoices {
         style: "ignored",
         label: "Ignored",
         selector,
-        undo: () => setLines(lines.toSpliced(index, 1)),
+        undo: () => this.#set("ignore.selectors", lines.filter((_, other) => other !== index).join("\n")),
       })),
-    ].filter(Boolean);
+    ].filter(({ selector }) => selector.trim());
   }
 
+  /** @param {string} selector */
   watch(selector) {
-    if (this.kind.value === "price") this.#become("text");
-    this.#set(this.selector, [this.selector.value.trim(), selector].filter(Boolean).join(", "));
+    this.#set("selector", [this.#typed("selector"), selector].filter(Boolean).join(", "));
   }
 
+  watchWholePage() {
+    this.#set("selector", "");
+  }
+
+  /** @param {string} selector */
   ignore(selector) {
-    this.#set(this.ignored, [this.ignored.value.trim(), selector].filter(Boolean).join("\n"));
+    this.#set("ignore.selectors", [this.#typed("ignore.selectors"), selector].filter(Boolean).join("\n"));
   }
 
+  /** @param {string} selector */
+  trackPrice(selector) {
+    this.#set("fields.price", selector);
+  }
+
+  /** @param {string} selector */
   follow(selector) {
-    if (this.kind.value !== "fields" || !this.#fieldRows().length) this.#become("items");
-    this.#set(this.records, selector);
+    if (this.kind === "text") this.#become("items");
+    this.#set("records", selector);
   }
 
+  /**
+   * @param {string} name
+   * @param {string} selector
+   */
   addField(name, selector) {
+    const { records, fields, conditions } = this.#controls;
     if (this.fieldNames().includes(name)) throw new Error(`There is a field called “${name}” already.`);
-    if (this.list()) this.records.value = this.list();
+    if (this.list()) records.value = this.list();
     else this.#become("fields");
-    for (const row of rowsOf(this.fields)) if (!row.name.value && !row.value.value) row.name.parentElement.remove();
-    addRow(this.fields, { name, value: selector });
-    announce(this.fields);
+    for (const row of rowsOf(fields)) {
+      if (!row.value.value.trim() && ["", name].includes(row.name.value.trim())) row.name.parentElement.remove();
+    }
+    addRow(fields, { name, value: selector });
+    // A limit that was typed before there was a field is meant for the first one.
+    for (const { field, value } of rowsOf(conditions)) if (value.value.trim()) field.value ||= name;
+    announce(fields);
   }
 
-  #fieldRows = () => (applies(this.fields) ? rowsOf(this.fields).filter(({ value }) => value.value.trim()) : []);
+  /** @returns {Record<string, any>[]} */
+  #fieldRows() {
+    const { fields } = this.#controls;
+    return applies(fields) ? rowsOf(fields).filter(({ value }) => value.value.trim()) : [];
+  }
 
+  /**
+   * @param {string} name
+   * @returns {string}
+   */
+  #typed = (name) => (applies(this.#controls[name]) ? this.#controls[name].value.trim() : "");
+
+  /** @param {string} kind */
   #become(kind) {
-    if (this.kind.value === kind) return;
-    this.kind.value = kind;
-    this.kind[0].dispatchEvent(new Event("input", { bubbles: true }));
+    if (this.kind === kind) return;
+    this.#controls.kind.value = kind;
+    this.#controls.kind[0].dispatchEvent(new Event("input", { bubbles: true }));
   }
 
-  #set(control, value) {
-    control.value = value;
-    announce(control);
+  /**
+   * @param {string} name
+   * @param {string} value
+   */
+  #set(name, value) {
+    this.#controls[name].value = value;
+    announce(this.#controls[name]);
   }
 }

@@ -15,6 +15,9 @@ const LEADING_SETTING = /^([a-z]\w*)(\.[a-z_]+)?[\w.-]*(?: (https?:\/\/\S+))?: /
 /** What the user or the page wrote is quoted, and is left as it is. */
 const QUOTED_OR_NAME = /(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|https?:\/\/\S+|`([\w.]+)`|\b(\w+[._]\w+|judgeEnabled)\b/g;
 const REWORDINGS = [
+  [/^(Step \d+ \()(\w+)/, (_, start, action) => start + stepLabel(action)],
+  [/A preview shows the candidates\..*right one\./, "Confirm the list, or choose another, in the page’s settings."],
+  [/so these records, from .*, may be/, "so these items may be"],
   [/No model is configured.*/s, `This needs a language model, and none is set up. ${OPERATOR}`],
   [/(?<=^|\. )(?:(?!\. ).)*PAGEWATCH_.*/s, OPERATOR],
   [/^selector (?=['"])/, "The part of the page "],
@@ -26,6 +29,10 @@ const REWORDINGS = [
   [/^Field required/, "This is needed"],
   [/^(?=must |needs |has |is )/, "This "],
 ];
+
+/** Returns what the form's menu calls a kind of step. */
+export const stepLabel = (action) =>
+  document.getElementById("step-row").content.querySelector(`option[value=${action}]`)?.text ?? action;
 
 /** Returns the names that the control at fault may have, the most exact first. */
 export function settingsNamedIn(message) {

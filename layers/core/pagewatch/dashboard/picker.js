@@ -1,209 +1,338 @@
-// Point and click: a part of the page is chosen, and becomes the form's part to watch or ignore, its list or a field.
+// @ts-check
+// Point and click: a part of the page becomes what the form's kind of watch needs, or a part to ignore.
 
 import { assist } from "./api.js";
 import { ClickablePage } from "./clickable.js";
 import { FormChoices } from "./form-choices.js";
 import { plainWords } from "./messages.js";
-import { button, dialog, fill, h, latestOnly, notice } from "./ui.js";
+import { PageCursor } from "./page-cursor.js";
+import { button, dialog, fill, h, latestOnly, loadModule, notice } from "./ui.js";
 import { count, shortened } from "./wording.js";
 
-const KEYBOARD_MS = 200;
-const HELP = "Click any part of the page. With a keyboard, use ↑ and ↓ to move, ← for wider and → for narrower.";
+const FIRST_HINT = {
+  text: "Click a part of the page to watch or to ignore.",
+  price: "Click the price.",
+  items: "Click one of the items.",
+  fields: "Click a value to track.",
+};
+const KEYS = "With a keyboard, ↑ and ↓ move, ← takes a wider part and → a narrower one, and Enter uses it.";
 const BY_POSITION = "This part is known only by its place, which may change. A wider part may have a name.";
-const OUTSIDE_THE_LIST = "A field is a part of each item. Click something inside one of the items.";
+const OUTSIDE_THE_LIST = "This is not in a list of items. Click one of the items.";
+const NO_PRICE = "This shows no price. Click the amount itself.";
+const OLD_PRICE = "This price is struck out, so it may be the old one.";
+const IS_IGNORED = "This is in a part that you ignore. Remove that first.";
+const FIELDS_OUTSIDE = "Fields are read in each item, and yours are outside these. Remove them first.";
+/** The errors of a page that steps may get past. */
+const NEEDS_STEPS = ["login_wall", "consent_wall", "step_failed"];
 const MONEY = /^\D{0,12}(\p{Sc}\s?\d|\d[\d.,\s]*\p{Sc})/u;
 
-/** `request` fetches the page. `foundList` is the selector of the list that the server chose by itself, if it did. */
-export async function openPicker(form, request, foundList, signal) {
-  const answer = await assist("clickable_page", request, signal);
-  const page = new ClickablePage(answer);
-  const choices = new FormChoices(form, foundList);
-  const [panel, chips] = [h("div.stack", h("p.hint", HELP)), h("div.chips")];
-  const [about, nextSignal] = [h("div.stack", { role: "status" }), latestOnly(signal)];
-  /** The chosen part, the parts that were widened from, and what the server said of the chosen one. */
-  let [part, narrowerParts, picked, isList, timer] = [null, [], null, false, null];
+/**
+ * @typedef {{selector: string, parts: number[], by_position: boolean}} Selection
+ * @typedef {{alone: Selection, in_place?: Selection, items?: Selection, field?: Selection, price?: string}} Picked
+ */
 
-  const wider = button("Wider", () => widen());
-  const narrower = button("Narrower", () => narrow());
-  const wholeList = button("All like it", toggleList);
-  const name = h("input", { "aria-label": "Name of the field", maxlength: 100 });
-  const [watchButton, ignoreButton, followButton, fieldButton] = [
-    button("Watch this", () => use(() => choices.watch(choice().selector)), "primary"),
-    button("Ignore this", () => use(() => choices.ignore(choice().selector))),
-    button("Follow these items", () => use(() => choices.follow(picked.items.selector)), "primary"),
-    button("Make it a field", () => use(makeField)),
-  ];
-  const controls = [
-    h("div.actions", wider, narrower, wholeList),
-    h("div.actions", followButton, watchButton, ignoreButton),
-  ];
-  const fieldRow = h("div.row", h("label.tick", h("span.hint", "Name"), name), fieldButton);
-  const inPlace = h("input", { type: "checkbox", onchange: () => picked && describe() });
-  const inPlaceRow = h("label.tick", { hidden: true }, inPlace, "Whatever stands here, if this moves");
-  const choice = () => (isList ? picked.items : (picked.field ?? (inPlace.checked ? picked.in_place : picked.alone)));
+/**
+ * @param {HTMLFormElement} form
+ * @param {() => Promise<any>} request Gives the settings that fetch the page.
+ * @param {{preview?: any, error?: any}} previewed
+ * @param {AbortSignal} signal
+ */
+export async function openPicker(form, request, { preview, error }, signal) {
+  if (NEEDS_STEPS.includes(error?.code)) {
+    return (await loadModule("step-picker")).openStepPicker(form, request, signal, error);
+  }
+  const page = new ClickablePage(await assist("clickable_page", await request(), signal));
+  const foundList = preview?.candidates?.find((/** @type {any} */ list) => list.chosen)?.selector;
+  await new Picker(page, new FormChoices(form, foundList), signal).open();
+}
 
-  function choose(node, delay = 0) {
-    if (!node) return;
-    [part, picked, isList] = [node, null, false];
-    inPlace.checked = false;
-    node.closest("details")?.setAttribute("open", "");
-    page.mark("chosen", [node]);
-    if (delay) node.scrollIntoView({ block: "nearest" });
-    if (!about.isConnected) fill(panel, about, inPlaceRow, controls, fieldRow);
-    markWaiting(true);
-    clearTimeout(timer);
-    nextSignal();
-    timer = setTimeout(ask, delay);
+class Picker {
+  /** @type {Picked | null} What the server said of the chosen part. */
+  #picked = null;
+  /** Whether the choice is the whole list that the part is in. */
+  #isList = false;
+  /** @type {Promise<void> | undefined} */
+  #answer;
+
+  #panel = h("div.stack");
+  #about = h("div.stack", { role: "status" });
+  #chips = h("div.chips");
+  #name = h("input", { "aria-label": "Name of the field", maxlength: 100 });
+  #inPlace = h("input", { type: "checkbox", onchange: () => this.#describe() });
+  #inPlaceRow = h("label.tick", { hidden: true }, this.#inPlace, "Whatever stands here, if this moves");
+  #wholeList = button("All like it", () => this.#toggleList());
+  #buttons = {
+    price: button("Track this price", () => this.#use((selector) => this.#trackPrice(selector))),
+    follow: button("Follow these items", () => this.#use((selector) => this.#follow(selector))),
+    watch: button("Watch this", () => this.#use((selector) => this.choices.watch(selector))),
+    ignore: button("Ignore this", () => this.#use((selector) => this.choices.ignore(selector))),
+    field: button("Make it a field", () => this.#use((selector) => this.#makeField(selector))),
+  };
+  #fieldRow = h("div.row", h("label.tick", h("span.hint", "Name"), this.#name), this.#buttons.field);
+
+  /**
+   * @param {ClickablePage} page
+   * @param {FormChoices} choices
+   * @param {AbortSignal} signal
+   */
+  constructor(page, choices, signal) {
+    this.page = page;
+    this.choices = choices;
+    this.nextSignal = latestOnly(signal);
+    this.cursor = new PageCursor(page, {
+      onChoose: (part, delay) => this.#choose(part, delay),
+      onEnter: () => this.#answer?.then(() => this.#panel.querySelector(".primary")?.click()),
+    });
+    /** @param {KeyboardEvent} event */
+    this.#name.onkeydown = (event) => {
+      if (event.key !== "Enter" || event.isComposing) return;
+      event.preventDefault();
+      this.#buttons.field.click();
+    };
   }
 
-  /** Wider and Narrower need no answer. The name of the field does, since the answer suggests one. */
-  function markWaiting(isWaiting) {
-    panel.ariaBusy = isWaiting ? "true" : null;
-    fieldRow.inert = inPlaceRow.inert = isWaiting;
+  async open() {
+    fill(this.#panel, h("p", FIRST_HINT[this.choices.kind]), h("p.hint.keys", KEYS));
+    const side = h("div.stack.picker-panel", this.#panel, this.#chips);
+    dialog("Pick on the page", [this.cursor.tools, this.page.node, side]).classList.add("picker");
+    this.cursor.start();
+    await this.#ask(null, 0);
   }
 
-  function widen(delay) {
-    const node = page.wider(part);
-    if (node) narrowerParts.push(part);
-    choose(node, delay);
-  }
-
-  function narrow(delay) {
-    choose(narrowerParts.pop() ?? page.narrower(part), delay);
-  }
-
-  function toggleList() {
-    isList = Boolean(picked?.items) && !isList;
-    if (picked) describe();
-  }
-
-  async function ask() {
-    const made = choices.made();
-    const fields = { packed: answer.packed, records: choices.list(), selectors: made.map((one) => one.selector) };
-    markWaiting(true);
-    try {
-      picked = await assist("pick", { ...fields, part: page.numberOf(part) }, nextSignal());
-    } catch (error) {
-      if (error.name === "AbortError") return;
-      markWaiting(false);
-      return fill(part ? about : panel, notice("bad", plainWords(error.message)));
+  /**
+   * @param {HTMLElement} part
+   * @param {number} delay
+   */
+  #choose(part, delay) {
+    this.#picked = null;
+    this.#inPlace.checked = false;
+    if (!this.#about.isConnected) {
+      const { price, follow, watch, ignore } = this.#buttons;
+      const moves = [button("Wider", () => this.cursor.widen()), button("Narrower", () => this.cursor.narrow())];
+      const uses = h("div.actions", price, follow, watch, ignore);
+      fill(
+        this.#panel,
+        fill(this.#about),
+        this.#inPlaceRow,
+        h("div.actions", moves, this.#wholeList),
+        this.#fieldRow,
+        uses,
+      );
+      this.#offer([]);
+      this.#wholeList.hidden = this.#inPlaceRow.hidden = true;
     }
-    drawChoices(made, picked.matches);
-    markWaiting(false);
-    if (!part) return;
-    name.value = fieldName(part, picked.field ?? picked.alone, choices.fieldNames());
-    // Whoever watches for new items is looking for the list.
-    isList = Boolean(picked.items) && form.elements.kind.value === "items" && !picked.field;
-    describe();
+    this.#answer = this.#ask(part, delay);
   }
 
-  function describe() {
-    // Inside an item of the form's list, a click most likely means that part of every item.
-    const isField = Boolean(picked.field) && !isList;
-    const { selector, parts, by_position: isByPosition } = choice();
-    const words = shortened(part.textContent.replace(/\s+/g, " ").trim(), 80);
-    page.mark("chosen", page.nodesOf(parts));
+  /**
+   * Asks what the form's choices match and, with a part, how that can be named.
+   * @param {HTMLElement | null} part
+   * @param {number} delay
+   */
+  async #ask(part, delay) {
+    const { page, choices } = this;
+    const [made, signal] = [choices.made(), this.nextSignal()];
+    const request = {
+      packed: page.packed,
+      part: part && page.numberOf(part),
+      purpose: choices.kind === "price" ? "price" : "part",
+      records: choices.list(),
+      selectors: made.map(({ selector }) => selector),
+    };
+    this.#markWaiting(true);
+    try {
+      if (delay) await new Promise((resolve) => setTimeout(resolve, delay));
+      const answer = await assist("pick", request, signal);
+      this.#markWaiting(false);
+      this.#drawChoices(made, answer.matches);
+      if (part) this.#take(part, answer);
+    } catch (/** @type {any} */ error) {
+      if (signal.aborted) return;
+      this.#markWaiting(false);
+      fill(part ? this.#about : this.#panel, notice("bad", plainWords(error.message)));
+    }
+  }
+
+  /**
+   * Wider and Narrower need no answer. The name of the field does, since the answer suggests one.
+   * @param {boolean} isWaiting
+   */
+  #markWaiting(isWaiting) {
+    this.#panel.ariaBusy = isWaiting ? "true" : null;
+    this.#fieldRow.inert = this.#inPlaceRow.inert = isWaiting;
+  }
+
+  /**
+   * @param {HTMLElement} part
+   * @param {Picked} picked
+   */
+  #take(part, picked) {
+    const { choices } = this;
+    this.#picked = picked;
+    this.#name.value = fieldName(part, (picked.field ?? picked.alone).selector, choices.fieldNames());
+    // Whoever watches for new items is looking for the list, until that has been chosen.
+    this.#isList = Boolean(picked.items) && choices.kind === "items" && !(picked.field && choices.hasOwnList());
+    this.#describe();
+  }
+
+  #toggleList() {
+    this.#isList = Boolean(this.#picked?.items) && !this.#isList;
+    this.#describe();
+  }
+
+  /**
+   * Inside an item of the form's list, a click most likely means that part of every item.
+   * @param {Picked} picked
+   */
+  #selection = ({ items, field, in_place: inPlace, alone }) =>
+    (this.#isList ? items : (field ?? (this.#inPlace.checked ? inPlace : alone))) ?? alone;
+
+  #describe() {
+    const [picked, part, isList] = [this.#picked, this.cursor.part, this.#isList];
+    if (!picked || !part) return;
+    const isInItems = Boolean(picked.field) && !isList;
+    const { selector, parts, by_position: isByPosition } = this.#selection(picked);
+    const size = isInItems ? `In ${count(parts.length, "item")}` : count(parts.length, isList ? "item" : "part");
+    const words = picked.price ?? shortened((part.textContent ?? "").replace(/\s+/g, " ").trim(), 80);
+    const uses = this.#usesOf(picked);
+    const warning =
+      (!uses[0] && (this.choices.kind === "price" ? NO_PRICE : OUTSIDE_THE_LIST)) ||
+      (picked.price && part.closest(".as-s") && OLD_PRICE) ||
+      (isByPosition && !isInItems && BY_POSITION);
+    this.page.mark("chosen", this.page.nodesOf(parts));
     fill(
-      about,
-      h(
-        "p",
-        h("b", isField ? `In ${count(parts.length, "item")}` : count(parts.length, isList ? "item" : "part")),
-        ": ",
-        h("bdi", words),
-      ),
+      this.#about,
+      h("p", h("b", picked.price ? "Price" : size), ": ", h("bdi", words)),
       h("code.clip", { title: selector }, selector),
-      isByPosition && !isField && h("p.error.warn", BY_POSITION),
+      warning && h("p.error.warn", warning),
     );
-    wholeList.hidden = !picked.items || isField;
-    wholeList.textContent = isList ? "Only this one" : `All ${picked.items?.parts.length} like it`;
-    inPlaceRow.hidden = !picked.in_place || isField || isList;
-    followButton.hidden = !isList;
-    watchButton.hidden = isField;
-    fieldRow.hidden = isList;
+    this.#offer(uses);
+    this.#wholeList.hidden = !picked.items || (isInItems && this.choices.hasOwnList());
+    this.#wholeList.textContent = isList ? "Only this part" : `All ${picked.items?.parts.length} like it`;
+    this.#inPlaceRow.hidden = !picked.in_place || isInItems || isList;
     // On a phone the panel has just grown, and may have covered the part.
-    if (part.offsetHeight < page.node.clientHeight) part.scrollIntoView({ block: "nearest" });
-    watchButton.classList.toggle("primary", !isList);
-    fieldButton.classList.toggle("primary", isField);
+    if (part.offsetHeight < this.page.node.clientHeight) part.scrollIntoView({ block: "nearest" });
   }
 
-  function makeField() {
-    if (!name.value.trim()) throw new Error("Give the field a name.");
-    if (choices.list() && !picked.field) throw new Error(OUTSIDE_THE_LIST);
-    choices.addField(name.value.trim(), choice().selector);
+  /**
+   * Returns the names of the buttons that apply. The first is the main one, which serves the form's kind of watch,
+   * and is empty if the part is of no use to that.
+   * @param {Picked} picked
+   */
+  #usesOf(picked) {
+    const { kind } = this.choices;
+    if (kind === "price") return [picked.price ? "price" : ""];
+    if (kind === "text") return ["watch", "ignore", this.#isList ? "follow" : "field"];
+    if (this.#isList) return ["follow", "ignore"];
+    const needsAnItem = kind === "items" || this.choices.list();
+    return [picked.field || !needsAnItem ? "field" : "", "ignore"];
   }
 
-  async function use(change) {
-    if (!picked?.alone) return;
-    try {
-      change();
-    } catch (error) {
-      return about.append(notice("bad", error.message));
+  /** @param {string[]} uses */
+  #offer(uses) {
+    for (const [name, node] of Object.entries(this.#buttons)) {
+      node.hidden = !uses.includes(name);
+      node.classList.toggle("primary", name === uses[0]);
     }
-    part = null;
-    page.mark("chosen", []);
-    fill(panel, h("p.hint", "Pick another part, or press Done."));
-    page.node.focus({ preventScroll: true });
-    await ask();
+    this.#fieldRow.hidden = !uses.includes("field");
   }
 
-  function forget(undo) {
-    undo();
-    page.node.focus({ preventScroll: true });
-    return ask();
+  /** What is read lies inside the watched part and outside the ignored ones, or else it would match nothing. */
+  #makeRoom() {
+    const chosen = this.page.marked("chosen");
+    if (chosen.every((node) => node.closest(".ignored"))) throw new Error(IS_IGNORED);
+    if (this.page.marked("watched").length && !chosen.some((node) => node.closest(".watched"))) {
+      this.choices.watchWholePage();
+    }
   }
 
-  function drawChoices(made, matches) {
+  /** @param {string} selector */
+  #trackPrice(selector) {
+    this.#makeRoom();
+    this.choices.trackPrice(selector);
+    return "This price will be tracked. Press Done.";
+  }
+
+  /** @param {string} selector */
+  #follow(selector) {
+    const fields = this.page.marked("field");
+    if (fields.length && !fields.some((node) => node.closest(".chosen"))) throw new Error(FIELDS_OUTSIDE);
+    this.#makeRoom();
+    this.choices.follow(selector);
+    return this.choices.kind === "fields"
+      ? "Now click each value to track, in any one of the items."
+      : "Press Done, or click a value in an item to track that too.";
+  }
+
+  /** @param {string} selector */
+  #makeField(selector) {
+    const name = this.#name.value.trim();
+    if (!name) throw new Error("Give the field a name.");
+    this.#makeRoom();
+    this.choices.addField(name, selector);
+  }
+
+  /** @param {(selector: string) => string | void} change It may return what to do next. */
+  async #use(change) {
+    await this.#answer;
+    if (!this.#picked) return;
+    try {
+      const next = change(this.#selection(this.#picked).selector);
+      fill(this.#panel, h("p", { role: "status" }, next || "Pick another part, or press Done."));
+    } catch (/** @type {any} */ error) {
+      this.#about.querySelector("[role=alert]")?.remove();
+      return this.#about.append(notice("bad", error.message));
+    }
+    this.#picked = null;
+    this.page.mark("chosen", []);
+    this.page.node.focus({ preventScroll: true });
+    await this.#ask(null, 0);
+  }
+
+  /**
+   * @param {import("./form-choices.js").Choice[]} made
+   * @param {number[][]} matches
+   */
+  #drawChoices(made, matches) {
     for (const style of ["watched", "ignored", "item", "field"]) {
       const parts = made.flatMap((one, index) => (one.style === style ? matches[index] : []));
-      page.mark(style, page.nodesOf(parts));
+      this.page.mark(style, this.page.nodesOf(parts));
     }
-    const chip = ({ style, label, undo }, index) => {
-      const remove = undo && button("×", () => forget(undo), "quiet");
+    const chips = made.map(({ style, label, undo }, index) => {
+      const remove = undo && button("×", () => this.#forget(undo), "quiet");
       remove?.setAttribute("aria-label", `Remove: ${label}`);
       return h(`span.chip.${style}`, `${label} (${matches[index].length})`, remove);
-    };
-    fill(chips, made.map(chip));
+    });
+    fill(this.#chips, chips);
   }
 
-  page.node.onclick = ({ target }) => {
-    if (target.closest("summary")) return;
-    narrowerParts = [];
-    choose(page.partAround(target));
-  };
-  page.node.onpointermove = ({ target }) => page.mark("pointed", [page.partAround(target) ?? []].flat());
-  page.node.onpointerleave = () => page.mark("pointed", []);
-  page.node.onkeydown = (event) => {
-    if (!event.key.startsWith("Arrow")) return;
-    event.preventDefault();
-    if (part && event.key === "ArrowLeft") return widen(KEYBOARD_MS);
-    if (part && event.key === "ArrowRight") return narrow(KEYBOARD_MS);
-    narrowerParts = [];
-    choose(nextStop(page, part, event.key === "ArrowUp"), KEYBOARD_MS);
-  };
-  name.onkeydown = (event) => {
-    if (event.key !== "Enter") return;
-    event.preventDefault();
-    fieldButton.click();
-  };
-  const node = dialog("Pick on the page", [page.node, h("div.stack.picker-panel", panel, chips)]);
-  node.classList.add("picker");
-  page.node.focus();
-  await ask();
+  /** @param {() => void} undo */
+  #forget(undo) {
+    undo();
+    this.page.node.focus({ preventScroll: true });
+    this.#answer = this.#ask(this.#picked && this.cursor.part, 0);
+    return this.#answer;
+  }
 }
 
-function nextStop(page, part, isBackwards) {
-  if (!part) return page.stops.find((stop) => !stop.closest("details")) ?? page.stops[0];
-  const position = isBackwards ? Node.DOCUMENT_POSITION_PRECEDING : Node.DOCUMENT_POSITION_FOLLOWING;
-  return page.stops[isBackwards ? "findLast" : "find"]((stop) => part.compareDocumentPosition(stop) & position);
-}
-
-/** Suggests a name from what the part shows or what its page calls it. */
-function fieldName(part, { selector }, taken) {
+/**
+ * Suggests a name from the words that the part is known by, from what it shows, or from what its page calls it.
+ * @param {HTMLElement} part
+ * @param {string} selector
+ * @param {string[]} taken
+ */
+function fieldName(part, selector, taken) {
+  const words = selector.match(/.*:(?:after-text|text-is|contains)\("([^"]{2,40})"\)(.*)/);
+  const label = words?.[1].replace(/[^\p{L}\p{N}]+/gu, " ").trim();
   const ownName = selector
+    .replace(/"[^"]*"/g, "")
     .match(/[.#]([a-z][\w-]*)[^ ]*$/i)?.[1]
     .split(/__|-/)
     .at(-1);
-  const name = MONEY.test(part.textContent) ? "price" : part.closest(".as-heading") ? "title" : ownName || "value";
+  const isMoney = MONEY.test(part.textContent ?? "");
+  const own = isMoney ? "price" : part.closest(".as-heading") ? "title" : ownName || "value";
+  // The heading of a card names the card, and a label names the value itself.
+  const name = label ? (words?.[2].startsWith(")") ? `${label} ${own}` : label) : own;
   const names = [name, ...taken.map((_, index) => `${name} ${index + 2}`)];
-  return names.find((one) => !taken.includes(one));
+  return names.find((one) => !taken.includes(one)) ?? name;
 }

@@ -1,8 +1,9 @@
+// @ts-check
 // The live preview beside the form, with the choice among the page's lists.
 
 import { watch } from "./api.js";
 import { contentView, fieldNames } from "./content.js";
-import { announce } from "./controls.js";
+import { announce, rowsOf } from "./controls.js";
 import { plainWords } from "./messages.js";
 import { button, fill, h, latestOnly, notice } from "./ui.js";
 import { address, count, shortened } from "./wording.js";
@@ -10,24 +11,49 @@ import { address, count, shortened } from "./wording.js";
 const TYPING_MS = 600;
 const NO_ADDRESS = "Give an address to see what pagewatch would watch there.";
 const NO_LIST = "No list of items was found on this page. Pick one of its items, or watch for text that is added.";
+const NO_PRICE = "No price was found on this page. Pick it, if the page shows one.";
+const DOUBTFUL_LIST = /No list is clearly what the page is about.*?right one\. ?/s;
+const IS_IT_THE_LIST = "No list is clearly what this page is about. Are the items below the ones that you want?";
+const SIGN_IN = "This page asks you to sign in. Pick the steps that do so, or give a cookie or a token under “Access”.";
+
+/** @typedef {{preview?: any, error?: any}} Outcome */
 
 /**
  * Selectors are previewed as they are typed. An address or a login waits until it is whole, as half of one does harm,
  * and steps and methods, which act on the site, wait for Refresh. `request` gives the preview's fields, or null.
  * Returns a function that gives `{preview, error}` for the form as it is now.
+ * @param {HTMLElement} editor
+ * @param {AbortSignal} signal
+ * @param {() => Promise<object | null>} request
  */
 export function livePreview(editor, signal, request) {
-  const form = editor.querySelector("form");
-  const part = (selector) => editor.querySelector(`.preview ${selector}`);
+  const form = /** @type {any} */ (editor.querySelector("form"));
+  /** @param {string} selector */
+  const part = (selector) => /** @type {HTMLElement} */ (editor.querySelector(`.preview ${selector}`));
   const [status, body, nextSignal] = [part("[role=status]"), part(".stack"), latestOnly(signal)];
-  let [asked, outcome, timer] = [null, {}, null];
-  let [turns, latest] = [0, null];
+  /** @type {string | null} The request that `outcome` answers. */
+  let asked = null;
+  /** @type {Promise<Outcome>} */
+  let outcome = Promise.resolve({});
+  let [turns, timer, latest] = [0, 0, outcome];
 
+  /**
+   * A control in the preview that changes the form is gone from the next one, so the preview takes the focus.
+   * @param {string} state
+   * @param {...any} content
+   */
   function show(state, ...content) {
+    const focused = body.contains(document.activeElement) ? document.activeElement : null;
     status.textContent = state;
     fill(body, content);
+    const list = focused?.matches("input") && body.querySelector("input:checked");
+    if (focused) /** @type {HTMLElement} */ (list || body).focus({ preventScroll: true });
   }
 
+  /**
+   * @param {object | null} fields
+   * @returns {Promise<Outcome>}
+   */
   async function fetchAndShow(fields) {
     const turn = nextSignal();
     try {
@@ -39,29 +65,32 @@ export function livePreview(editor, signal, request) {
       const { preview } = await watch("preview", fields, turn);
       suggestFieldNames(form, preview.json);
       const about = [preview.title, preview.fetched_by === "browser" && "read with a browser"].filter(Boolean);
-      const warning = preview.warning && notice("warn", plainWords(preview.warning));
       show(
         about.join(" · "),
-        warning,
+        warningView(form, preview),
         siteView(preview.site),
         listChoice(form, preview.candidates),
         contentView(preview),
       );
       return { preview };
-    } catch (error) {
+    } catch (/** @type {any} */ error) {
       if (error.name === "AbortError") return {};
       show("", problemView(form, error));
       return { error };
     }
   }
 
+  /**
+   * @param {() => boolean} isLatest
+   * @returns {Promise<Outcome>}
+   */
   async function renew(isLatest) {
     try {
       const fields = await request();
       if (!isLatest()) return {};
       if (JSON.stringify(fields) !== asked) [asked, outcome] = [JSON.stringify(fields), fetchAndShow(fields)];
       return await outcome;
-    } catch (error) {
+    } catch (/** @type {any} */ error) {
       if (!isLatest()) return {};
       asked = null;
       nextSignal();
@@ -83,8 +112,8 @@ export function livePreview(editor, signal, request) {
     return latest;
   }
 
-  form.addEventListener("change", ({ target }) => target.closest("[data-on-request]") || load());
-  form.addEventListener("input", ({ target }) => {
+  form.addEventListener("change", (/** @type {any} */ { target }) => target.closest("[data-on-request]") || load());
+  form.addEventListener("input", (/** @type {any} */ { target }) => {
     clearTimeout(timer);
     if (target.closest("[data-live]")) timer = setTimeout(load, TYPING_MS);
   });
@@ -96,36 +125,93 @@ export function livePreview(editor, signal, request) {
   return load;
 }
 
+/**
+ * @param {any} form
+ * @param {any} json
+ */
 function suggestFieldNames(form, json) {
-  const options = fieldNames(json).map((value) => h("option", { value }));
+  const options = fieldNames(json).map((/** @type {string} */ value) => h("option", { value }));
   fill(form.querySelector("#field-names"), options);
 }
 
+/**
+ * @param {any} form
+ * @param {string} label
+ * @param {string} id Of the form's own button.
+ */
+const pickButton = (form, label, id = "pick") => button(label, () => form.querySelector(`#${id}`).click());
+
+/**
+ * Naming the list's selector is what ends the server's doubt about it.
+ * @param {any} form
+ * @param {{warning?: string, candidates?: {selector: string, chosen: boolean}[]}} preview
+ */
+function warningView(form, { warning = "", candidates = [] }) {
+  const others = warning.replace(DOUBTFUL_LIST, "");
+  const rest = others && notice("warn", plainWords(others));
+  if (others === warning) return rest;
+  const { records } = form.elements;
+  const found = candidates.find(({ chosen }) => chosen);
+  const confirm = () => {
+    records.value = found?.selector;
+    announce(records);
+  };
+  const ways = [found && button("Yes, this is the list", confirm), pickButton(form, "Pick an item")];
+  return [notice("warn", IS_IT_THE_LIST), h("div.actions", ways), rest];
+}
+
+/**
+ * @param {any} form
+ * @param {any} error
+ */
 function problemView(form, error) {
-  const { kind, records, alert_on: alertOn } = form.elements;
-  if (error.code !== "field_not_found" || kind.value !== "items" || records.value.trim()) {
-    return notice("warn", plainWords(error.message));
+  const { kind, records, steps } = form.elements;
+  const isNotFound = error.code === "field_not_found";
+  if (isNotFound && kind.value === "items" && !records.value.trim()) return noListView(form);
+  if (isNotFound && kind.value === "price" && !form.elements["fields.price"].value.trim()) {
+    return [notice("warn", NO_PRICE), h("div.actions", pickButton(form, "Pick the price"))];
   }
+  if (error.code === "login_wall" && !rowsOf(steps).length) {
+    return [notice("warn", SIGN_IN), h("div.actions", pickButton(form, "Pick the steps to sign in", "pick-steps"))];
+  }
+  return [notice("warn", plainWords(error.message)), error.pageText && reachedView(form, error.pageText)];
+}
+
+/**
+ * @param {any} form
+ * @param {string} text
+ */
+function reachedView(form, text) {
+  const lines = text.split("\n").map((line) => h("p", { dir: "auto" }, line));
+  const mend = h("div.actions", pickButton(form, "Mend the steps on the page", "pick-steps"));
+  return [mend, h("h3", "The page that the browser reached"), h("div.text", lines)];
+}
+
+/** @param {any} form */
+function noListView(form) {
+  const { kind, alert_on: alertOn } = form.elements;
   const watchAddedText = () => {
     kind.value = "text";
     announce(kind[0]);
     alertOn.value = "additions";
     announce(alertOn);
   };
-  const pick = button("Pick an item", () => form.querySelector("#pick").click());
+  const pick = pickButton(form, "Pick an item");
   return [notice("warn", NO_LIST), h("div.actions", pick, button("Watch for added text", watchAddedText))];
 }
 
+/** @param {any} site */
 function siteView(site) {
   if (!site) return null;
   const size = `${site.is_complete ? "" : "At least "}${count(site.count, "page")} would be watched`;
   const time = `Checking them all takes ${count(Math.max(1, Math.round(site.round_seconds / 60)), "minute")} or more.`;
-  const pages = site.pages.map((url) => h("li.clip", address(url)));
+  const pages = site.pages.map((/** @type {string} */ url) => h("li.clip", address(url)));
   const list = h("details", h("summary", h("b", size)), h("ul.reasons", pages));
   const hint = h("p.hint", "This is what would be watched on the first page:");
   return [h("div.notice.idle", list, skippedView(site), time), hint];
 }
 
+/** @param {{skipped: {url: string, reason: string}[], skipped_count: number}} site */
 function skippedView({ skipped, skipped_count: size }) {
   if (!size) return null;
   const title = `${count(size, "link")} would be skipped, since following ${size === 1 ? "it" : "them"} might do something`;
@@ -133,6 +219,10 @@ function skippedView({ skipped, skipped_count: size }) {
   return h("details", h("summary", title), h("ul.reasons", links));
 }
 
+/**
+ * @param {any} form
+ * @param {{selector: string, count: number, sample: object[], chosen: boolean}[]} [candidates]
+ */
 function listChoice(form, candidates = []) {
   const { kind, records } = form.elements;
   if (kind.value !== "items" || candidates.length < 2) return null;

@@ -143,7 +143,8 @@ export function edits(before, after) {
 function kindOf(job) {
   const has = (...names) => names.some((name) => job[name]);
   const isPerItem = job.conditions?.some((condition) => condition.record);
-  if (job.schema === "product" && !isPerItem && !has("selector", "records", "fields", "prompt", "key")) return "price";
+  const isPriceOnly = Object.keys(job.fields ?? {}).every((name) => name === "price");
+  if (job.schema === "product" && !isPerItem && !has("selector", "records", "prompt", "key") && isPriceOnly) return "price";
   const isItems = JSON.stringify(job.schema) === JSON.stringify(itemSchema(job.fields)) && has("schema", "records");
   if (isItems && !job.prompt && (job.schema || job.alert_on === "additions")) return "items";
   return has("schema", "prompt", "fields") ? "fields" : "text";

@@ -14,6 +14,8 @@ from pagewatch.errors import Postponed
 
 MAX_WAIT_MS = 15_000
 MAX_REPEATS = 50
+MAX_PAGE_TEXT = 4000
+"""How many characters an error gives of the page that steps reached."""
 MOVING_ATTRIBUTE = "data-pagewatch-moving"
 """Marks the text of a rendered page that keeps changing by itself."""
 
@@ -27,8 +29,8 @@ _ACTIONS = {
     "click": {"text", "optional"},
     "click_more": {"text", "times"},
     "hover": {"text", "optional"},
-    "fill": {"value", "origin", "optional"},
-    "select": {"option", "optional"},
+    "fill": {"text", "value", "origin", "optional"},
+    "select": {"text", "option", "optional"},
     "press": set(),
     "wait_for": {"text", "optional"},
     "wait": set(),
@@ -67,7 +69,7 @@ class Step(Struct):
     value: _Typed | None = Field(None, repr=False, description="What `fill` types. It is a secret.")
     origin: PageUrl | None = Field(None, description="The site that may receive `value`, if it is not the page's own.")
     option: _Typed | None = Field(None, description="The label or value that `select` chooses.")
-    text: Expression | None = Field(None, description="Only an element that shows this text matches.")
+    text: Expression | None = Field(None, description="Only an element with this text, or this label, matches.")
     times: int | None = Field(None, ge=1, le=MAX_REPEATS, description="The most clicks that `click_more` makes.")
     optional: bool | None = Field(None, description="Go on if the element is not there, as for a cookie banner.")
 
@@ -107,6 +109,20 @@ class BrowserOptions:
     """Find out whether the clock changes the page, which costs a second showing but lets its sources last longer."""
 
 
+class FormAnswer(Struct):
+    """What became of a form that the steps filled in and sent."""
+
+    words: str = ""
+    """What the page newly says, if that is no more than a remark."""
+    asks_again: bool = False
+    """The box that the password was typed into is still there."""
+
+    @property
+    def quoted(self) -> str:
+        """To follow a sentence in a message."""
+        return f" The site says: “{self.words}”" if self.words else ""
+
+
 class PageLoads(Struct):
     """What became of a rendered page's requests. A request goes by a short name that stays from render to render."""
 
@@ -120,6 +136,7 @@ class PageLoads(Struct):
     """Some values that came as data, and that the page shows."""
     own_answers: dict[str, str] = Field({}, repr=False)
     """By address, the digests of a few small answers to the page's own requests for data."""
+    form_answer: FormAnswer | None = None
 
 
 class BrowserBusy(Postponed):

@@ -20,9 +20,16 @@ class PagePart(NamedTuple):
     text: str
 
 
+class PageForSteps(Struct):
+    page: Preview
+    steps_to_do: int | None = Field(None, ge=0, description="Only this many of the steps are done.")
+
+
 class ClickablePage(Struct):
     parts: list[PagePart]
     frame: list[int] = Field(description="The parts that are the site's menus, masthead and footer.")
+    hidden: list[int]
+    struck: list[int]
     packed: str = Field(description="The page itself. It is sent back with each click, so that it is fetched once.")
 
 
@@ -31,6 +38,7 @@ class PickPart(Struct):
 
     packed: str
     part: int | None = Field(None, ge=0)
+    purpose: Literal["part", "price", "step"] = "part"
     records: Expression | None = None
     selectors: list[Expression] = Field([], max_length=250)
 
@@ -41,7 +49,18 @@ class SelectorChoice(Struct):
     by_position: bool = Field(description="Nothing but its place tells the part from others.")
 
 
+class PickedStep(Struct):
+    action: Literal["click", "fill", "select"]
+    selector: str | None = Field(description="Left out if `text` is enough.")
+    text: str | None
+    options: list[str]
+    is_password: bool
+    by_position: bool
+
+
 class PickedPart(Struct):
+    step: PickedStep | None = None
+    price: str | None = Field(None, description="What `alone` shows, if that can be read as a price.")
     alone: SelectorChoice | None = None
     in_place: SelectorChoice | None = Field(None, description="Whatever stands there, if `alone` follows some words.")
     items: SelectorChoice | None = Field(None, description="Each item of the list that the part is in.")

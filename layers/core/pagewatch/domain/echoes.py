@@ -13,7 +13,7 @@ from urllib.parse import quote, unquote
 from pagewatch.domain.base import Struct
 from pagewatch.domain.request import MASK, keys_in
 
-S = TypeVar("S", bound=Struct)
+S = TypeVar("S", bound=Struct | str)
 
 _UNMISTAKABLE_LENGTH = 12
 """A shorter key could be an ordinary word or number, so it is hidden only as a parameter's value."""

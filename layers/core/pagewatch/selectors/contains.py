@@ -62,22 +62,29 @@ def _having(top: LexborNode, texts: list[str], budget: SelectorBudget, test: str
     # People type what they see, so any white space in the markup matches a space.
     wanted = re.compile("|".join(r"(?<!\s)\s++".join(map(re.escape, text.split(" "))) for text in texts))
     at_the_end = re.compile(rf"(?:{wanted.pattern})\s*+\Z")
-    pending = [top]
+    endings = tuple(text.rstrip()[-1:] for text in texts)
+    with budget.timed():
+        pending = [top] if wanted.search(top.text()) else []
     while pending:
         node = pending.pop()
         with budget.timed():
-            has_it = bool(wanted.search(text := node.text()))
-        if has_it:
-            children = [child for child in node.iter() if child.is_element_node]
-            pending += children
+            pending += [child for child in node.iter() if child.is_element_node and wanted.search(child.text())]
             if test == "after-text":
-                with budget.timed():
-                    following = [child for child in children if at_the_end.search(text_before(child))]
-                yield from following
+                found = [child for child in _following(node, endings) if at_the_end.search(text_before(child))]
             elif test == "text-is":
-                yield from [node] if wanted.fullmatch(text.strip()) else []
-            elif not test.endswith("-own") or wanted.search(node.text(deep=False)):
-                yield node
+                found = [node] if wanted.fullmatch(node.text().strip()) else []
+            else:
+                found = [node] if not test.endswith("-own") or wanted.search(node.text(deep=False)) else []
+        yield from found
+
+
+def _following(parent: LexborNode, endings: tuple[str, ...]) -> Iterator[LexborNode]:
+    """The children before which the text ends in one of these ways, which is far quicker to tell than its words."""
+    before = ""
+    for child in parent.iter(include_text=True):
+        if child.is_element_node and before.endswith(endings):
+            yield child
+        before = (child.text() if child.is_element_node else child.text_content or "").rstrip() or before
 
 
 def text_before(node: LexborNode) -> str:

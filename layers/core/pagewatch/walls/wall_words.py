@@ -115,7 +115,7 @@ OUTAGE_NOTICE = Wall(
 
 LOGIN_WALL = Wall(
     "login_wall",
-    "The site sent a sign-in page instead of the page. Put a current cookie or token in headers. "
+    "The site sent a sign-in page instead of the page. Sign in with `steps`, or give a current cookie or token. "
     "To watch the sign-in page itself, give its own address, or a selector.",
     statements=r"""
         (sign|log) ?in (or \w+( \w+){0,2} )?to (continue|proceed|(view|see|access|read) (this|the|your) (page|content|site|resource|account))

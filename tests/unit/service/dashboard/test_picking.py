@@ -90,3 +90,32 @@ def test_a_request_that_the_server_did_not_prepare_is_refused(fields):
 def test_a_page_with_too_many_parts_is_refused():
     with pytest.raises(TooLarge, match="too many to click on"):
         clickable(document("<p>a</p>" * (MAX_PARTS // 2 + 1)))
+
+
+@pytest.mark.parametrize("html", ["<p>One</p><p>Two</p>", "<p>One</p>", "Bare text", "<div><p>One</p></div><p>Two"])
+@pytest.mark.parametrize("records", ["p", "body", "html", "*", "//p/text()", "p >"])
+@pytest.mark.parametrize("purpose", ["part", "price", "step"])
+def test_every_element_can_be_picked_whatever_the_records_are(html, records, purpose):
+    page = clickable(document(html), for_steps=purpose == "step")
+    for number in (number for number, part in enumerate(page.parts) if part.tag):
+        picked = pick(PickPart(packed=page.packed, part=number, records=records, purpose=purpose))
+        assert picked.step.selector if purpose == "step" else picked.alone.parts == [number]
+
+
+def step_at(html, tag, index=0):
+    page = clickable(document(html), for_steps=True)
+    part = [number for number, part in enumerate(page.parts) if part.tag == tag][index]
+    step = pick(PickPart(packed=page.packed, part=part, purpose="step")).step
+    return step.action, step.selector, step.text
+
+
+def test_a_step_has_a_selector_only_where_words_do_not_tell_its_control_from_others():
+    html = """<a href=/in>Sign in</a><form id=news><input name=to placeholder=E-mail></form>
+        <form id=account><label>E-mail: <input name=user></label><input type=password aria-label=PIN>
+        <label>Land <select><option>Peru</select></label><input type=submit value="Sign in"></form>
+        <button aria-label=Close><svg></svg></button>"""
+    assert step_at(html, "label") == step_at(html, "input", 1) == ("fill", 'input[name="user"]', "E-mail")
+    assert step_at(html, "input", 2) == ("fill", None, "PIN")
+    assert step_at(html, "select") == ("select", None, "Land")
+    assert step_at(html, "submit") == ("click", 'input[type="submit"]', "Sign in")
+    assert step_at(html, "button") == ("click", None, "Close")

@@ -4,18 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
+from pagewatch.domain.base import Json
 from pagewatch.domain.extraction import Candidate, ChosenList
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.extract.found import EMPTY, FoundRecords, fault, not_found, with_defaults, without_blanks
 from pagewatch.extract.pages.search import RecordSearch
 from pagewatch.extract.pages.selectors import Selectors
 from pagewatch.extract.pages.source import PageSource
+from pagewatch.extract.product.currency import local_currency
 from pagewatch.extract.records.certainty import distinct_lists
 from pagewatch.extract.records.choice import selector_of
 from pagewatch.extract.records.find_lists import find_lists, read_selected
 from pagewatch.extract.records.score import RecordList, is_telling
 from pagewatch.extract.schema import PRODUCT, Field
 from pagewatch.page.parsed import Page
+from pagewatch.selectors.syntax import split_attribute
+from pagewatch.values.money import currency_code
 from pagewatch.values.stock import OUT_OF_STOCK
 
 MAX_CANDIDATES = 5
@@ -57,6 +61,16 @@ class PageReader:
             raise not_found("Field 'price' was not found, nor any other sign that the page is about one product")
         return FoundRecords([self._search.product.values], False)
 
+    def _currency_at(self, price_selector: str, usual: Json) -> Json:
+        """A price that was chosen may be in another currency than the one that the page leads with."""
+        css, attribute = split_attribute(price_selector)
+        nodes = self._source.select(css)[:1] if css and not attribute else []
+        sign = next((amount.sign for node in nodes for amount in self._source.layout_of(node).amounts), None)
+        if sign is None:
+            return usual
+        # "$" does not say which dollar.
+        return currency_code(sign) or usual or local_currency(self._source, sign)
+
     def _is_empty(self, shape: Field) -> bool:
         """Whether selectors match nothing because the list is empty. If a search finds records, it was rebuilt."""
         return self._search.read(shape, listed=True) is EMPTY
@@ -87,6 +101,8 @@ class PageReader:
         if reading.repeats or not selectors.rest.fields:
             return reading
         rest = self._search.product.values if shape is PRODUCT else self._search.one(selectors.rest)
+        if shape is PRODUCT and "price" in fields:
+            rest = rest | {"currency": self._currency_at(fields["price"], rest["currency"])}
         return FoundRecords(
             [{name: value for name, value in rest.items() if name not in fields} | reading.rows[0]], False
         )

@@ -40,6 +40,8 @@ def rendering_answer(rendering: Rendering) -> Json:
 
 def error_answer(error: PagewatchError) -> Json:
     answer: Json = {"error": type(error).__name__, "message": error.message, "code": error.code}
+    if error.page_text:
+        answer["page_text"] = error.page_text
     if isinstance(error, SiteFailed):
         answer |= {"site_status": error.site_status, "retry_after": error.retry_after}
     return answer
@@ -53,6 +55,7 @@ def read_answer(answer: Json) -> Rendering:
             raise page_too_large()
         return Rendering.model_validate_json(text)
     error = _ERRORS.get(answer["error"], RenderFailed)(answer["message"], code=answer["code"])
+    error.page_text = answer.get("page_text")
     if isinstance(error, SiteFailed):
         error.site_status, error.retry_after = answer.get("site_status"), answer.get("retry_after")
     raise error

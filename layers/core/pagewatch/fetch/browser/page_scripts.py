@@ -15,35 +15,18 @@ MOVEMENT = _script("movement")
 SCROLLER = _script("scroller")
 ASK_SCROLLER = "name => window[Symbol.for('scroller')]?.[name]()"
 
-_ELEMENTS = """
-  const elements = function* (root, css) {
-    yield* root.querySelectorAll(css);
-    for (const host of root.querySelectorAll("*")) if (host.shadowRoot) yield* elements(host.shadowRoot, css);
-  };
-"""
+FIND = _script("find")
 
-FIND = f"""
-(selector, text, mustBeEnabled) => {{
-  {_ELEMENTS}
-  const fold = words => words.replace(/\\s+/g, " ").trim().toLowerCase();
-  const words = element => fold(element.innerText || element.value || element.ariaLabel || "");
-  // Sites often hide a list or a checkbox, and draw their own in its place.
-  const isStyledOver = element => element.matches("select, [type=checkbox], [type=radio]");
-  const isVisible = element => element.checkVisibility({{visibilityProperty: true}});
-  const byXPath = () => {{
-    const result = document.evaluate(selector, document, null, XPathResult.ORDERED_NODE_SNAPSHOT_TYPE);
-    const nodes = Array.from({{length: result.snapshotLength}}, (_, index) => result.snapshotItem(index));
-    return nodes.filter(node => node instanceof Element);
-  }};
-  const matches = /^[/(]/.test(selector) ? byXPath() : [...elements(document, selector)];
-  const all = matches.filter(element => !(mustBeEnabled && element.disabled));
-  const found = [...all.filter(isVisible), ...all.filter(element => mustBeEnabled && isStyledOver(element))];
-  if (!text) return found[0] ?? null;
-  const showing = found.filter(element => words(element).includes(fold(text)));
-  const innermost = showing.filter((element, index) => !element.contains(showing[index + 1] ?? null));
-  return innermost.find(element => words(element) === fold(text)) ?? innermost[0] ?? null;
-}}
+VIEW = """
+() => {
+  const shown = css => [...document.querySelectorAll(css)].filter(one => one.checkVisibility());
+  const alerts = shown("[role=alert], [aria-live=assertive]").map(one => one.innerText).join("\\n");
+  const passwords = shown("input[type=password]:not([autocomplete=new-password])").map(box => box.name);
+  return [document.body?.innerText ?? "", alerts, ...passwords]
+    .map(text => text.slice(0, 100000).replaceAll("\\0", "")).join("\\0");
+}
 """
+"""Returns the page's text, its alerts and the name of each box for a password, with NUL between them."""
 
 BRING_INTO_VIEW = """
 function () {
@@ -78,6 +61,7 @@ function (value) {
   this.style.setProperty("-webkit-text-security", "disc");  // This keeps the value out of the screenshot.
   this.focus();
   if (this.getRootNode().activeElement !== this) return false;
+  window[Symbol.for("typed")] = this;
   if (this.matches("[type=date], [type=time], [type=month], [type=week], [type=datetime-local]")) {
     this.value = value;
     for (const name of ["input", "change"]) this.dispatchEvent(new Event(name, {bubbles: true, composed: true}));

@@ -7,12 +7,14 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from pagewatch.domain.browser import FormAnswer
 from pagewatch.domain.echoes import TypedValueMask
 from pagewatch.errors import PagewatchError
 from pagewatch.fetch.browser import clock
 from pagewatch.fetch.browser.chromium import Chromium
 from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfTime
 from pagewatch.fetch.browser.flatten import Movement
+from pagewatch.fetch.browser.form_answer import FormWatch
 from pagewatch.fetch.browser.gate import Gate
 from pagewatch.fetch.browser.movement import find_movement
 from pagewatch.fetch.browser.noting import Noting
@@ -44,12 +46,13 @@ def read_page(browser: Chromium, gate: Gate, request: RenderRequest) -> Renderin
 def _read(browser: Chromium, gate: Gate, tab: Tab) -> Rendering:
     request = tab.request
     with _opened(browser, tab):
-        visit_page(tab)
+        answer = visit_page(tab)
         screenshot = tab.screenshot()
         tab.restore_rows()
         snapshot = tab.snapshot()
         html = tab.written(snapshot, {})
-        rendering = _rendering(tab, html).but(screenshot=screenshot)
+        rendering = _rendering(tab, html)
+        rendering = rendering.but(screenshot=screenshot, loads=rendering.loads.but(form_answer=answer))
         reads_clock = bool(rendering.sources) and clock.reads_clock(tab)
         awaited, made = (clock.awaited_times(tab), clock.made_times(tab)) if reads_clock else ([], set())
         gate.shut()
@@ -129,14 +132,15 @@ def _close(browser: Chromium, tab: Tab) -> None:
         browser.kill()
 
 
-def visit_page(tab: Tab) -> None:
-    visit, steps = Visit(tab), tab.request.steps
+def visit_page(tab: Tab) -> FormAnswer | None:
+    visit, steps, form = Visit(tab), tab.request.steps, FormWatch(tab)
     if tab.request.wait_ms:
         visit.wait_after_loading(tab.request.wait_ms / 1000)
-    run_steps(visit)
+    run_steps(visit, form)
     # After a `scroll` step the page has been looked through, and after a `hover` that would move it from the pointer.
     last = next((step for step in reversed(steps) if not (step.wait or step.wait_for)), None)
     finish = visit.stay if last and (last.scroll or last.hover) else visit.look_through
     finish()
     if visit.await_content():
         finish()
+    return form.answer()

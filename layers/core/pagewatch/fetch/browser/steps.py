@@ -12,6 +12,7 @@ from pagewatch.domain.request import host_of
 from pagewatch.errors import Unreadable
 from pagewatch.fetch.browser import page_scripts
 from pagewatch.fetch.browser.devtools import CommandRefused, OutOfTime
+from pagewatch.fetch.browser.form_answer import FormWatch
 from pagewatch.fetch.browser.origins import trusted_origins, web_origin
 from pagewatch.fetch.browser.tab import NotAWebPage, Tab
 from pagewatch.fetch.browser.visit import POLL_SECONDS, READING_SECONDS, StillGrowing, Visit
@@ -33,7 +34,7 @@ class _Failure(Exception):
     """Why a step could not be done."""
 
 
-def run_steps(visit: Visit) -> None:
+def run_steps(visit: Visit, form: FormWatch) -> None:
     """The page settles before each step. After the last one, that is left to the caller."""
     steps = visit.tab.request.steps
     if steps:
@@ -46,14 +47,14 @@ def run_steps(visit: Visit) -> None:
             elif step.click_more:
                 _click_more(visit, step)
             else:
-                _act(visit.tab, step)
+                _act_and_note(visit.tab, step, form)
             # A step that is followed by one that waits for its own element need not wait itself.
             if number < len(steps) and not (step.fill and steps[number].selector):
                 visit.settle()
         except StillGrowing:
             raise _step_failed(number, step, _STILL_GROWING) from None
         except _Failure as failure:
-            raise _step_failed(number, step, str(failure)) from None
+            raise _with_the_page(_step_failed(number, step, str(failure)), form) from None
         except OutOfTime:
             raise _step_failed(number, step, "the time allowed for the check ran out") from None
         except CommandRefused:
@@ -63,8 +64,28 @@ def run_steps(visit: Visit) -> None:
 
 
 def _step_failed(number: int, step: Step, reason: str) -> Unreadable:
-    subject = host_of(step.goto) if step.goto else getattr(step, step.action)
+    subject = host_of(step.goto) if step.goto else f"“{step.text}”" if step.text else getattr(step, step.action)
     return Unreadable(f"Step {number} ({step.action} {subject}) failed: {reason}.", code="step_failed")
+
+
+def _with_the_page(error: Unreadable, form: FormWatch) -> Unreadable:
+    with contextlib.suppress(OutOfTime):
+        answer = form.answer()
+        error = Unreadable(error.message + (answer.quoted if answer else ""), code=error.code)
+        error.page_text = form.page_text()
+    return error
+
+
+def _act_and_note(tab: Tab, step: Step, form: FormWatch) -> None:
+    if step.goto:
+        form.answer()
+    _act(tab, step)
+    if step.fill:
+        form.note_typing()
+    elif step.click or step.press == "Enter":
+        form.note_sending()
+    elif step.wait_for and not step.optional:
+        form.note_success()
 
 
 def _act(tab: Tab, step: Step) -> None:
@@ -107,15 +128,20 @@ def _await_element(tab: Tab, step: Step) -> str | None:
     while not (element := _find(tab, step)) and time.monotonic() < until:
         tab.devtools.pause(POLL_SECONDS)
     if not element and not step.optional:
-        raise _Failure("no visible element matches it" + (f" and shows {step.text!r}" if step.text else ""))
+        if step.text and (step.fill or step.select):
+            raise _Failure("no such box on the page has that label")
+        raise _Failure(
+            "no such element on the page shows those words" if step.text else "no visible element matches it"
+        )
     return element
 
 
 def _find(tab: Tab, step: Step) -> str | None:
-    """The protocol's id of the first element that matches, in any frame or open shadow tree."""
+    """The protocol's id of the element that matches best, in any frame or open shadow tree."""
+    purpose = "wait" if step.wait_for else "type" if step.fill else "use"
     for frame in tab.frames():
         try:
-            found = tab.evaluate(frame, page_scripts.FIND, step.selector, step.text, not step.wait_for)
+            found = tab.evaluate(frame, page_scripts.FIND, step.selector, step.text, purpose)
         except CommandRefused as refusal:
             if str(refusal).startswith(("SyntaxError", "TypeError")):
                 raise _Failure("that is not a valid CSS selector or XPath") from None

@@ -6,14 +6,22 @@ from collections.abc import Callable
 from typing import Any
 
 from pagewatch.domain.base import Struct
-from pagewatch.domain.dashboard_api import ChangeOfJob, FindWatched, PickPart, ReadLimits, ReadRows, SeriesOfJob
+from pagewatch.domain.dashboard_api import (
+    ChangeOfJob,
+    FindWatched,
+    PageForSteps,
+    PickPart,
+    ReadLimits,
+    ReadRows,
+    SeriesOfJob,
+)
 from pagewatch.domain.inbox_api import ListPages, Mark, ReadInbox, Tagged
 from pagewatch.domain.watch_api import Compare, History, Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
 from pagewatch.service.dashboard.change_places import places_of_change
 from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
-from pagewatch.service.dashboard.form_input import read_limits, read_rows, whole_page
+from pagewatch.service.dashboard.form_input import page_after_steps, read_limits, read_rows, whole_page
 from pagewatch.service.dashboard.inbox import inbox
 from pagewatch.service.dashboard.page_list import attention, list_pages, tags
 from pagewatch.service.dashboard.picking import clickable, pick
@@ -23,6 +31,7 @@ from pagewatch.service.dashboard.watched_addresses import find_watched
 
 _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "clickable_page": (Preview, lambda engine, request: clickable(whole_page(engine, request).document)),
+    "page_for_steps": (PageForSteps, lambda engine, asked: clickable(page_after_steps(engine, asked), for_steps=True)),
     "read_limits": (ReadLimits, read_limits),
     "read_rows": (ReadRows, lambda _, request: read_rows(request)),
     "pick": (PickPart, lambda _, request: pick(request)),

@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from contextlib import suppress
 
+from pagewatch.check.shared_fetch import asked_fetch
+from pagewatch.check.shortcuts import page_request
 from pagewatch.check.snapshot import PageSnapshot
-from pagewatch.domain.dashboard_api import Limits, PastedRow, PastedRows, ReadLimits, ReadRows
+from pagewatch.domain.dashboard_api import Limits, PageForSteps, PastedRow, PastedRows, ReadLimits, ReadRows
+from pagewatch.domain.document import Document
 from pagewatch.domain.imported import ImportedJob
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.job_table import from_text
@@ -15,18 +18,30 @@ from pagewatch.domain.time import REQUEST_SECONDS, Deadline
 from pagewatch.domain.watch_api import Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, PagewatchError
-from pagewatch.service.jobs.edit import observe_preview
+from pagewatch.service.jobs.edit import observe_preview, previewed_job
 from pagewatch.values.limits import read_limit
 
+_STEPS_SECONDS = 0.8 * REQUEST_SECONDS
+"""The rest of the time is for reading the page."""
 _READING_SETTINGS = [field.alias or name for name, field in ReadSettings.model_fields.items()]
 
 
 def whole_page(engine: Engine, request: Preview) -> PageSnapshot:
     """The page as the request would fetch it. A job's selectors and fields are left out, as they may not match it."""
-    plain = request.but(clear=[*request.clear, *_READING_SETTINGS, "conditions", "alert_fields", "goal"])
-    _, seen = observe_preview(engine, plain, Deadline(REQUEST_SECONDS))
+    _, seen = observe_preview(engine, _without_reading(request), Deadline(REQUEST_SECONDS))
     assert seen.snapshot  # With no baseline, everything is new.
     return seen.snapshot
+
+
+def page_after_steps(engine: Engine, request: PageForSteps) -> Document:
+    """What a browser shows after the request's steps, even if that is a wall, since more steps may get past it."""
+    job = previewed_job(engine, _without_reading(request.page))
+    job = job.but(needs_browser=True, settings=job.settings.but(steps=job.settings.steps[: request.steps_to_do]))
+    return asked_fetch(engine)(page_request(job, engine.clock()), _STEPS_SECONDS)
+
+
+def _without_reading(request: Preview) -> Preview:
+    return request.but(clear=[*request.clear, *_READING_SETTINGS, "conditions", "alert_fields", "goal"])
 
 
 def read_limits(engine: Engine, request: ReadLimits) -> Limits:

@@ -65,7 +65,7 @@ def update(engine: Engine, request: Update, deadline: Deadline) -> WatchAnswer:
 
 
 def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer:
-    job = _previewed_job(engine, request)
+    job = previewed_job(engine, request)
     try:
         seen = _observe(engine, job, deadline)
     except (SiteFailed, Unreadable) as error:
@@ -94,11 +94,11 @@ def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer
 
 def observe_preview(engine: Engine, request: Preview, deadline: Deadline) -> tuple[Job, Observation]:
     """The job as the request would make it, and what that job sees."""
-    job = _previewed_job(engine, request)
+    job = previewed_job(engine, request)
     return job, _observe(engine, job, deadline)
 
 
-def _previewed_job(engine: Engine, request: Preview) -> Job:
+def previewed_job(engine: Engine, request: Preview) -> Job:
     now = engine.clock()
     if request.job_id:
         stored = engine.job(request.job_id)

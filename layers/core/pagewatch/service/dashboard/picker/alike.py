@@ -6,14 +6,11 @@ from itertools import takewhile
 
 from pagewatch.extract.pages.layout import Layout
 from pagewatch.extract.records.repeats import groups
-from pagewatch.page.html import flags
-from pagewatch.page.html.model import Element, Model
+from pagewatch.page.html.model import Element
 
 
-def items_around(model: Model, element: Element) -> list[Element]:
+def items_around(layout: Layout, element: Element) -> list[Element]:
     """The items of the nearest list that holds the element, or none if it is in no list."""
-    # Items that are hidden until a reader asks for more belong to the list, and no selector reaches a shadow tree's.
-    layout = Layout(model.roots, left_out=flags.SHADOW)
     path = {box for box in layout.boxes if box.element.holds(element) and box.tag != "td"}
     found = (group for group in groups(layout.boxes, among=path) if all(len(member) == 1 for member in group))
     by_own = {box: [member[0].element for member in group] for group in found for (box,) in group if box in path}
@@ -30,7 +27,8 @@ def items_around(model: Model, element: Element) -> list[Element]:
 def path_within(element: Element, items: list[Element]) -> list[Element]:
     """From below the item that holds the element down to the element. It is empty if no item holds it."""
     holders = {item for item in items if item.holds(element)}
-    return [*takewhile(lambda step: step not in holders, [element, *element.ancestors()])][::-1] if holders else []
+    path = [*takewhile(lambda step: step not in holders, [element, *element.ancestors()])]
+    return path[::-1] if holders else []
 
 
 def counterparts(path: list[Element], items: list[Element]) -> list[Element]:

@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from pagewatch.errors import TooLarge
 from pagewatch.page.html import flags
 from pagewatch.page.html.model import Element, Model
+from pagewatch.service.dashboard.picker.controls import action_on, words_of
 
 MAX_PARTS = 80_000
 
@@ -24,13 +25,25 @@ class Part(NamedTuple):
     text: str
     is_text: bool
 
+    @property
+    def tag(self) -> str:
+        """It is empty for text. An `<input>` goes by what it looks like."""
+        if self.is_text:
+            return ""
+        if self.element.tag != "input":
+            return self.element.tag
+        is_tick = self.element.get("type").lower() in ("checkbox", "radio")
+        return "tick" if is_tick else "submit" if action_on(self.element) == "click" else "input"
+
 
 class VisibleParts:
     """The same markup always gives the same numbers. An element that shows nothing has none."""
 
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, *, with_controls: bool = False) -> None:
         self._model = model
         parts = list(_in_page_order(model))
+        if with_controls:
+            parts = [_as_control(part) for part in parts if not _is_in_a_list_box(part)]
         showing: set[Element | None] = {part.element for part in parts if part.text.strip()}
         for element in reversed(model.elements):
             if element in showing:
@@ -57,6 +70,21 @@ def selectable(element: Element) -> Element:
     while element.within & flags.SHADOW and element.parent is not None:
         element = element.parent
     return element
+
+
+def _as_control(part: Part) -> Part:
+    """A box, a list and a button that has only an icon show no text of their own, so they are given their names."""
+    element = part.element
+    action = None if part.is_text else action_on(element)
+    if action is None or (action == "click" and element.size):
+        return part
+    is_pictured = any(picture.get("alt").strip() for picture in element.find("img"))
+    unnamed = "" if element.tag == "a" else element.get("name") or element.get("type") or element.tag
+    return part if is_pictured else part._replace(text=words_of(element) or unnamed)
+
+
+def _is_in_a_list_box(part: Part) -> bool:
+    return part.element.tag in ("option", "optgroup")
 
 
 def _in_page_order(model: Model) -> Iterator[Part]:
