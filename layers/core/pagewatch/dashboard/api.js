@@ -26,10 +26,16 @@ export function forgetKey() {
   sessionStorage.removeItem(KEY_SLOT);
 }
 
-/** Calls an action of the public API. */
+/**
+ * Calls an action of the public API.
+ * @type {(action: string, fields?: object, signal?: AbortSignal) => Promise<any>}
+ */
 export const watch = (action, fields = {}, signal = undefined) => call("v1/watch", { action, ...fields }, signal);
 
-/** Calls an action that only the dashboard uses. */
+/**
+ * Calls an action that only the dashboard uses.
+ * @type {(action: string, fields?: object, signal?: AbortSignal) => Promise<any>}
+ */
 export const assist = (action, fields, signal = undefined) => call(`v1/dashboard/${action}`, fields, signal);
 
 /** For each listing: how it is called, the field that holds its items, and how many a request may ask for. */
