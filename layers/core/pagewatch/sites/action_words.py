@@ -24,7 +24,7 @@ def _phrases(listed: str) -> frozenset[str]:
 
 SIGN_OUT = _phrases("""
     log-out log-off sign-out sign-off log-me-out sign-me-out end-session destroy-session close-session kill-session
-    session-end session-close session-kill
+    session-end session-close session-kill saml-slo saml2-slo sso-slo
     abmelden abmeldung ausloggen déconnexion déconnecter se-déconnecter me-déconnecter cerrar-sesión desconectar
     desconexión encerrar-sessão terminar-sessão deslogar disconnetti disconnessione uitloggen afmelden log-uit
     logga-ut logg-ut log-ud kirjaudu-ulos wyloguj wylogowanie odhlásit odhlášení odjava kijelentkezés deconectare
@@ -65,6 +65,9 @@ AMBIGUOUS = _phrases("""
     conferma toevoegen dodaj ekle baja sil добавить купить подтвердить
 """)
 """Verbs that are also the names of ordinary pages. They count only where they are applied to something."""
+
+HARMFUL_ICONS = _phrases("delete remove trash trashcan bin cancel unsubscribe ban cart-plus thumbs-up thumbs-down")
+"""What icon sets call the pictures on links that act."""
 
 ARTICLES = _phrases("a an the your how ein eine einen un une una um uma een")
 """A phrase with one of these is a title, as in "Delete a user"."""

@@ -18,6 +18,7 @@ from pagewatch.sites.action_words import (
     ARTICLES,
     CARTS,
     HARMFUL,
+    HARMFUL_ICONS,
     LEAVE,
     MANUALS,
     PUT_IN_CART,
@@ -26,6 +27,7 @@ from pagewatch.sites.action_words import (
 )
 
 _MAX_COMMAND_WORDS = 4
+_MAX_ICON_PARTS = 4
 _VERBS = HARMFUL | AMBIGUOUS
 _EXTENSION = re.compile(r"\.[a-z]{2,6}$|;.*", re.IGNORECASE)
 _ID = re.compile(r"\d+|(?=.*\d)[\da-f-]{12,}|(?=.*\d[a-z]+\d)[\w=]{10,}|.+@.+", re.IGNORECASE)
@@ -68,8 +70,9 @@ def action_in_address(address: str, has_credentials: bool, given_depth: int = 0)
         if action := _action_in_segment(segments, at, query, has_credentials):
             return action
     is_cart = any("".join(words_of(segment)) in CARTS for segment in segments)
+    has_id = bool(query) and any(_is_id(segments, at) for at in range(given_depth, len(segments)))
     for name, value in query:
-        if action := _action_in_parameter(name, value, query, has_credentials, is_cart):
+        if action := _action_in_parameter(name, value, query, has_credentials, is_cart=is_cart, has_id=has_id):
             return action
     return None
 
@@ -90,7 +93,32 @@ def action_in_markup(link: LexborNode, has_credentials: bool) -> Action | None:
     is_button = bool(_BUTTON.search(f"{classes} {attributes.get('role', '')}"))
     if link.tag != "a" or not (is_button or has_credentials):
         return None
-    return _action_in_label(_label(link, attributes), href, classes if is_button else None, has_credentials)
+    label = _label(link, attributes)
+    if has_credentials and not label and (action := _action_in_icon(link, href)):
+        return action
+    return _action_in_label(label, href, classes if is_button else None, has_credentials)
+
+
+def _action_in_icon(link: LexborNode, href: str) -> Action | None:
+    """A link that is only an icon has no words but the names that its markup gives it, such as `fa-sign-out`."""
+    for node in link.css("*")[:_MAX_ICON_PARTS]:
+        files = (node.attrs.get(name) or "" for name in ("src", "xlink:href", *["href"] * (node.tag == "use")))
+        names = [re.split(r"[/#]", file)[-1].partition(".")[0] for file in files]
+        for name in [*names, *" ".join(node.attrs.get(each) or "" for each in ("class", "id", "data-icon")).split()]:
+            if _anywhere(words := words_of(name), SIGN_OUT):
+                return _SIGNS_OUT
+            if _anywhere(words, HARMFUL_ICONS) and _has_object(href):
+                return Action(f'Its link is the icon "{name[:40]}".', is_of_link=True)
+    return None
+
+
+def _has_arguments(href: str) -> bool:
+    query = href.partition("#")[0].partition("?")[2]
+    return any(not _NAMES_VIEW.fullmatch(name.lower()) for name, _ in parse_qsl(query))
+
+
+def _has_object(href: str) -> bool:
+    return _has_arguments(href) or any(map(_ID.fullmatch, href.partition("#")[0].partition("?")[0].split("/")))
 
 
 def _action_in_label(label: str, href: str, button_classes: str | None, has_credentials: bool) -> Action | None:
@@ -98,12 +126,10 @@ def _action_in_label(label: str, href: str, button_classes: str | None, has_cred
     whole, verb = "".join(words), _leading(words, HARMFUL)
     if has_credentials and (_leading(words, SIGN_OUT) or whole in LEAVE):
         return _SIGNS_OUT
-    path, _, query = href.partition("#")[0].partition("?")
-    has_arguments = any(not _NAMES_VIEW.fullmatch(name.lower()) for name, _ in parse_qsl(query))
-    has_object = has_arguments or any(map(_ID.fullmatch, path.split("/")))
+    query, has_object = href.partition("#")[0].partition("?")[2], _has_object(href)
     is_dangerous = bool(button_classes and _DANGER.search(button_classes))
     if has_credentials and is_button:
-        acts = bool(verb or _leading(words, AMBIGUOUS)) or is_dangerous or has_arguments
+        acts = bool(verb or _leading(words, AMBIGUOUS)) or is_dangerous or _has_arguments(href)
     elif has_credentials:
         is_signed = any(_NAMES_SIGNATURE.fullmatch(name.lower()) for name, _ in parse_qsl(query))
         is_command = bool(verb) or whole in AMBIGUOUS or (is_signed and bool(_leading(words, AMBIGUOUS)))
@@ -149,9 +175,11 @@ def _action_in_segment(
 
 
 def _action_in_parameter(
-    name: str, value: str, query: list[tuple[str, str]], has_credentials: bool, is_cart: bool
+    name: str, value: str, query: list[tuple[str, str]], has_credentials: bool, *, is_cart: bool, has_id: bool
 ) -> Action | None:
     name_words = words_of(name)
+    if len(name_words) == 2 and CARTS.intersection(name_words) and _VERBS.intersection(name_words):
+        return _says(name)
     # A framework may put a whole path into one parameter, as in `route=account/logout`.
     value_words = [] if _NAMES_SEARCH.fullmatch(name) else words_of(value)
     if has_credentials and (_anywhere(name_words, SIGN_OUT) or _anywhere(value_words, SIGN_OUT)):
@@ -159,7 +187,7 @@ def _action_in_parameter(
     command = value_words if _NAMES_COMMAND.fullmatch(name) else []
     if has_credentials and "".join(command) in LEAVE:
         return _SIGNS_OUT
-    is_applied = is_cart or (has_credentials and _names_an_object(query))
+    is_applied = is_cart or (has_credentials and (has_id or _names_an_object(query)))
     if _anywhere(command, _VERBS if is_applied else HARMFUL):
         return _says(f"{name}={value}")
     if (is_cart or _names_an_object(query)) and "".join(command) in ("add", "buy", "del"):
