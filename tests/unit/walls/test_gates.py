@@ -46,6 +46,10 @@ OTHER_SIGN_INS = [
     "<h1>Log</h1><p>Sign in to view this page.</p><a href=/login?next=/log>Go</a>",
     "<h1>Club portal</h1><p>Choose your organisation.</p><form action=/saml2/start><select></select><button>Next</button></form>",
     "<button>Continue with SSO</button>",
+    "<h1>Welcome back</h1><p>We will send you a link.</p><form method=post action=/session><input type=email><button>Go</button></form>",
+    "<h1>Connexion</h1><form method=post><label>Numéro de mobile<input type=tel></label><button>Recevoir un code</button></form>",
+    "<h1>扫码登录</h1><img src=/qr.png alt=''><p>请使用微信扫描二维码</p>",
+    "<h1>Identifiera dig</h1><a href=/start/1>Mobilt BankID</a> <a href=/start/2>Freja eID</a>",
 ]
 
 
@@ -100,6 +104,9 @@ def test_consent_or_pay_does_not_become_a_baseline(content):
         "<h1>Regatta</h1><p>Be the first to hear.</p><form action=/news><input type=email><button>Tell me</button></form>",
         "<h1>Anmeldung geöffnet</h1><form action=/anmelden><input type=email><button>Jetzt anmelden</button></form>",
         "<h1>Our app</h1><p>The log is in the app.</p><button>Get it on Google Play</button><a href=//github.com/c>GitHub</a>",
+        "<h1>Log in is changing this spring</h1><p>Members will get a letter.</p>",
+        "<h1>Sign in</h1><p>The members' area has closed.</p>",
+        "<h1>Training</h1><p>Find a time that suits you.</p><form action=/sessions><input name=q><button>Find</button></form>",
         "<h1>Log</h1><p>No races this year.</p>" + BANNER,
         "<h1>Oars</h1><p>€120, sold out.</p>" + BANNER,
         "<h1>Bake sale</h1><p>Oat cookies, €2 a bag.</p><button>Add to basket</button>",

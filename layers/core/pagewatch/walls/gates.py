@@ -61,7 +61,9 @@ def may_be_a_gate(page: HtmlPage) -> bool:
         return False
     if sum(root.size for root in model.roots) > _MAX_TEXT_WITH_MENUS:
         return False
-    return page.document.redirected or consent.has_a_choice(model) or bool(ways_to_sign_in(model))
+    if page.document.redirected or consent.has_a_choice(model) or ways_to_sign_in(model):
+        return True
+    return model.title is not None and _only_says_sign_in(model.title.words.lower())
 
 
 def content_lines(page: HtmlPage, settings: TextSettings = _AS_SHOWN) -> set[str]:
@@ -82,18 +84,25 @@ def _asks_to_sign_in(change: _Replacement) -> bool:
     ways = ways_to_sign_in(now.model)
     known = {way.words for way in ways_to_sign_in(change.before.model)}
     ways = [way for way in ways if way.words not in known]
-    if not ways:
+    heading, old_heading = _heading(now), _heading(change.before)
+    # The way in may be a telephone number, or a code to scan. The heading then has to say it all.
+    if not ways and not (heading != old_heading and _only_says_sign_in(heading) and size(said) <= _MAX_GREETING):
         return False
     # A notice may well end with a link for members, so the page must have nothing else to say.
     other = [one for one in said if not search(words.SIGNING_IN, one) and not search(words.SMALL_TALK, one)]
     if any(map(has_amount, said)) or search(words.NEWS, "\n".join(said)) or search(words.NOTICE, "\n".join(other)):
         return False
-    heading, old_heading = _heading(now), _heading(change.before)
     is_named = heading != old_heading and search(words.SIGNING_IN, heading)
     if not any(other) or is_named or search(LOGIN_WALL.statements, "\n".join(said)):
         return True
     is_another_page = change.was_sent_away or heading != old_heading
     return is_another_page and size(other) <= _MAX_GREETING and not all(map(_could_be_on_any_page, ways))
+
+
+def _only_says_sign_in(heading: str) -> bool:
+    """As "Sign in" does, and "Sign-in is changing" does not."""
+    found = search(words.SIGNING_IN, heading)
+    return bool(found and len(found[0]) * 2 >= len(heading.encode()))
 
 
 def _could_be_on_any_page(way: Element) -> bool:

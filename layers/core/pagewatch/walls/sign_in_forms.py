@@ -5,11 +5,12 @@ from __future__ import annotations
 import re
 
 from pagewatch.page.html.model import Element, Model
-from pagewatch.walls.wall_words import OTHER_USES_OF_SERVICES, SIGN_IN_SERVICES, SIGNING_IN, search
+from pagewatch.walls.wall_words import IDENTITY_SERVICES, OTHER_USES_OF_SERVICES, SIGN_IN_SERVICES, SIGNING_IN, search
 
 _MAX_PASSWORD_FIELDS = 5  # A page has a few at most, and each one costs a climb to the root.
 _MAX_CONTROLS = 60
 _LONGEST_LABEL = 60
+_MAX_WORDS_OF_A_NAME = 3
 _LONGEST_ADDRESS = 1000
 _PASSWORD = "input[type=password i]"
 _OTHER_FIELDS = "input:is(:not([type]), [type=text i], [type=email i], [type=tel i]), select, textarea"
@@ -53,7 +54,9 @@ def is_sign_in_address(url: str) -> bool:
 def _asks_for_an_account(form: Element) -> bool:
     if len(form.select(_OTHER_FIELDS)) > 1 or form.select(_PASSWORD):
         return False
-    return bool(form.select(_ACCOUNT_FIELDS)) or is_sign_in_address(form.get("action"))
+    action = form.get("action")
+    makes_a_session = form.get("method").lower() == "post" and action.rstrip("/").endswith(("/session", "/sessions"))
+    return bool(form.select(_ACCOUNT_FIELDS)) or makes_a_session or is_sign_in_address(action)
 
 
 def _signs_in(control: Element) -> bool:
@@ -61,6 +64,7 @@ def _signs_in(control: Element) -> bool:
     if len(label) > _LONGEST_LABEL:
         return False
     if control.tag == "a":  # Plenty of pages link to Google or GitHub, so a link must say or show what it is for.
-        return is_sign_in_address(control.get("href")) or bool(search(SIGNING_IN, label))
+        names_a_service = len(label.split()) <= _MAX_WORDS_OF_A_NAME and search(IDENTITY_SERVICES, label)
+        return is_sign_in_address(control.get("href")) or bool(names_a_service or search(SIGNING_IN, label))
     names_a_service = search(SIGN_IN_SERVICES, label) and not search(OTHER_USES_OF_SERVICES, label)
     return bool(names_a_service or search(SIGNING_IN, label))

@@ -211,8 +211,13 @@ NOTICE = r"""
 """
 """What a short page says when it has news of its own, beside a button to sign in."""
 
-SIGN_IN_SERVICES = r"""
-    \b(google|microsoft|apple|github|gitlab|facebook|linkedin|okta|auth0|entra|azure|orcid|shibboleth|openathens|sso|saml|openid|passkeys?|bankid|mitid|digid|spid|franceconnect|itsme)\b
+IDENTITY_SERVICES = r"""
+    \b(okta|auth0|entra|shibboleth|openathens|sso|saml|openid|passkeys?|bankid|mitid|digid|spid|franceconnect|itsme)\b
+"""
+"""Those that do nothing but sign people in."""
+
+SIGN_IN_SERVICES = rf"""
+    \b(google|microsoft|apple|github|gitlab|facebook|linkedin|azure|orcid)\b|{IDENTITY_SERVICES.strip()}
 """
 """Names that are the same in every language."""
 
