@@ -141,6 +141,10 @@ def illustrated(picture):
     return xlsx({"Fees": '<row r="1"><c r="A1"><v>20</v></c></row>'}, {"xl/media/image1.png": picture})
 
 
+def shaded(fill):
+    return docx(f'<w:tbl><w:tr><w:tc><w:tcPr><w:shd w:fill="{fill}"/></w:tcPr>{TITLE}</w:tc></w:tr></w:tbl>')
+
+
 def runs(look, *pieces):
     return docx(f"<w:p>{''.join(f'<w:r><w:rPr>{look}</w:rPr><w:t>{piece}</w:t></w:r>' for piece in pieces)}</w:p>")
 
@@ -155,8 +159,10 @@ def runs(look, *pieces):
         (docx(TITLE, {"word/media/a.emf": "a"}), docx(TITLE, {"word/media/a.emf": "b"}), "Embedded .emf"),
         (docx(TITLE, {"word/media/a.png": "soup"}), docx(TITLE, {"word/media/a.png": "stew"}), "Picture of 4 bytes"),
         (illustrated("soup"), illustrated("stew"), "Picture of 4 bytes"),
+        (runs("", "2"), runs('<w:vertAlign w:val="superscript"/>', "2"), "Superscript"),
+        (shaded("00FF00"), shaded("FF0000"), "FF0000"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_change_beside_the_text_is_kept_quietly(world, before, after, words):
     job = world.create(file(before))

@@ -100,6 +100,11 @@ def look_of(properties: Element) -> str:
         name = local_name(part)
         if name in _EMPHASES and is_on(part):
             looks.append(_EMPHASES[name])
+        elif name == "vertalign" and attribute(part, "val") != "baseline":
+            looks.append(attribute(part, "val"))
+        elif name == "shd":
+            fill = attribute(part, "fill").upper()
+            looks += [] if fill in ("", "AUTO", "FFFFFF") else [f"background {fill}"]
         elif name in _COLOURS:
             colour = attribute(part[0] if len(part) else part, "val")
             looks += [] if colour in ("auto", "none", "000000", "tx1") else [f"{_COLOURS[name]} {colour}"]

@@ -34,6 +34,7 @@ _REFERENCES = {"relids", "chart", "altchunk", "object"}
 _SKIPPED = {"ppr", "del", "movefrom", "tracked-changes", "fallback", "binary-data", "note-citation", "creator"}
 _SKIPPED_TAGS = {"dc:date", "meta:creator-initials"}
 _LINK_FIELD = re.compile(r'\s*HYPERLINK\s+"([^"]+)"')
+_QUOTED_OF_A_CELL = 100
 _MAX_PARTS_DEEP = 3  # A drawing holds a chart, which holds its title. Parts may also refer to one another in a ring.
 
 
@@ -70,7 +71,7 @@ class PartReader:
         if name in _PARAGRAPHS or name == "omath":
             return self._paragraph(element)
         if name in _TABLES:
-            rows = [[self._joined(cell) for cell in _nearest(row, _CELLS)] for row in _nearest(element, _ROWS)]
+            rows = [[self._cell(cell) for cell in _nearest(row, _CELLS)] for row in _nearest(element, _ROWS)]
             return list(table_lines(rows))
         if name in _NOTES:
             plain = ("".join(part.itertext()) for part in element if local_name(part) == "text")
@@ -104,6 +105,13 @@ class PartReader:
         if not part.endswith(".xml"):
             return []
         return replace(self, part=part, depth=self.depth + 1).lines_or_checksum()
+
+    def _cell(self, cell: Element) -> str:
+        """A table may give a state by a cell's colour alone."""
+        text = self._joined(cell)
+        if (properties := child(cell, "tcpr")) is not None and (look := objects.look_of(properties)):
+            self.formatting.append(f"{look}, in a cell: {text[:_QUOTED_OF_A_CELL]}")
+        return text
 
     def _joined(self, element: Element) -> str:
         # A table inside a cell loses its bars, or each level of nesting would escape them once more.
