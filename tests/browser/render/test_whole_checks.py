@@ -87,33 +87,77 @@ def test_a_long_page_with_one_empty_spot_is_watched_whole(world, site):
     assert "Rigger → Welder" in world.check(job["id"])["diff_summary"]
 
 
+LISTS = "out.innerHTML = d.map(each => `<li>${each}`).join('')"
+
+
+def fed_page(markup, code, source="/data"):
+    fetches = f"fetch('{source}').then(r => r.json()).then(d => {code}).catch(() => 0)"
+    return f"<h1>Yard</h1>{HISTORY}{markup}<script>{fetches}</script>"
+
+
+def assert_told(world, job, words):
+    report = world.check(job)
+    assert (report["type"], words in report.get("diff_summary", "")) == ("watch.changed", True), report
+
+
 @pytest.mark.parametrize(
     ("markup", "code", "first", "then", "told"),
     [
-        ("<ul id=out></ul>", "out.innerHTML = d.map(each => `<li>${each}`).join('')", [], ["Rigger"], "Rigger"),
-        ("<p>Price: <b id=out>$49</b>", "out.textContent = d.price", {"price": "$49"}, {"price": "$39"}, "$39"),
-        ("<p id=up hidden>Open<p id=down hidden>No sailing", "(d ? up : down).hidden = false", 1, 0, "No sailing"),
+        ("<ul id=out></ul>", LISTS, data([]), ["Rigger"], "Rigger"),
+        ("<ul id=out></ul>", LISTS, Reply("", 404), ["Rigger"], "Rigger"),
+        ("<p>Price: <b id=out>$49</b>", "out.textContent = d.now", data({"now": "$49"}), {"now": "$39"}, "$39"),
+        (
+            "<p id=up hidden>Open<p id=down hidden>No sailing",
+            "(d ? up : down).hidden = false",
+            data(1),
+            0,
+            "No sailing",
+        ),
+        ("<p id=out>Entries are taken.", "d || out.remove()", data(1), 0, "Entries"),
+        ("<button id=out>Add to cart</button>", "out.disabled = !d", data(0), 1, "Add to cart"),
     ],
+    ids=["empty", "missing", "same", "revealed", "removed", "disabled"],
 )
 def test_data_that_added_nothing_in_the_trial_is_told_when_it_does(world, site, markup, code, first, then, told):
-    site.put(
-        "/", f"<h1>Yard</h1>{HISTORY}{markup}<script>fetch('/data').then(r => r.json()).then(d => {code})</script>"
-    )
-    site.put("/data", data(first))
+    site.put("/", fed_page(markup, code))
+    site.put("/data", first)
     job = watched(world, site.url)["id"]
     assert world.check(job)["type"] == "watch.unchanged"
     site.put("/data", data(then))
-    report = world.check(job)
-    assert (report["type"], told in report["diff_summary"]) == ("watch.changed", True)
+    assert_told(world, job, told)
 
 
-def test_data_that_keeps_changing_and_adds_nothing_costs_one_more_trial(world, site):
-    site.put("/", f"<h1>Yard</h1>{HISTORY}<script src=/app.js></script>")
-    site.put("/app.js", script("fetch('/data').then(r => r.json())"))
-    site.put("/data", data({"build": 0}))
+def test_idle_data_may_come_from_another_host_and_fill_a_part_that_the_job_awaits(world, site):
+    site.put("/data", data([]))
+    site.put("/", fed_page("<ul id=out></ul>", LISTS, named(site, "shop.test") + "/data"))
+    job = watched(world, site.url, selector="#out li")["id"]
+    world.check(job)
+    site.put("/data", data(["Rigger"]))
+    assert_told(world, job, "Rigger")
+
+
+def test_idle_data_may_be_a_script_that_only_states_values(world, site):
+    site.put("/", f"<h1>Yard</h1>{HISTORY}<ul id=out></ul><script src=/jobs.js></script><script>{LISTS}</script>")
+    site.put("/jobs.js", script("var d = []"))
+    job = watched(world, site.url)["id"]
+    site.put("/jobs.js", script("var d = ['Rigger']"))
+    assert_told(world, job, "Rigger")
+
+
+def test_a_time_stamp_in_idle_data_costs_one_more_trial_and_hides_nothing(world, site):
+    site.put("/", fed_page("<ul id=out></ul><script src=/app.js></script>", LISTS.replace("d.map", "d.jobs.map")))
+    site.put("/app.js", script("function unused() {}"))
+    site.put("/data", data({"at": 0, "jobs": []}))
     job = watched(world, site.url)["id"]
     of_one_trial = site.hits("/app.js")
-    for build in (0, 1, 2, 3):
-        site.put("/data", data({"build": build}))
+    for time in (0, 1, 20, 300):
+        site.put("/data", data({"at": time, "jobs": []}))
         assert world.check(job)["type"] == "watch.unchanged"
     assert site.hits("/app.js") == 2 * of_one_trial > 0
+    site.put("/data", data({"at": 4000, "jobs": ["Rigger"]}))
+    assert_told(world, job, "Rigger")
+
+
+def test_a_page_whose_only_code_is_a_handler_gets_a_trial(world, site):
+    site.put("/", f"<body onload=\"out.textContent = 'Diesel: $' + 2\"><h1>Yard</h1>{HISTORY}<p id=out>")
+    assert watched(world, site.url)["fetched_by"] == "browser"

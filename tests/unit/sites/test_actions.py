@@ -14,7 +14,8 @@ ADDRESSES = {
         /cart/add/12 /cart/add?id=3 /basket/remove/4 /unsubscribe?email=ann@a.test /unsubscribe/9f8e7d6c5b4a3210
         /index.php?action=delete&id=3 /index.php?route=checkout/cart/add&product_id=4 /cart/?remove_item=ab12
         /beitrag/7/löschen /panier?ajouter=3 /articulos/7/eliminar /deleteUser.do?userId=4 /comments/5/upvote
-        /index.php?action=buy_now&products_id=3&action=add /товар/7/удалить /news/desinscription?token=x /?wishlist_add=4
+        /index.php?action=buy_now&products_id=3&action=add /товар/7/удалить /news/desinscription?token=x
+        /?wishlist_add=4
     """,
     WITH_CREDENTIALS: """
         /logout /users/sign_out /Account/LogOff /wp-login.php?action=logout /index.php?route=account/logout /?logout

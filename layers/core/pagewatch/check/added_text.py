@@ -45,12 +45,21 @@ def adds_text(options: JobOptions, sent: Page, rendered: Page) -> bool:
     if any(_is_data(line, gained, loaded) for line, gained in new_lines) or _reveals_a_state(known, shown):
         return True
     # Only where the page asks for data, since a page whose style sheet fails to load reveals much that is no news.
-    may_reveal = bool(rendered.document.loads and rendered.document.loads.own_answers and _revealed(known, shown))
-    if not (new_lines or may_reveal) or _shows_far_less(Reading(sent, settings).text, shown):
+    has_data = bool(rendered.document.loads and rendered.document.loads.own_answers)
+    may_reveal = has_data and bool(_revealed(known, shown))
+    if not (new_lines or has_data) or _shows_far_less(watched := Reading(sent, settings).text, shown):
         return False
+    if has_data and any(states_stock(plain(line)) is not None for line in taken_away(watched, shown)):
+        return True
     ignore = settings.ignore or Ignore()
     content = Reading(rendered, settings.but(ignore=ignore.but(selectors=[*ignore.selectors, _CONTROLS]))).text
     return bool(_new_lines(known, content) or (may_reveal and _revealed(known, content)))
+
+
+def taken_away(sent: str, shown: str) -> set[str]:
+    """The lines of the page as it was sent that a visitor does not see, or sees struck out or disabled."""
+    seen = {_with_state(line) for line in without_hidden(shown).split("\n")}
+    return {line for line in without_hidden(sent).split("\n") if _words(line) and _with_state(line) not in seen}
 
 
 def states_a_value(line: str) -> bool:
@@ -96,6 +105,10 @@ def _shows_far_less(known: str, shown: str) -> bool:
     """A script that cuts a long table into pages adds a few labels, and takes away most of what there is to watch."""
     old, new = (sum(len(_words(line)) for line in text.split("\n")) for text in (known, shown))
     return old - new > max(_MANY_WORDS, old / 2)
+
+
+def _with_state(line: str) -> tuple[str, ...]:
+    return tuple(_WORD.findall(plain(line, pictures=False).casefold()))
 
 
 def _words(line: str, with_targets: bool = False) -> tuple[str, ...]:

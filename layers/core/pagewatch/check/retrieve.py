@@ -6,8 +6,8 @@ from dataclasses import replace
 from http import HTTPStatus
 
 from pagewatch.check import trial
-from pagewatch.check.added_text import adds_text
-from pagewatch.check.idle_data import compare_answers
+from pagewatch.check.added_text import adds_text, taken_away
+from pagewatch.check.idle_data import after_idle_changes, changed_answers
 from pagewatch.check.kinds import kind_for
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.reading import Reading
@@ -17,6 +17,7 @@ from pagewatch.check.sign_in import after_steps, doubt_about_sign_in
 from pagewatch.check.snapshot import StoredVersion
 from pagewatch.domain.browser import BrowserBusy
 from pagewatch.domain.document import Document
+from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.reading import TextSettings
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
@@ -47,7 +48,8 @@ class Retrieval:
         self.job = job
         self.stored = StoredVersion(engine.blobs, job)
         self._engine, self._deadline, self._fetch = engine, deadline, fetch
-        self._steady_data: dict[str, str] | None = None
+        self._idle_data: dict[str, str] | None = None
+        """Once it has changed: what to go on with, if the trial shows that it is still idle."""
 
     def observe(self, *, again: bool = False) -> Observation:
         """With `again`, the site is asked even if another job that shares the fetch has just asked it."""
@@ -71,14 +73,13 @@ class Retrieval:
             self.job = self.job.but(baseline=job.baseline)
 
     def _look_at_idle_data(self) -> None:
-        """An answer that changes and again adds nothing is left alone until the next regular trial."""
         job = self.job
-        if not (job.baseline and job.may_try_browser) or trial.is_due(job, self._engine.clock()):
+        if not job.may_try_browser or trial.is_due(job, self._engine.clock()):
             return
-        is_same = compare_answers(job, job.idle_data, self._fetch, self._deadline)
-        if not all(is_same.values()):
-            self._steady_data = {url: digest for url, digest in job.idle_data.items() if is_same.get(url, True)}
-            self.job = job.but(trial_render_at=0, baseline=job.baseline.but(read_at=0))  # No shortcut may end it.
+        if changed := changed_answers(job, job.idle_data, self._fetch, self._deadline):
+            self._idle_data = after_idle_changes(job.idle_data, changed)
+            unread = job.baseline and job.baseline.but(read_at=0)  # No shortcut may end this check.
+            self.job = job.but(trial_render_at=0, baseline=unread)
 
     def _document(self, *, again: bool = False, rendered: bool = False) -> Document:
         job = self.job.but(needs_browser=True) if rendered else self.job
@@ -173,13 +174,16 @@ class Retrieval:
         except _RENDER_FAILURES as error:
             return self._warned(plain, error.message)
         shown = rendered.reading or Reading(Page(document), read_settings(self.job.settings))
-        if self._adds_content(plain, rendered, shown):
+        assert plain.reading
+        lacks = fingerprint(sorted(taken_away(plain.reading.text, shown.text)))[:8]
+        data_takes_away = self._idle_data is not None and self.job.trial_lacked not in ("", lacks)
+        if data_takes_away or self._adds_content(plain, rendered, shown):
             self._move_to_the_browser(document)
             return replace(rendered, replaces_the_plain_page=has_collapsed)
         plain = replace(plain, rendered_page=shown.page)
         if document.loads and document.loads.outage:
             return self._warned(plain, document.loads.outage)
-        self._stay_with_plain_http(document)
+        self._stay_with_plain_http(document, lacks)
         return _warning(plain, None)
 
     def _adds_content(self, plain: Observation, rendered: Observation, shown: Reading) -> bool:
@@ -248,14 +252,17 @@ class Retrieval:
     def _move_to_the_browser(self, rendered: Document) -> None:
         self.job = self.job.but(needs_browser=True, site_cookies=rendered.site_cookies)
 
-    def _stay_with_plain_http(self, rendered: Document) -> None:
-        steady = self._steady_data
-        if steady is None and rendered.loads and not self.job.progress.round:  # A site's pages keep no such thing.
+    def _stay_with_plain_http(self, rendered: Document, lacks: str = "") -> None:
+        idle = self._idle_data
+        if idle is None and rendered.loads and not self.job.progress.round:  # A site's pages keep no such thing.
             answers = rendered.loads.own_answers
-            is_same = compare_answers(self.job, answers, self._fetch, self._deadline)
-            steady = {url: digest for url, digest in answers.items() if is_same.get(url)}
-        next_trial = self._engine.clock() + trial.TRIAL_EVERY
-        self.job = self.job.but(needs_browser=False, trial_render_at=next_trial, idle_data=steady or {})
+            idle = after_idle_changes(answers, changed_answers(self.job, answers, self._fetch, self._deadline))
+        self.job = self.job.but(
+            needs_browser=False,
+            trial_render_at=self._engine.clock() + trial.TRIAL_EVERY,
+            idle_data=idle or {},
+            trial_lacked=lacks if idle else "",
+        )
 
     def _warned(self, plain: Observation, reason: str) -> Observation:
         """No browser has shown whether the page is whole, so that is left to a guess."""

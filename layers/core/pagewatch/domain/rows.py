@@ -198,6 +198,8 @@ class Job(Row):
     """From when the next trial render is due. None means never."""
     idle_data: dict[str, str] = {}
     """By address, the digests of the data that added nothing in the last trial render. A change brings another."""
+    trial_lacked: str = ""
+    """A hash of the lines that scripts took from the page then. If new data has them take others, it is not idle."""
     site_cookies: str = ""
     awaits_page: bool = False
     """There is no baseline because the page, or the selected part, was not there. Its arrival is an alert."""

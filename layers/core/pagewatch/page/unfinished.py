@@ -21,6 +21,7 @@ _MAX_PLACEHOLDER_LENGTH = 60
 _MAX_CANDIDATES = 100
 
 _SCRIPTS = "script:not([type*=json i], [type*=template i], [type*=html i], [type=speculationrules])"
+_HANDLERS = "[onload], [onerror]"
 _FILLED_BY_A_FRAMEWORK = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, #swagger-ui, app-root, router-outlet, "
     "router-view, [ng-view], [ui-view], main, [role=main], [x-text], [x-html], [v-text], [v-html], [v-for], [ng-bind], "
@@ -39,7 +40,8 @@ _PLACEHOLDER = re.compile(
 
 def has_scripts(page: Page) -> bool:
     """Whether this is a web page as the server sent it, with code that a browser would run."""
-    return page.kind == "html" and not page.document.rendered and page.html.tree.css_first(_SCRIPTS) is not None
+    is_as_sent = page.kind == "html" and not page.document.rendered
+    return is_as_sent and any(page.html.tree.css_first(css) is not None for css in (_SCRIPTS, _HANDLERS))
 
 
 def seems_unfinished(page: Page, text: str) -> bool:

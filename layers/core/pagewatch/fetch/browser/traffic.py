@@ -157,10 +157,16 @@ class Exchange:
     @property
     def may_hold_news(self) -> bool:
         """Whether it is a small answer that can be asked for again. A large one is an index or a set of labels."""
-        text, url = self.text or "", self.request["url"]
-        can_repeat = self.succeeded and self.request["method"] == "GET" and len(url) <= _LONGEST_ADDRESS
-        is_small = 0 < len(text) <= (_LONGEST_SHOWN_ANSWER if self.shown_values else _LONGEST_BARE_ANSWER)
-        return can_repeat and is_small and not (self.got_html or text.startswith(("<svg", "<?xml")))
+        text, url = self.text, self.request["url"]
+        if text is None or self.request["method"] != "GET" or len(url) > _LONGEST_ADDRESS:
+            return False
+        if len(text) > (_LONGEST_SHOWN_ANSWER if self.shown_values else _LONGEST_BARE_ANSWER):
+            return False
+        if self.kind == "Script":  # One with no function in it only states values.
+            is_fixed = "immutable" in self.headers.get("cache-control", "")
+            return self.succeeded and bool(text) and not (is_fixed or _FUNCTION.search(text) or "=>" in text)
+        is_answered = self.succeeded or self.status in (204, 404)
+        return self.is_data and is_answered and not (self.got_html or text.startswith(("<svg", "<?xml")))
 
     def is_ignored_by_page(self) -> bool:
         """No end is reported for an error whose body the page does not read, or for a shared worker's script."""
@@ -240,7 +246,8 @@ class Traffic:
         is_sent = details["requestId"] not in self._left_out
         if not (is_sent and kind in _AWAITED and request["url"].startswith(("http", "ws"))):
             return
-        callers = details.get("initiator", {}).get("stack", {}).get("callFrames", []) if kind in _DATA else []
+        stack = details.get("initiator", {}).get("stack", {}).get("callFrames", []) if kind in _DATA else []
+        callers = [each for each in stack if each["url"]]  # The agent's own wrapper of `fetch` has no address.
         is_own = any(
             are_related(url, self.page_url) for url in [request["url"], *(each["url"] for each in callers[:1])]
         )
@@ -363,8 +370,8 @@ class Traffic:
 
     def own_answers(self) -> dict[str, str]:
         """By address, the digests of a few answers to the page's own requests: those that it shows, and bare ones."""
-        answers = [each for each in self._of_this_page() if each.is_own and each.is_data and each.may_hold_news]
-        likeliest = sorted(answers, key=lambda each: not each.shown_values)
+        answers = [each for each in self._of_this_page() if each.is_own and each.may_hold_news]
+        likeliest = sorted(answers, key=lambda each: (not each.shown_values, not each.is_data, not each.text))
         digests = {each.request["url"]: text_digest(each.text or "") for each in likeliest}
         return dict(list(digests.items())[:MAX_OWN_ANSWERS])
 
