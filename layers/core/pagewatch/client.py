@@ -23,6 +23,7 @@ from pagewatch.domain.watch_api import (
     Content,
     HistoryEvent,
     JobView,
+    SitePageView,
     VersionView,
     WatchAnswer,
     WatchRequest,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     import httpx
 
     from pagewatch.domain.diff_api import DiffRequest
+    from pagewatch.domain.event import PageChange
     from pagewatch.domain.scrape_api import ScrapeRequest
     from pagewatch.service.local import LocalService
 
@@ -50,6 +52,8 @@ _READING_ACTIONS = (
     "activity",
     "destinations",
     "version",
+    "site_pages",
+    "changed_pages",
     "page_versions",
     "compare",
     "preview",
@@ -107,6 +111,16 @@ class Client:
         """The events of all jobs, newest first. `filters` are `since`, `until`, `tag` and `types`."""
         for page in self._pages(action="activity", **filters):
             yield from page.events or []
+
+    def site_pages(self, job_id: str, **filters: str | None) -> Iterator[SitePageView]:
+        """A site's pages, in the order of their addresses. `filters` are `search`, `status` and `page`."""
+        for answer in self._pages(action="site_pages", job_id=job_id, limit=1000, **filters):
+            yield from answer.pages or []
+
+    def changed_pages(self, job_id: str, event_id: str, page: str | None = None) -> Iterator[PageChange]:
+        """Every page that a site's event is about, or those that share the edit of this page."""
+        for answer in self._pages(action="changed_pages", job_id=job_id, event_id=event_id, page=page, limit=1000):
+            yield from answer.changed_pages or []
 
     def page_versions(self, job_id: str, page: str | None = None) -> Iterator[VersionView]:
         """The kept versions of a site's pages, or of the page with this address or path."""

@@ -41,6 +41,8 @@ rotate_secret and update_destination (name, url, format, digest; for all its job
 any destination_secrets in an answer.
 - get, pause, resume, delete, test, history, rotate_secret: job_id.
 - update: job_id and the settings to change; name settings in clear to reset them.
+- site_pages: a site's job_id, optional search and status. changed_pages: job_id and event_id, for every page of a \
+site's event, or with page for all that share its edit. A removed page's before is the version with what it said.
 - version, compare: job_id and version ids from history or, for a site, from page_versions (job_id, page).
 - dismiss: job_id and event_id, when the user says that an alert was not a change. Edits in its places are quiet from \
 then on; tell the user the places and the note. dry_run only lists them, places takes only those ids, and undo takes \
@@ -141,7 +143,10 @@ def _schema(*models: type[BaseModel]) -> dict[str, Any]:
     for model in models:
         schema = model.model_json_schema()
         for name, field in schema["properties"].items():
-            properties.setdefault(name, _lean(field, schema.get("$defs", {})))
+            lean = _lean(field, schema.get("$defs", {}))
+            known = properties.setdefault(name, lean)
+            if "enum" in known and "enum" in lean:  # A job's status and a page's have one name.
+                known["enum"] = list(dict.fromkeys(known["enum"] + lean["enum"]))
     return {"type": "object", "properties": properties}
 
 

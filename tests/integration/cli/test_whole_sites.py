@@ -86,3 +86,23 @@ def test_a_packed_sitemap_is_a_start_and_no_redirect_signs_out(cli, site):
     cli(f"add {start} --site --cookie sid=1")
     assert "2 pages" in cli("list").out
     assert "/docs/logout" not in [request.path for request in site.requests]
+
+
+def test_pages_and_their_versions_are_listed(anywhere, cli, site):
+    names = ("a", "b", "c")
+    url = manual(site, old="An old page.", **dict.fromkeys(names, "You may make 100 calls a day."))
+    cli(f"add {url} --site --name docs")
+    cli("check docs")
+    manual(site, old="", **dict.fromkeys(names, "You may make 50 calls a day."))
+    del site.pages["/docs/old"]
+    [event] = cli("check docs --json").json["changes_since_last"]
+
+    assert "5 pages" in cli("pages docs").err
+    assert [page["url"] for page in cli("pages docs --status removed --json").json["pages"]] == [f"{url}old"]
+    alike = cli(f"pages docs --event {event['id']} --page b").out.splitlines()[1:]
+    assert [line.split()[1] for line in alike] == [url + name for name in names]
+    assert "+You may make 50 calls" in cli(f"compare docs {' '.join(alike[-1].split()[2:4])}").out
+    first = cli("versions docs --page old").out.splitlines()[1].split()[0]
+    assert "An old page." in cli(f"snapshot docs {first}").out
+    assert "no version of that page" in cli("versions docs --page nothing", code=3).err
+    assert "do not go with" in cli(f"pages docs --event {event['id']} --status failing", code=2).err

@@ -112,3 +112,18 @@ def test_a_change_made_during_the_upgrade_alerts(world):
     world.rendered[f"{SHOP}/browser"] = world.rendered[f"{SHOP}/browser"].replace("4.6", "5.2")
     run_checks(world, after=HOUR)
     assert sorted(event["name"] for event in world.received(HOOK)) == ["browser", "list", "product", "site", "text"]
+
+
+def test_a_sites_pages_are_listed_before_and_after_its_next_round(world):
+    site = jobs_of(world)["site"]["id"]
+
+    def listed():
+        first = world.ask("site_pages", job_id=site, status="watched", limit=3)
+        rest = world.ask("site_pages", job_id=site, status="watched", cursor=first["next_cursor"])
+        return [page["url"] for page in first["pages"] + rest["pages"]]
+
+    before = listed()
+    while world.engine.job(site).progress.has_unlisted_pages:
+        assert world.scheduled_check(site) != "error"
+    assert listed() == before == sorted(before)
+    assert len(before) == 4

@@ -43,7 +43,8 @@ def succeeded(job: Job, seen: Observation, found: Difference | None, started: in
     )
     outcome = recovered(checked, now)
     if seen.snapshot:
-        outcome.blobs[seen.baseline.version] = snapshot_blob(_remembering_last_alert(seen.snapshot, found))
+        snapshot = replace(_remembering_last_alert(seen.snapshot, found), variant=job.settings.variant or "")
+        outcome.blobs[seen.baseline.version] = snapshot_blob(snapshot)
 
     details: dict[str, Any] = {"current_hash": seen.baseline.hash, "ignored": sample_ignored(seen.ignored)}
     if found is None:
@@ -86,9 +87,10 @@ def recovered(job: Job, now: int) -> Outcome:
         error_code=None,
     )
     outcome = Outcome(healthy.but(last_check_at=now), now)
-    if job.failing:
+    if job.failing or job.error:
         checks = "check" if job.failures == 1 else "checks"
-        outcome.record("watch.recovered", note=f"The page can be read again, after {job.failures} failed {checks}.")
+        note = f"The {'site' if job.settings.site else 'page'} can be read again, after {job.failures} failed {checks}."
+        outcome.record("watch.recovered" if job.failing else "watch.cleared", note=note)
     return outcome
 
 

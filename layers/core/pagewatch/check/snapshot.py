@@ -36,6 +36,8 @@ class PageSnapshot:
     """The text with no noise rule applied, so that a quiet change is described without reading this version again."""
     left_out: dict[str, str] = field(default_factory=dict, kw_only=True)
     """For each noise rule, a hash of what it took out."""
+    variant: str | None = field(default=None, kw_only=True)
+    """Of a stored version: the job's `variant` at the time, or "" for none. Earlier formats did not note it."""
 
     @classmethod
     def of(cls, reading: Reading, text: str, *, has_fields: bool = False) -> PageSnapshot:
@@ -75,6 +77,7 @@ def snapshot_blob(snapshot: PageSnapshot) -> bytes:
         "text": snapshot.text,
         "exact": snapshot.exact,
         "left_out": snapshot.left_out,
+        "variant": snapshot.variant,
         "data": snapshot.data,
         "alerted_data": snapshot.alerted_data,
     }
@@ -104,4 +107,5 @@ def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | Non
         header["alerted_data"],
         exact=header.get("exact"),
         left_out=header.get("left_out", {}),
+        variant=header.get("variant"),
     )

@@ -119,7 +119,9 @@ def show_job(job: JobView, fields: Any = None) -> None:
     if job.site_pages is not None:
         rows.append(["pages", f"{job.site_pages:,}"])
     if job.round_checked is not None:
-        rows.append(["round", f"under way, with {job.round_checked:,} checked so far"])
+        rows.append(
+            ["round", f"under way, with {job.round_checked:,} of about {job.round_expected or 0:,} checked so far"]
+        )
     rows += [["every", duration(interval)]] if interval else []
     dismissed = [f"{place['description']} (id {place['id']})" for place in settings.pop("dismissed", [])]
     rows += [[_in_lower_case(settings_of(JobOptions)[name].label), as_text(value)] for name, value in settings.items()]

@@ -72,6 +72,8 @@ def _show_page(page: PageChange, job_id: str, *, brief: bool) -> None:
         return
     for url in page.other_urls or []:
         say((f"      also {one_line(url)}", "dim"))
+    if page.before and not page.after:
+        say((f"      pagewatch snapshot {job_id[:SHORT_ID]} {page.before}", "dim"))
     if page.before and page.after:
         say((f"      pagewatch compare {job_id[:SHORT_ID]} {page.before} {page.after}", "dim"))
 

@@ -80,7 +80,7 @@ class Copies:
         if original.gone_in_round != self._job.progress.rounds:
             return PageVisit("session", None)
         removal = self._state.get(FoundChange, page.job_id, round_prefix(original.gone_in_round) + original.id)
-        renewed = original.but(address=page.address, gone_in_round=None, missing_since=None)
+        renewed = original.but(address=page.address, gone_in_round=None, missing_since=None, removed_at=None)
         return PageVisit("renewed", renewed, withdrawn=removal) if removal else PageVisit("session", None)
 
 

@@ -124,7 +124,7 @@ class PageStages:
             put += replaced_versions(old, page, self._engine.clock(), quietly=is_quiet)
             put += [new.change.but(is_copy=new.result == "copy")] if new.change else []
             remove += [new.withdrawn] if new.withdrawn else []
-            if page and (page != old or not old.revision):
+            if page and (page != old or not old.revision or job.progress.has_unlisted_pages):
                 put.append(page)
             elif page is None and old.revision:
                 remove.append(old)

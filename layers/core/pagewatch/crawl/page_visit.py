@@ -40,6 +40,7 @@ _LINKS_AGAIN_AFTER = 7 * DAY
 _MAX_CHANGE_BYTES = 6_000
 _NEW_PAGE_IMPORTANCE = 5
 """On the scale of `importance`, a page that comes or goes ranks with the most important edits."""
+_KEPT_OF_A_REMOVED_PAGE = ("job_id", "id", "revision", "address", "title", "removed_at")
 _WORD = re.compile(r"\w+")
 
 
@@ -76,10 +77,10 @@ def visit(
     if not access.is_open(page.address):
         if page.baseline and access.bounds.watches(page.address):  # It keeps its baseline, in case the rule is lifted.
             error = SiteFailed("The site's robots.txt no longer allows it.")
-            return PageVisit("failed", _failed_again(page, site), error=error)
+            return PageVisit("failed", _failed_again(page, site, error), error=error)
         return PageVisit("passed", None)
     if page.gone_in_round is not None and page.gone_in_round <= site.progress.removals_told:
-        page = SitePage(job_id=page.job_id, id=page.id, revision=page.revision, address=page.address, is_news=True)
+        page = SitePage(is_news=True, **{name: getattr(page, name) for name in _KEPT_OF_A_REMOVED_PAGE})
     page = page.but(gone_in_round=None)  # If it is still gone, this visit finds that out again.
     is_watched = access.bounds.watches(page.address)
     settings = settings_for(site.settings, page.address)
@@ -95,14 +96,19 @@ def visit(
         result.old_links |= set(choice.script_links) if is_first_render and page.baseline else set()
     result.template, result.is_sample, result.has_rendered = choice.template, choice.is_sample, choice.has_rendered
     if result.page:
-        result.page = _failed_again(result.page, site) if result.result == "failed" else result.page.but(failures=0)
+        has_failed = result.result == "failed"
+        result.page = (
+            _failed_again(result.page, site, result.error) if has_failed else result.page.but(failures=0, error=None)
+        )
     result.site_cookies = fetched.pending.outcome.job.site_cookies
     return result
 
 
-def _failed_again(page: SitePage, site: Job) -> SitePage:
+def _failed_again(page: SitePage, site: Job, error: PagewatchError | None) -> SitePage:
     """The count stops where it is told, so that a page that stays down costs no more writes."""
-    return page.but(failures=min(page.failures + 1, site.settings.failures_to_alert))
+    return page.but(
+        failures=min(page.failures + 1, site.settings.failures_to_alert), error=error and error.message[:300]
+    )
 
 
 @dataclass(frozen=True)
@@ -155,7 +161,7 @@ class _Visitor:
         return self._gone(f"It has moved to {mask_secrets(address)}", moved_to=address)
 
     def _present(self, pending: PendingCheck, address: str, links: list[str] | None) -> PageVisit:
-        page = self.page.but(address=address, state="present", missing_since=None)
+        page = self.page.but(address=address, state="present", missing_since=None, removed_at=None)
         links_hash = page.links_hash
         if links is not None:
             week = self.engine.clock() // _LINKS_AGAIN_AFTER
@@ -166,15 +172,21 @@ class _Visitor:
             return PageVisit("passed", page.but(is_news=True, baseline=None), links=new_links)
 
         checked = pending.outcome
-        page = page.but(is_news=False, **{name: getattr(checked.job, name) for name in LEARNT})
+        page = page.but(
+            is_news=False,
+            is_passed_through=not self.is_watched,
+            **{name: getattr(checked.job, name) for name in LEARNT},
+        )
         if page.baseline and page.baseline.version in checked.blobs:
             self.engine.blobs.put(page.job_id, page.baseline.version, checked.blobs[page.baseline.version])
         if (seen := pending.seen) and seen.page and seen.snapshot:
             is_whole = not (checked.job.settings.selector or checked.job.settings.tracks_fields)
             page = page.but(content=content_key(seen.page, seen.snapshot.text, seen.title, is_whole=is_whole))
-        entry = next((row for row in checked.rows if isinstance(row, HistoryEntry)), None)
+            page = page.but(title=seen.title and seen.title[:200])
+        entry = next((row for row in checked.rows if isinstance(row, HistoryEntry) and row.after), None)
         change = self._change(pending, entry) if entry and self.is_watched else None
         change = change and change.but(content=page.content, has_next_page=_has_next_page(address, links or []))
+        page = page.but(last_change_at=self.engine.clock()) if change and not change.withheld else page
         return PageVisit("watched" if self.is_watched else "passed", page, change, new_links)
 
     def _change(self, pending: PendingCheck, entry: HistoryEntry) -> FoundChange:
@@ -218,7 +230,10 @@ class _Visitor:
                 importance=_NEW_PAGE_IMPORTANCE,
                 withheld=page.leads_deeper or not self._removal_alerts(page.baseline.version),
             )
-            return PageVisit("gone", page.but(gone_in_round=self.site.progress.rounds), removal, links)
+            page = page.but(
+                gone_in_round=self.site.progress.rounds, removed_at=None if page.copy_of else page.removed_at or now
+            )
+            return PageVisit("gone", page, removal, links)
         if moved_to:
             return PageVisit("passed", page.but(state="elsewhere", baseline=None, is_news=True), links=links)
         since = page.missing_since or now

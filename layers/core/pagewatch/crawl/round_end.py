@@ -54,11 +54,11 @@ def end_round(engine: Engine, job: Job, round: Round) -> PendingCheck:
     # A failed round is not tried again early, as a failed check is, because it asks for every page.
     outcome.job = outcome.job.but(due=now if repeats else None if job.paused else next_slot(job, now))
     if quiet.counts:
-        suppressed = outcome.record("watch.suppressed", **quiet.describe())
+        suppressed = outcome.record("watch.suppressed", all_pages=quiet.pages_by_edit(), **quiet.describe())
         report = report or suppressed
     if alerts.counts:
         details = alerts.describe() | ({"note": REQUEST_EDITED} if job.progress.is_exploring else {})
-        report = outcome.record("watch.changed", changed=True, **details)
+        report = outcome.record("watch.changed", all_pages=alerts.pages_by_edit(), changed=True, **details)
     return PendingCheck(outcome, report or outcome.report("watch.unchanged"), error=error)
 
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from pagewatch.domain.event import EventDiff, PageChange
+from pagewatch.domain.event import ChangedPage, EventDiff, PageChange
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round, SiteOptions
@@ -40,16 +40,18 @@ class _SameEdit:
 
 
 class Tally:
-    """The changes of one round, in memory that does not grow past `MAX_LISTED` of them."""
+    """The changes of one round, with the diffs of at most `MAX_LISTED` of them."""
 
     def __init__(self) -> None:
         self.counts: Counter[str] = Counter()
         self._rules: set[str] | None = set()
         self._edits: dict[str, _SameEdit] = {}
+        self._pages = defaultdict[str, list[ChangedPage]](list)
         self._diff_characters = 0
 
     def add(self, change: FoundChange) -> None:
         self.counts[change.page.change_type] += 1
+        self._pages[change.edit_hash].append(ChangedPage.of(change.page))
         self._rules = None if self._rules is None or change.rules is None else self._rules | set(change.rules)
         if change.edit_hash not in self._edits and len(self._edits) >= MAX_LISTED:
             return
@@ -72,6 +74,12 @@ class Tally:
             "rules": sorted(self._rules) if self._rules is not None else None,
             "note": f"A further {unlisted:,} pages are counted and not listed." if unlisted else None,
         }
+
+    def pages_by_edit(self) -> list[list[ChangedPage]] | None:
+        """Every page, where the event does not give each an entry of its own."""
+        if len(self._pages) <= MAX_LISTED and all(edit.count < SAME_EDIT_FROM for edit in self._edits.values()):
+            return None
+        return sorted(sorted(pages) for pages in self._pages.values())
 
     def _listed(self) -> Iterable[FoundChange]:
         for edit in self._edits.values():

@@ -9,7 +9,7 @@ import { plainWords } from "./messages.js";
 const ROUTES = [
   [/^\/new$/, "editor"],
   [/^\/jobs?\/(?<id>[\w-]+)\/edit$/, "editor"],
-  [/^\/jobs?\/(?<id>[\w-]+)(?:\/(?<tab>compare|content)|\/(?<eventId>evt_\w+))?$/, "job"],
+  [/^\/jobs?\/(?<id>[\w-]+)(?:\/(?<tab>compare|content|pages)|\/(?<eventId>evt_\w+))?$/, "job"],
   [/^\/jobs$/, "list"],
   [/^/, "inbox"],
 ];

@@ -1,28 +1,50 @@
 // A step chart of a numeric field over a job's history. The server reads the numbers, as it does for conditions.
 
 import { fill, h } from "./ui.js";
-import { amount, day, DAY_MS, moment } from "./wording.js";
+import { address, amount, day, DAY_MS, moment } from "./wording.js";
 
 const MAX_DOTS = 100;
 /** The last value keeps this share of the width, even where it has only just been seen. */
 const LAST_STRETCH_PERCENT = 4;
 const KEYS = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
 
-const labelOf = ({ record, field }) => (record == null ? field : `${record} › ${field}`);
+const nameOf = ({ record, field }) => (record == null ? field : `${record} › ${field}`);
 const tests = (condition, { record, field }) => condition.field === field && (condition.record ?? record) === record;
 
 /** `choice.label` keeps the user's choice of field from one drawing to the next. */
-export function chartView(job, { series: all, complete }, choice) {
+export function chartView(job, { series: found, complete }, choice) {
+  const all = found.map((series) => ({ ...series, label: labelOf(series, found, job) }));
   const isTested = (series) => job.conditions?.some((condition) => tests(condition, series));
-  const chosen = () => all.find((series) => labelOf(series) === choice.label) ?? all.find(isTested) ?? all[0];
-  const figure = h("div", plot(job, chosen(), complete));
+  const chosen = () => all.find((series) => series.label === choice.label) ?? all.find(isTested) ?? all[0];
+  const draw = () => [plot(job, chosen(), complete), earlierNote(chosen(), all)];
+  const figure = h("div", draw());
   const onchange = ({ target }) => {
     choice.label = target.value;
-    fill(figure, plot(job, chosen(), complete));
+    fill(figure, draw());
   };
-  const options = all.map((one) => h("option", { value: labelOf(one), selected: one === chosen() }, labelOf(one)));
+  const options = all.map((one) => h("option", { value: one.label, selected: one === chosen() }, one.label));
   const menu = all.length > 1 && h("select", { "aria-label": "Field to chart", onchange }, options);
-  return h("section.card.chart", { "aria-label": "Chart" }, menu || h("h2", labelOf(all[0])), figure);
+  return h("section.card.chart", { "aria-label": "Chart" }, menu || h("h2", all[0].label), figure);
+}
+
+/** A field has a series for each currency, variant and address that it was read in. Its label says which differ. */
+function labelOf(series, all, job) {
+  const alike = all.filter((other) => nameOf(other) === nameOf(series));
+  const differs = (name) => alike.some((other) => other[name] !== series[name]);
+  const variant = series.variant ?? ((differs("variant") || job.variant) && "no variant chosen");
+  const hasOtherUrl = differs("url") || series.url !== job.url;
+  const details = [differs("currency") && series.currency, variant, hasOtherUrl && address(series.url)];
+  return [nameOf(series), ...details, series.is_earlier && "earlier"].filter(Boolean).join(" · ");
+}
+
+/** Says where the rest of a field's history is, since values of another kind cannot share its axis. */
+function earlierNote(series, all) {
+  const ended = all.filter((other) => other !== series && nameOf(other) === nameOf(series) && other.is_earlier);
+  if (series.is_earlier || !ended.length) return null;
+  const last = ended.map((other) => ({ other, point: other.points.findLast(([, value]) => value != null) }));
+  const { other, point } = last.reduce((newest, each) => (each.point[0] > newest.point[0] ? each : newest));
+  const words = point[2] ?? amount(point[1], other.currency);
+  return h("p.hint.earlier", `Before that it was ${words}. Choose “${other.label}” above for those values.`);
 }
 
 function plot(job, series, isComplete) {
@@ -33,11 +55,11 @@ function plot(job, series, isComplete) {
   }));
   const known = points.filter(({ value }) => value !== null);
   const byValue = known.toSorted((a, b) => a.value - b.value);
-  const limits = (job.conditions ?? [])
+  const limits = ((!series.is_earlier && job.conditions) || [])
     .filter((condition) => tests(condition, series))
     .flatMap((condition) => Object.entries(condition).filter(([test]) => test === "below" || test === "above"));
   const ticks = ticksOver([byValue[0].value, byValue.at(-1).value, ...limits.map(([, value]) => value)]);
-  const [start, end] = [points[0].at, Math.max(job.last_check_at, points.at(-1).at)];
+  const [start, end] = [points[0].at, Math.max(series.is_earlier ? 0 : job.last_check_at, points.at(-1).at)];
   const x = (at) => ((100 - LAST_STRETCH_PERCENT) * (at - start)) / (end - start || 1);
   const y = (value) => (100 * (ticks.at(-1) - value)) / (ticks.at(-1) - ticks[0]);
   const steps = points.map(({ at, value }, index) => {
@@ -47,12 +69,12 @@ function plot(job, series, isComplete) {
   });
   const rule = (style, value) => h(`svg:line.${style}`, { x2: "100%", y1: `${y(value)}%`, y2: `${y(value)}%` });
   const dot = ({ at, value }, r) => h("svg:circle", { cx: `${x(at)}%`, cy: `${y(value)}%`, r });
-  const now = points.at(-1).text;
+  const now = series.is_earlier ? `Was ${known.at(-1).text}` : points.at(-1).text;
   const range = `Lowest ${byValue[0].text}, highest ${byValue.at(-1).text}${isComplete ? "" : ` since ${day(start)}`}`;
   const [marker, reading] = [h("svg:g.marker"), h("span.reading", { role: "status" })];
   const picture = h(
     "svg:svg.plot",
-    { role: "img", tabindex: 0, "aria-label": `${labelOf(series)} over time. Now ${now}. ${range}.` },
+    { role: "img", tabindex: 0, "aria-label": `${series.label} over time. ${now}. ${range}.` },
     ticks.map((tick) => [rule("grid", tick), h("svg:text.tick", { x: -8, y: `${y(tick)}%`, dy: 4 }, tickText(tick))]),
     limits.map(([test, value]) => [
       rule("limit", value),

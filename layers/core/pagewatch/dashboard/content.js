@@ -49,8 +49,8 @@ function table(columns, rows) {
  * `ignore`, if given, is called with the name of a field that the user wants to hear no more of.
  */
 export function fieldChanges({ changes, diff }, ignore) {
-  const currencies = new Set(diff?.text.match(/(?<=^.*\bcurrency: "?)[A-Z]{3}\b/gm));
-  const [currency] = currencies.size === 1 ? currencies : [];
+  const [oldCurrency, newCurrency] = ["+", "-"].map((otherSide) => onlyCurrency(diff?.text ?? "", otherSide));
+  const repriced = new Map(changes.filter(({ field }) => field === "currency").map((one) => [one.record_id, one]));
   const hasItems = changes.some((change) => change.record_id != null);
   const cells = ({ field, record_id: item, old_value: was, new_value: now, change_type: type, record }) => {
     const name = hasItems ? [valueView(field, record?.title ?? item)] : [];
@@ -58,12 +58,19 @@ export function fieldChanges({ changes, diff }, ignore) {
       const state = type === "added" ? badge("good", "New") : badge("bad", "Gone");
       return [...name, state, recordView(record, hasItems ? (record.title ?? item) : undefined)];
     }
-    const removed = type !== "added" && h("del", valueView(field, was, currency));
-    const added = type !== "removed" && h("ins", valueView(field, now, currency));
+    const removed = type !== "added" && h("del", valueView(field, was, repriced.get(item)?.old_value ?? oldCurrency));
+    const added = type !== "removed" && h("ins", valueView(field, now, repriced.get(item)?.new_value ?? newCurrency));
     const tool = ignore && button("Ignore this", () => ignore(field), "quiet");
     return [...name, field, h("div.edit", h("span", removed, removed && added && " → ", added), tool)];
   };
   return table([...(hasItems ? ["Item"] : []), "Field", "Change"], changes.map(cells));
+}
+
+/** The currency of one side of a diff, if that names just one. `otherSide` is the mark of the lines to leave out. */
+function onlyCurrency(text, otherSide) {
+  const lines = text.split("\n").filter((line) => !line.startsWith(otherSide));
+  const currencies = new Set(lines.flatMap((line) => line.match(/(?<=\bcurrency: "?)[A-Z]{3}\b/) ?? []));
+  return currencies.size === 1 ? [...currencies][0] : undefined;
 }
 
 function recordView(record, name) {

@@ -115,8 +115,9 @@ function drawGap({ start: from, end: to, next }, { wholeText }) {
   return fold;
 }
 
+/** A jump takes the focus along, so that Tab goes on from that change. Enter or Space there jumps on the same way. */
 function jumps(view, more, total) {
-  let at = -1;
+  let [at, lastStep] = [-1, 1];
   const place = h("span.hint", { role: "status" }, count(total, "change"));
   const stops = () => view.querySelectorAll(":is(.added, .removed, .edited, .moved)[tabindex]");
   const jump = (step) => {
@@ -124,8 +125,15 @@ function jumps(view, more, total) {
     while (stops().length <= at && !more.hidden) more.click();
     view.querySelector(".current")?.classList.remove("current");
     stops()[at].classList.add("current");
+    stops()[at].focus({ preventScroll: true });
     stops()[at].scrollIntoView({ block: "center" });
     place.textContent = `Change ${at + 1} of ${total}`;
+    lastStep = step;
+  };
+  view.onkeydown = (event) => {
+    if (!["Enter", " "].includes(event.key) || !event.target.matches(".current")) return;
+    event.preventDefault();
+    jump(event.shiftKey ? -1 : lastStep);
   };
   const [previous, next] = [button("Previous", () => jump(-1), "quiet"), button("Next change", () => jump(1), "quiet")];
   return h("div.jumps", place, previous, next);

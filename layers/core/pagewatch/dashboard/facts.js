@@ -43,7 +43,7 @@ function factsOf(job) {
     ["Last check", job.last_check_at ? when(job.last_check_at) : "Not yet"],
     ["Next check", isDue && ["Due ", when(Date.now() - job.staleness_seconds * 1000)]],
     ["Watching", [watchedWords(job), job.selector && [" in ", h("code", job.selector)]]],
-    ["Pages", job.site && siteWords(job)],
+    ["Pages", job.site && (job.site_pages?.toLocaleString() ?? "Not counted yet")],
     ["Also watching", listed(rulesOff.map(ruleWords))],
     [
       "Read with",
@@ -59,11 +59,6 @@ function factsOf(job) {
 }
 
 const plainValue = (value) => (typeof value === "boolean" ? (value ? "Yes" : "No") : [value].flat().join(", "));
-
-function siteWords({ site_pages: pages, round_checked: checked }) {
-  const known = pages ? pages.toLocaleString() : "Not counted yet";
-  return checked == null ? known : `${known}; ${checked.toLocaleString()} checked so far in this round`;
-}
 
 function watchedWords(job) {
   if (job.schema === "product") return `Price and stock${job.variant ? ` of “${job.variant}”` : ""}`;
@@ -147,5 +142,5 @@ function offerToDelete(job) {
     if (!signal.aborted) location.hash = document.querySelector("a.back").hash;
   };
   const text = `“${titleOf(job)}” and its history will be deleted for good. Pausing would keep both.`;
-  dialog("Delete this page?", h("p", text), { label: "Delete", style: "primary danger", work });
+  dialog(`Delete this ${job.site ? "site" : "page"}?`, h("p", text), { label: "Delete", style: "primary danger", work });
 }

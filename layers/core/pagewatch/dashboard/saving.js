@@ -44,7 +44,8 @@ export async function update(id, changes) {
 export async function createOne(settings) {
   const answer = await watch("create", settings);
   if (answer.job.error) toast("Saved, but the page cannot be read yet.", "bad");
-  else toast(answer.created.length ? "Now watching 1 page." : "You were watching this page already, in the same way.");
+  else if (!answer.created.length) toast("You were watching this page already, in the same way.");
+  else toast(answer.job.site ? "Now watching the site." : "Now watching 1 page.");
   return { hash: `#/jobs/${answer.job.id}`, secrets: secretsIn(answer) };
 }
 

@@ -1,8 +1,10 @@
 // @ts-check
-// The pages that a site's event names.
+// The pages that a site's event is about, each with links to what it says, what it said and how it changed.
 
-import { badge, h, link, outsideLink } from "./ui.js";
-import { address, count } from "./wording.js";
+import { watch } from "./api.js";
+import { pageHash, pathOf } from "./site-links.js";
+import { badge, button, h, link } from "./ui.js";
+import { count } from "./wording.js";
 
 /**
  * @typedef {object} PageChange
@@ -13,27 +15,89 @@ import { address, count } from "./wording.js";
  * @property {string} [before]
  * @property {string} [after]
  */
+/** @typedef {{id: string, job_id: string, pages: PageChange[], truncated?: boolean}} SiteEvent */
 
 const PAGE_CHANGES = { added: ["good", "New"], removed: ["bad", "Gone"], modified: ["news", "Changed"] };
+const AT_ONCE = 100;
 
-/** @param {{job_id: string, pages: PageChange[]}} event */
+/** @param {SiteEvent} event */
 export function siteChangesView(event) {
-  return h(
-    "ul.pages",
-    event.pages.map((page) => changeView(page, event.job_id)),
-  );
+  const list = h("ul.pages");
+  const extend = () => {
+    const next = event.pages.slice(list.children.length, list.children.length + AT_ONCE);
+    const items = next.map((page) => changeView(page, event));
+    list.append(...items);
+    more.hidden = list.children.length === event.pages.length;
+    return items;
+  };
+  const more = button("Show more pages", () => extend()[0].querySelector("a").focus(), "link more");
+  extend();
+  return h("div", list, more);
+}
+
+/**
+ * @param {PageChange} page
+ * @param {SiteEvent} event
+ */
+function changeView(page, event) {
+  const [tone, label] = PAGE_CHANGES[page.change_type];
+  const what = page.diff_summary && h("p", { dir: "auto" }, page.diff_summary);
+  const others = page.count && sameEditView(page, page.count - 1, event);
+  return h("li", badge(tone, label), h("div", placeView(page, event.job_id), what, others));
 }
 
 /**
  * @param {PageChange} page
  * @param {string} jobId
  */
-function changeView({ url, change_type: type, diff_summary: summary, count: alike = 1, before, after }, jobId) {
-  const change =
-    before && after && link(`#/jobs/${jobId}/compare?${new URLSearchParams({ before, after })}`, "Compare");
-  const others = alike > 1 && h("span.hint", `and ${count(alike - 1, "other page")}`);
-  const what = summary && h("p", { dir: "auto" }, summary);
-  const place = outsideLink(url, address(url), "clip");
-  const [tone, label] = PAGE_CHANGES[type];
-  return h("li", badge(tone, label), h("div", h("div.place", place, others, change), what));
+function placeView({ url: page, change_type: type, before, after }, jobId) {
+  const content = pageHash(jobId, "content", { page, version: after ?? before });
+  const tools = [
+    type === "removed" && link(content, "What it said"),
+    before && after && link(pageHash(jobId, "content", { page, version: before }), "As it was"),
+    before && after && link(pageHash(jobId, "compare", { page, before, after }), "Compare"),
+  ];
+  for (const tool of tools) if (tool) tool.ariaDescription = pathOf(page);
+  return h("div.place", link(content, pathOf(page), "path"), h("span.tools", tools));
+}
+
+/**
+ * The event only counts the other pages, so they are asked for when they are opened.
+ * @param {PageChange} first
+ * @param {number} total
+ * @param {SiteEvent} event
+ */
+function sameEditView(first, total, { id, job_id: jobId }) {
+  const [list, lacking] = [h("ul"), h("p.hint")];
+  /** @type {string | undefined} */
+  let cursor;
+  const load = async () => {
+    const answer = await watch("changed_pages", {
+      job_id: jobId,
+      event_id: id,
+      page: first.url,
+      limit: AT_ONCE,
+      cursor,
+    });
+    /** @type {PageChange[]} */
+    const pages = answer.changed_pages;
+    const items = pages.filter(({ url }) => url !== first.url).map((page) => h("li", placeView(page, jobId)));
+    list.append(...items);
+    if (document.activeElement === more) items[0]?.querySelector("a").focus();
+    cursor = answer.next_cursor;
+    more.hidden = !cursor;
+    const unnamed = cursor ? 0 : total - list.children.length;
+    lacking.textContent = unnamed ? `The event did not keep the addresses of ${count(unnamed, "further page")}.` : "";
+  };
+  const more = button("Show more pages", load, "link");
+  const ontoggle = () => node.open && !list.children.length && more.click();
+  const node = h(
+    "details.same-edit",
+    { ontoggle },
+    h("summary", `and ${count(total, "other page")}`),
+    list,
+    more,
+    lacking,
+  );
+  return node;
 }

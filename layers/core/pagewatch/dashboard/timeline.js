@@ -15,7 +15,7 @@ export async function timelineTab(page, { eventId, query }) {
   while (eventId && page.cursor && page.events.at(-1).id > eventId) await page.loadOlder();
   const opened = new Map();
   const events = h("div.card.flush.events");
-  const see = link(`#/jobs/${page.job.id}/content`, "See what is watched", "button");
+  const see = link(`#/jobs/${page.id}/${page.job.site ? "pages" : "content"}`, "See what is watched", "button");
   const nothing = empty(h("h2", "No changes yet"), "Each change will appear here, with what was sent about it.", see);
 
   const draw = (event, index) => {
@@ -37,12 +37,13 @@ export async function timelineTab(page, { eventId, query }) {
     reconcile(events, page.events, draw, (event) => [event.id, event.deliveries, event.can_be_dismissed]);
     showLearnt(job);
     nothing.hidden = page.events.length > 0;
-    see.hidden = !job.last_content_hash || Boolean(job.site);
+    see.hidden = !(job.last_content_hash || job.site_pages);
   });
   const linked = [...events.children].find((node) => node.key === eventId);
   linked?.classList.add("linked");
   linked?.firstChild.setAttribute("autofocus", "");
-  return [eventId && !linked && notice("warn", EXPIRED), await chartOf(page), events, nothing, page.olderButton()];
+  const older = page.olderButton(() => events.lastChild?.firstChild.focus());
+  return [eventId && !linked && notice("warn", EXPIRED), await chartOf(page), events, nothing, older];
 }
 
 async function chartOf(page) {

@@ -1,3 +1,4 @@
+// @ts-check
 // The Compare and Content tabs, which show the versions of a page that are still kept.
 
 import { contentView } from "./content.js";
@@ -7,86 +8,162 @@ import { downloadOriginal, screenshotsView, screenshotView } from "./originals.j
 import { button, empty, fill, h, notice, reconcile } from "./ui.js";
 import { moment, shortened, timeOf } from "./wording.js";
 
+/** @import {JobPage} from "./job-page.js" */
+/**
+ * The versions of a job's page, or of one page of a site.
+ * @typedef {object} Versions
+ * @property {() => {id: string, summary?: string}[]} list Newest first.
+ * @property {() => string | undefined} current What the server calls the current version, if there is one.
+ * @property {() => string | undefined} [stamp] Changes when the current version does, if its name does not.
+ * @property {() => string | undefined} [beforeLastChange]
+ * @property {(show: () => unknown) => unknown} onChange Calls `show` now, and whenever the versions may have changed.
+ * @property {() => Node} [olderButton]
+ */
+
 const GONE = "That version is no longer kept. To keep versions for longer, raise the days of history in the settings.";
 const TOO_LONG = "The rest of this change is too long to show. Compare two versions that are closer together.";
+const VERSION_ID = /^ver_\d{13}[\da-f]{12}$/;
+const TO_THE_SECOND = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "medium" });
 
-export function compareTab(page, { query }) {
-  const latest = page.events.find((event) => event.before && !event.rules);
-  const chosen = { before: query.get("before") ?? latest?.before, after: query.get("after") ?? "current" };
-  if (!chosen.before) {
+/**
+ * @param {JobPage} page
+ * @param {string} tab
+ * @param {URLSearchParams} query
+ */
+export function versionsTab(page, tab, query) {
+  /** @type {Versions} */
+  const versions = {
+    list: () =>
+      page.events
+        .flatMap(({ before, after, diff_summary: summary }) => [{ id: after ?? "", summary }, { id: before ?? "" }])
+        .filter(({ id }) => id),
+    current: () => page.job.last_content_hash && "current",
+    stamp: () => page.job.last_content_hash,
+    beforeLastChange: () => page.events.find((event) => event.before && !event.rules)?.before,
+    onChange: (show) => page.onChange(show),
+    olderButton: () => page.olderButton(() => document.querySelector("select")?.focus()),
+  };
+  return (tab === "compare" ? compareView : versionView)(page, query, versions);
+}
+
+/**
+ * @param {JobPage} page
+ * @param {URLSearchParams} query
+ * @param {Versions} versions
+ */
+export function compareView(page, query, versions) {
+  const before =
+    query.get("before") ?? (versions.beforeLastChange ? versions.beforeLastChange() : versions.list()[1]?.id);
+  const after = query.get("after") ?? latest(versions);
+  if (!before || !after) {
     return empty(h("h2", "Only one version so far"), "After a change, any two versions can be compared here.");
   }
-  const { id: jobId } = page.job;
+  /** @param {Record<string, any>} comparison */
   const draw = (comparison) => [
+    comparison.note && notice("idle", comparison.note),
     comparison.changed && h("p", { dir: "auto" }, comparison.diff_summary),
-    comparison.changed ? changeView(comparison, { jobId, ...chosen }) : h("p.empty", "These versions are the same."),
+    comparison.changed
+      ? changeView(comparison, /** @type {any} */ ({ jobId: page.id, after: comparison.after }))
+      : h("p.empty", "These versions are the same."),
     comparison.truncated && notice("warn", TOO_LONG),
-    page.job.fetched_by === "browser" && screenshotsView(jobId, chosen.before, chosen.after),
+    page.job.fetched_by === "browser" && screenshotsView(page.id, comparison.before, comparison.after),
   ];
-  return versionTab(page, "compare", chosen, { before: "From", after: "To" }, draw);
+  return chooser(page, versions, "compare", { before, after }, { before: "From", after: "To" }, draw);
 }
 
-export function contentTab(page, { query }) {
-  if (!page.job.last_content_hash) {
-    return empty(h("h2", "Nothing read yet"), "The page’s content appears after its first good check.");
-  }
-  const chosen = { version: query.get("version") ?? "current" };
+/**
+ * @param {JobPage} page
+ * @param {URLSearchParams} query
+ * @param {Versions} versions
+ */
+export function versionView(page, query, versions) {
+  const chosen = query.get("version") ?? latest(versions);
+  if (!chosen) return empty(h("h2", "Nothing read yet"), "The page’s content appears after its first good check.");
+  /** @param {Record<string, any>} answer */
   const draw = ({ version }) => [
-    button("Download the original", () => downloadOriginal(page.job.id, chosen.version), "link"),
-    page.job.fetched_by === "browser" && h("div.screenshots", screenshotView(page.job.id, chosen.version, "The page")),
+    button("Download the original", () => downloadOriginal(page.id, version.id), "link"),
+    version.fetched_by === "browser" && h("div.screenshots", screenshotView(page.id, version.id, "The page")),
     contentView(version),
   ];
-  return versionTab(page, "version", chosen, { version: "Version" }, draw);
+  return chooser(page, versions, "version", { version: chosen }, { version: "Version" }, draw);
 }
 
-/** Menus for the versions in `chosen`, over what `draw` makes of the action's answer for them. */
-async function versionTab(page, action, chosen, labels, draw) {
+/** @param {Versions} versions */
+const latest = (versions) => (versions.current() ? "current" : versions.list()[0]?.id);
+
+/**
+ * Menus for the versions in `chosen`, over what `draw` makes of the action's answer for them.
+ * @param {JobPage} page
+ * @param {Versions} versions
+ * @param {"compare" | "version"} action
+ * @param {Record<string, string>} chosen
+ * @param {Record<string, string>} labels
+ * @param {(answer: Record<string, any>) => unknown[]} draw
+ */
+async function chooser(page, versions, action, chosen, labels, draw) {
   const result = h("div.card.stack");
-  let [turns, loadedHash] = [0, null];
+  const named = (/** @type {string} */ id) =>
+    id === "current" ? (versions.current() ?? versions.list()[0]?.id ?? id) : id;
+  const wanted = () => Object.fromEntries(Object.entries(chosen).map(([name, id]) => [name, named(id)]));
+  let [turns, shown] = [0, ""];
 
   async function load() {
+    const state = JSON.stringify([wanted(), Object.values(chosen).includes("current") && versions.stamp?.()]);
+    if (state === shown) return;
+    shown = state;
     const turn = ++turns;
-    loadedHash = page.job.last_content_hash;
     result.ariaBusy = "true";
-    const content = await page
-      .ask(action, chosen)
-      .then(draw, (error) => notice("warn", error.status === 404 ? GONE : plainWords(error.message)));
-    if (turn === turns) fill(result, content).ariaBusy = null;
+    const answer = await page.ask(action, wanted()).catch((error) => ({ error }));
+    if (turn !== turns) return;
+    const { error } = answer;
+    const isGone = error?.status === 404 || error?.status === 400;
+    if (error && !isGone) shown = ""; // It is asked for again at the next refresh.
+    // The server says which versions it compared, so that a saved link shows the same after any change or edit.
+    showInAddress(action === "compare" && !error ? { before: answer.before, after: answer.after } : chosen);
+    fill(result, error ? notice("warn", isGone ? GONE : plainWords(error.message)) : draw(answer)).ariaBusy = null;
   }
 
-  /** A comparison's address names both of its versions, so that a saved link shows the same after the next change. */
-  function showInAddress() {
-    const newest = page.events.find((event) => event.after)?.after;
-    const fixed = (version) => (version === "current" && action === "compare" ? (newest ?? version) : version);
-    const query = new URLSearchParams(Object.entries(chosen).map(([name, version]) => [name, fixed(version)]));
-    if (!page.signal.aborted) history.replaceState(null, "", `${location.hash.split("?")[0]}?${query}`);
+  /** @param {Record<string, string>} ids */
+  function showInAddress(ids) {
+    const [path, given] = location.hash.split("?");
+    const query = new URLSearchParams({ ...Object.fromEntries(new URLSearchParams(given)), ...ids });
+    if (!page.signal.aborted) history.replaceState(null, "", `${path}?${query}`);
   }
 
   const menus = Object.entries(labels).map(([name, label]) => {
     const onchange = () => {
       chosen[name] = select.value;
-      showInAddress();
       load();
     };
     const select = h("select", { onchange });
-    page.onChange(() => {
-      reconcile(select, versionsOf(page, chosen[name]), ([value, text]) => h("option", { value }, text));
-      select.value = chosen[name];
+    versions.onChange(() => {
+      const option = (/** @type {string[]} */ [value, text]) => h("option", { value }, text);
+      reconcile(select, optionsOf(versions, chosen[name]), option);
+      select.value = versions.current() ? chosen[name] : named(chosen[name]);
     });
     return h("label", label, select);
   });
-  await page.onChange((job) => {
-    showInAddress();
-    const isStale = Object.values(chosen).includes("current") && loadedHash !== job.last_content_hash;
-    return (!turns || isStale) && load();
-  });
-  return [h("div.pair", menus), page.olderButton(), result];
+  await versions.onChange(load);
+  return [h("div.pair", menus), versions.olderButton?.(), result];
 }
 
-function versionsOf({ job, events }, chosen) {
-  const summaries = new Map(events.map((event) => [event.after, event.diff_summary]));
-  const named = [chosen, ...events.flatMap((event) => [event.before, event.after])];
-  const newestFirst = [...new Set(named.filter((id) => /^ver_\d{13}/.test(id)))].sort().reverse();
-  const label = (id) => [moment(timeOf(id)), shortened(summaries.get(id) ?? "", 50)].filter(Boolean).join(" · ");
-  return [...(job.site ? [] : [["current", "Current"]]), ...newestFirst.map((id) => [id, label(id)])];
+/**
+ * Pairs of a version and its label. Versions of the same minute are told apart by their seconds.
+ * @param {Versions} versions
+ * @param {string} chosen
+ */
+function optionsOf(versions, chosen) {
+  const known = versions.list();
+  const summaries = new Map(known.filter(({ summary }) => summary).map(({ id, summary }) => [id, summary]));
+  const ids = [...new Set([chosen, ...known.map(({ id }) => id)])].filter((id) => VERSION_ID.test(id));
+  const minutes = ids
+    .sort()
+    .reverse()
+    .map((id) => moment(timeOf(id)));
+  const options = ids.map((id, index) => {
+    const isShared = minutes[index] === minutes[index - 1] || minutes[index] === minutes[index + 1];
+    const time = isShared ? TO_THE_SECOND.format(timeOf(id)) : minutes[index];
+    return [id, [time, shortened(summaries.get(id) ?? "", 50)].filter(Boolean).join(" · ")];
+  });
+  return versions.current() ? [["current", "Current"], ...options] : options;
 }

@@ -137,7 +137,10 @@ class SeriesPoint(NamedTuple):
 class FieldSeries(Struct):
     record: str | None
     field: str
-    currency: str | None
+    currency: str | None = Field(description="Its code or, where that is not known, its sign.")
+    variant: str | None
+    url: str
+    is_earlier: bool = Field(description="The field has since been read in another currency, variant or address.")
     points: list[SeriesPoint]
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 
@@ -42,6 +42,23 @@ class PageChange(Struct):
     other_urls: list[str] | None = Field(None, description="The first few of those other pages.")
     before: str | None = None
     after: str | None = None
+
+
+class ChangedPage(NamedTuple):
+    """A page's change in short, for the list of all that an event is about, which may be very long."""
+
+    url: str
+    change_type: str
+    diff_summary: str
+    before: str | None
+    after: str | None
+
+    @classmethod
+    def of(cls, page: PageChange) -> ChangedPage:
+        return cls(page.url, page.change_type, page.diff_summary, page.before, page.after)
+
+    def as_change(self) -> PageChange:
+        return PageChange(**self._asdict())
 
 
 class EventDiff(Struct):

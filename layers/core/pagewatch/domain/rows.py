@@ -299,6 +299,8 @@ class HistoryEntry(Row):
     event: Event
     whole: str | None = None
     """The uncut event, where `event` was cut to fit."""
+    all_pages: str | None = None
+    """Every page that a site's event is about, where the event only counts some."""
     before: str | None = None
     after: str | None = None
     inline: bool = False

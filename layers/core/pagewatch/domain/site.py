@@ -127,3 +127,14 @@ class SiteProgress(Struct):
     """Until they have all been read once, an address that is new to us may be old to the site."""
     sitemap_read_at: int | None = None
     warning: str | None = None
+    listed_from_round: int = 0
+    """Earlier formats kept no list of a site's pages. The rounds before this one write every page, which lists it."""
+
+    @property
+    def has_unlisted_pages(self) -> bool:
+        return self.rounds < self.listed_from_round
+
+    @property
+    def expected_visits(self) -> int | None:
+        """How many addresses the round under way will visit, as far as is known yet."""
+        return max(self.pages, self.round.visited) + max(self.round.queued, 0) if self.round else None

@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 from typing import Literal
+from urllib.parse import unquote
 
 from pagewatch.domain.event import PageChange
 from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.noise_memory import NoiseMemory
-from pagewatch.domain.rows import Baseline, Row, Shortcut
+from pagewatch.domain.request import mask_secrets
+from pagewatch.domain.rows import Baseline, ListPosition, Row, Shortcut
+
+PageStatus = Literal["watched", "failing", "removed"]
 
 
 class SitePage(Row):
@@ -38,6 +42,14 @@ class SitePage(Row):
     copy_of: str | None = None
     leads_deeper: bool = False
     """It is a copy whose relative links only make more copies."""
+    is_passed_through: bool = False
+    """It is visited only for its links."""
+    title: str | None = None
+    last_change_at: int | None = None
+    removed_at: int | None = None
+    """Since when a page that was watched has been gone."""
+    error: str | None = None
+    """Why its last visit failed."""
 
     # These mean the same as in a job.
     baseline: Baseline | None = None
@@ -46,6 +58,25 @@ class SitePage(Row):
     needs_browser: bool | None = None
     last_quiet_change_at: int | None = None
     noise: NoiseMemory = NoiseMemory()
+
+    @property
+    def status(self) -> PageStatus | None:
+        """None for an address that is not one of the site's pages, such as a copy or a dead link."""
+        if self.failures:
+            return "failing"
+        if self.copy_of:
+            return None
+        if self.removed_at or self.gone_in_round is not None:
+            return "removed"
+        return "watched" if self.baseline and not self.is_passed_through else None
+
+    @property
+    def listing(self) -> ListPosition | None:
+        if self.status is None:
+            return None
+        url = mask_secrets(self.address)
+        labels = ["/" + unquote(url.split("/", 3)[-1])[:500], self.title or "", page_status_label(self.status)]
+        return ListPosition(page_position(self.job_id, url) + self.id, "\n".join(labels).casefold())
 
 
 class PageContent(Row):
@@ -143,6 +174,16 @@ class SiteRobots(Row):
     kind = "robots"
 
     text: str
+
+
+def page_position(job_id: str, masked_url: str) -> str:
+    """How the position of a site's page at this address begins."""
+    return f"{job_id} {masked_url.partition('://')[2][:200]} "
+
+
+def page_status_label(status: PageStatus) -> str:
+    """A control character, so that no text that a user searches for matches it by chance."""
+    return {"watched": "\x02", "failing": "\x03", "removed": "\x04"}[status]
 
 
 SITE_KINDS: tuple[type[Row], ...] = (

@@ -9,7 +9,7 @@ from pydantic import ConfigDict, Field, model_validator
 
 from pagewatch.domain.base import Json, MayGrow, Struct
 from pagewatch.domain.deliveries import Attempt, DeliveryStatus
-from pagewatch.domain.event import Change, Event, EventDiff
+from pagewatch.domain.event import Change, Event, EventDiff, PageChange
 from pagewatch.domain.event_types import LISTED_TYPES, EventType
 from pagewatch.domain.extraction import Candidate
 from pagewatch.domain.job import ChatFormat, JobOptions, Name, interval_setting
@@ -17,6 +17,7 @@ from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
 from pagewatch.domain.rows import JobStatus, TrackedValue
+from pagewatch.domain.site_rows import PageStatus
 from pagewatch.errors import BadRequest
 
 MIN_INTERVAL_SECONDS = 60
@@ -27,6 +28,7 @@ JobId = Annotated[str, Field(pattern=JOB_ID_PATTERN)]
 EventId = Annotated[str, Field(pattern=r"^evt_[0-9]{10}[0-9a-f]{0,32}$")]
 DestinationId = Annotated[str, Field(pattern=r"^dst_[0-9a-f]{12}$")]
 VersionId = Annotated[str, Field(pattern=r"^(current|ver_[0-9]{13}[0-9a-f]{12})$")]
+PageName = Annotated[str, Field(min_length=1, max_length=4000)]
 DryRun = Annotated[bool, Field(description="Only validate: nothing is fetched or stored, and `jobs` is empty.")]
 
 if TYPE_CHECKING:
@@ -217,12 +219,41 @@ class Version(Struct):
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,9}$")
 
 
+class SitePages(Struct):
+    """A site's pages in the order of their addresses, with those that fail and those that were removed lately."""
+
+    action: Literal["site_pages"] = "site_pages"
+    job_id: JobId
+    search: str | None = Field(None, max_length=200, description="Words in the path or title.")
+    status: PageStatus | None = None
+    page: PageName | None = Field(None, description="Only this page: its address or path.")
+    limit: int = Field(100, ge=1, le=1000)
+    cursor: str | None = Field(None, max_length=2000)
+
+    @model_validator(mode="after")
+    def _one_way_to_narrow(self) -> Self:
+        if self.page and (self.search or self.status):
+            raise ValueError("give either page, or search and status")
+        return self
+
+
+class ChangedPages(Struct):
+    """Every page that a site's event is about, each with its own versions."""
+
+    action: Literal["changed_pages"] = "changed_pages"
+    job_id: JobId
+    event_id: EventId
+    page: PageName | None = Field(None, description="Only the pages that share this page's edit.")
+    limit: int = Field(100, ge=1, le=1000)
+    cursor: str | None = Field(None, pattern=r"^[0-9]{1,9}$")
+
+
 class PageVersions(Struct):
     """The kept versions of a site's pages, each with the time for which it stood."""
 
     action: Literal["page_versions"] = "page_versions"
     job_id: JobId
-    page: str | None = Field(None, min_length=1, max_length=4000, description="Only this page: its address or path.")
+    page: PageName | None = Field(None, description="Only this page: its address or path.")
     cursor: str | None = Field(None, pattern=r"^[0-9a-f]{16}(\.ver_[0-9a-f]{25})?$")
 
 
@@ -294,6 +325,8 @@ WatchRequest = (
     | History
     | Preview
     | Version
+    | SitePages
+    | ChangedPages
     | PageVersions
     | Compare
     | Resend
@@ -315,6 +348,8 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "history": History,
     "preview": Preview,
     "version": Version,
+    "site_pages": SitePages,
+    "changed_pages": ChangedPages,
     "page_versions": PageVersions,
     "compare": Compare,
     "resend": Resend,
@@ -368,6 +403,7 @@ class JobView(Struct):
     varying: list[str] | None = Field(None, description="The places that differ at each request, and so are quiet.")
     site_pages: int | None = Field(None, description="For a site: how many pages its last round watched.")
     round_checked: int | None = Field(None, description="For a site in mid-round: how many addresses it has visited.")
+    round_expected: int | None = Field(None, description="How many that round will visit, as far as is known yet.")
     undelivered: int | None = Field(None, description="How many alerts a target has refused and still lacks.")
     disabled_targets: list[str] | None = None
     watcher: bool | None = Field(None, description="Only the Watcher that added this job checks it.")
@@ -427,6 +463,16 @@ class Content(Struct):
     screenshot_base64: str | None = Field(None, description="A JPEG.")
 
 
+class SitePageView(Struct):
+    url: str
+    title: str | None = None
+    status: Annotated[PageStatus, MayGrow]
+    version: str | None = Field(None, description="Its current version.")
+    last_change_at: int | None = None
+    removed_at: int | None = None
+    error: str | None = None
+
+
 class VersionView(Struct):
     id: str
     url: str
@@ -466,9 +512,12 @@ class DestinationView(Struct):
 
 class Comparison(Struct):
     changed: bool
+    before: str | None = Field(None, description="The id of the version, also where it was asked for as current.")
+    after: str | None = None
     diff_summary: str | None = None
     diff: EventDiff | None = None
     changes: list[Change] | None = None
+    note: str | None = None
 
 
 class PlaceView(Struct):
@@ -503,6 +552,8 @@ class WatchAnswer(Struct):
     preview: Content | None = None
     version: Content | None = None
     versions: list[VersionView] | None = None
+    pages: list[SitePageView] | None = None
+    changed_pages: list[PageChange] | None = None
     comparison: Comparison | None = None
     dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None

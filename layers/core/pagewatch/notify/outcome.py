@@ -7,7 +7,7 @@ from typing import Any
 
 from pagewatch.domain import ids
 from pagewatch.domain.echoes import without_echoes
-from pagewatch.domain.event import Event
+from pagewatch.domain.event import ChangedPage, Event
 from pagewatch.domain.event_types import EVENT_TYPES, EventType
 from pagewatch.domain.job import Target
 from pagewatch.domain.request import mask_secrets
@@ -15,7 +15,7 @@ from pagewatch.domain.rows import HistoryEntry, Job, Row
 from pagewatch.domain.time import iso
 from pagewatch.domain.truncate import ALERT_BYTES, truncate
 from pagewatch.notify.retry import new_delivery
-from pagewatch.store.event_blobs import event_blob
+from pagewatch.store.event_blobs import event_blob, pages_blob
 
 
 @dataclass
@@ -45,7 +45,14 @@ class Outcome:
         """Note that the caller has been given every inline change so far, so that no later `check` repeats them."""
         self.job = self.job.but(read_through=self.job.sequence)
 
-    def record(self, type: EventType, before: str | None = None, after: str | None = None, **details: Any) -> Event:
+    def record(
+        self,
+        type: EventType,
+        before: str | None = None,
+        after: str | None = None,
+        all_pages: list[list[ChangedPage]] | None = None,
+        **details: Any,
+    ) -> Event:
         """An event that goes into history. An alert is also owed to each target, and a digest counts the others."""
         job, targets = self.job, self.job.settings.notification
         inline = type == "watch.changed" and not targets
@@ -57,6 +64,9 @@ class Outcome:
         if cut.truncated:
             whole = ids.blob_name("event", self.now)
             self.blobs[whole] = event_blob(event)
+        pages_name = ids.blob_name("pages", self.now) if all_pages else None
+        if pages_name and all_pages:
+            self.blobs[pages_name] = pages_blob(all_pages)
         self.rows.append(
             HistoryEntry(
                 job_id=job.job_id,
@@ -64,6 +74,7 @@ class Outcome:
                 at=self.now,
                 event=cut,
                 whole=whole,
+                all_pages=pages_name,
                 before=before,
                 after=after,
                 inline=inline,

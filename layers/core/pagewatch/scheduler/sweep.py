@@ -12,7 +12,7 @@ from pagewatch.engine import Engine
 from pagewatch.notify.retry import again
 from pagewatch.notify.trouble import store_delivery
 from pagewatch.scheduler.status import trusted_time
-from pagewatch.store.event_blobs import whole_event
+from pagewatch.store.event_blobs import pages_of_event
 from pagewatch.store.older_rows import adopt_delivery, is_refused_but_uncounted
 from pagewatch.store.protocols import MAX_WRITES
 from pagewatch.store.queries import deliveries_of, entries_after, rows_of
@@ -23,6 +23,7 @@ QUIET_RETENTION = 30 * DAY
 """A quiet change or a single failed check is kept this long at most, however long the job keeps its alerts."""
 KEPT_FOR_A_FIRST_POLL = 90 * DAY
 KEPT_AFTER_A_POLL = 366 * DAY
+_PASSING_TYPES = ("watch.error", "watch.cleared")
 _PAGE = 50
 
 
@@ -82,14 +83,19 @@ def _expire(engine: Engine, job: Job, deadline: Deadline) -> int | None:
         if not deadline.left:
             return None
         expiry = entry.at + (
-            shortest if entry.event.rules is not None or entry.event.type == "watch.error" else retention
+            shortest if entry.event.rules is not None or entry.event.type in _PASSING_TYPES else retention
         )
         if expiry <= now and _remove_if_settled(engine, job, entry, now):
             continue
         needed.add(entry.whole)  # An old event that is still owed keeps its diff, but not the versions around it.
         if expiry > now:
-            pages = whole_event(engine.blobs, entry).pages if entry.event.pages else None
-            needed |= {entry.before, entry.after, *(name for page in pages or [] for name in (page.before, page.after))}
+            needed |= {entry.before, entry.after, entry.all_pages}
+            needed |= {
+                name
+                for pages in pages_of_event(engine.blobs, entry)
+                for page in pages
+                for name in (page.before, page.after)
+            }
             next_expiry = min(next_expiry, expiry)
         if entry.before and entry.at + shortest > now:  # Later entries refer only to blobs too young to expire.
             next_expiry = min(next_expiry, entry.at + shortest)

@@ -22,6 +22,8 @@ def upgraded(kind: str, row: dict[str, Any], format: int) -> dict[str, Any]:
         row["event"]["url"] = mask_secrets(row["event"]["url"])
     if format < 3 and kind == "job":
         (row.get("progress", {}).get("round") or {}).pop("canonical_elsewhere", None)
+        if progress := row.get("progress"):  # A round that is under way has passed some of the pages.
+            progress["listed_from_round"] = progress.get("rounds", 0) + (2 if progress.get("round") else 1)
     return row
 
 

@@ -49,6 +49,7 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.destination_edit import update_destination
     from pagewatch.service.jobs.destination_list import list_destinations
     from pagewatch.service.jobs.dismiss import dismiss
+    from pagewatch.service.jobs.site_pages import changed_pages, site_pages
     from pagewatch.service.jobs.site_versions import page_versions
 
     return {
@@ -58,6 +59,8 @@ def _other_actions() -> dict[str, Action]:
         "preview": _fetching(edit.preview),
         "history": job_history.history,
         "version": job_history.version,
+        "site_pages": site_pages,
+        "changed_pages": changed_pages,
         "page_versions": page_versions,
         "compare": job_history.compare,
         "test": lambda engine, request: sending.send_test(engine, request.job_id),

@@ -10,7 +10,8 @@ from dataclasses import replace
 from itertools import islice
 
 from pagewatch.check.difference import Difference
-from pagewatch.check.kinds import kind_for
+from pagewatch.check.kinds.fields import Fields
+from pagewatch.check.kinds.text import Text
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
@@ -112,24 +113,42 @@ def version(engine: Engine, request: Version) -> WatchAnswer:
 def compare(engine: Engine, request: Compare) -> WatchAnswer:
     job = engine.job(request.job_id)
     before, after = _snapshot(engine, job, request.before), _snapshot(engine, job, request.after)
+    same = Comparison(
+        changed=False,
+        before=_version_name(job, request.before),
+        after=_version_name(job, request.after),
+        note=_other_variant(before, after),
+    )
     if request.exact:
         old, new = (Reading(Page(version.document), job.settings).exact for version in (before, after))
         found = Difference.between(before, after, old, new)
     else:
-        before, after = (_as_read_now(job, snapshot) for snapshot in (before, after))
-        found = kind_for(job.settings).compare(before, after, engine.clock())
+        found = _difference(job, before, after, engine.clock())
     if found is None:
-        return WatchAnswer(comparison=Comparison(changed=False))
+        return WatchAnswer(comparison=same)
     diff = EventDiff(text=found.text)
-    comparison = Comparison(changed=True, diff_summary=found.summary, diff=diff, changes=found.changes)
+    comparison = same.but(changed=True, diff_summary=found.summary, diff=diff, changes=found.changes)
     return WatchAnswer(comparison=without_echoes(without_echoes(comparison, job.settings.url), after.document.url))
+
+
+def _other_variant(before: PageSnapshot, after: PageSnapshot) -> str | None:
+    if before.variant is None or after.variant is None or before.variant == after.variant:
+        return None
+    old, new = (f'the variant "{each.variant}"' if each.variant else "no chosen variant" for each in (before, after))
+    return f"The job was edited between these versions. The first is of {old}, and the second of {new}."
+
+
+def _difference(job: Job, before: PageSnapshot, after: PageSnapshot, now: int) -> Difference | None:
+    """The two versions say whether fields are compared, since the job may have changed its kind after them."""
+    if before.data is not None and after.data is not None:
+        return Fields(job.settings).compare(before, after, now)
+    return Text(job.settings).compare(_as_read_now(job, before), _as_read_now(job, after), now)
 
 
 def _as_read_now(job: Job, snapshot: PageSnapshot) -> PageSnapshot:
     """Versions that were stored under different settings would otherwise differ by what an edit left out."""
-    if job.settings.tracks_fields or snapshot.data is not None:
-        return snapshot
-    return replace(snapshot, text=Reading(Page(snapshot.document), read_settings(job.settings)).text or snapshot.text)
+    text = Reading(Page(snapshot.document), read_settings(job.settings)).text
+    return replace(snapshot, text=text or snapshot.text, data=None)
 
 
 def _version_name(job: Job, name: str) -> str:

@@ -34,6 +34,7 @@ def job_view(job: Job, now: int) -> JobView:
         varying=[place.description for place in job.noise.varying] or None,
         site_pages=job.progress.pages if job.progress.rounds else None,
         round_checked=job.progress.round.visited if job.progress.round else None,
+        round_expected=job.progress.expected_visits,
         undelivered=max(job.undelivered.values(), default=None),
         disabled_targets=disabled or None,
         watcher=True if job.watcher else None,
