@@ -11,11 +11,14 @@ import ssl
 from collections import Counter
 from pathlib import Path
 
+from pagewatch.check.reading import Reading
 from pagewatch.check.trial import TRIAL_EVERY
 from pagewatch.domain.document import Document
+from pagewatch.domain.reading import TextSettings
 from pagewatch.domain.time import HOUR
 from pagewatch.formats.sniff import kind_of
 from pagewatch.markup.tree import parse
+from pagewatch.page.parsed import Page
 from tests.benchmarks.captures import CaptureSequence, load_sequences
 from tests.benchmarks.peer import PEER, install_peer, peer_checks
 from tests.benchmarks.replay import replaying, scheduled_checks
@@ -29,7 +32,7 @@ CHANGES = 2
 def usual_traffic(sequence):
     """From a page's first capture: responses that each have another id, and of which one in nine has an edit."""
     page, chance = Document(URL, sequence.bodies[0], sequence.content_type), random.Random(sequence.name)
-    if kind_of(page) != "html":
+    if kind_of(page) != "html" or Reading(Page(page), TextSettings()).error:
         return None
     first_edit, bodies = chance.randrange(CHECKS_FOR_EACH_CHANGE), []
     place = chance.random()

@@ -2,6 +2,7 @@
 
 import asyncio
 import contextlib
+import ctypes
 import multiprocessing
 import os
 import ssl
@@ -27,6 +28,7 @@ from pagewatch.settings import Settings
 from tests.support.server import eventually, free_port
 
 _GZIP = 31
+_SET_CHILD_SUBREAPER = 36
 UNLIMITED_HOST_RATE = 100_000
 """All the sequences share one host here, which real pages do not."""
 
@@ -113,14 +115,15 @@ class ScheduledChecks:
 
     def __init__(self, engine, urls, hours, settings):
         self._hours, self._skipped, self.cpu, self._reports = hours, 0, 0, {}
+        self._cpu_now = time.process_time if settings["render"] == "never" else _own_cpu
         self._service = LocalService(
             replace(engine, clock=lambda: now() + self._skipped, dispatch=lambda dues: self._submit(dues))
         )
-        started = _own_cpu()
+        started = self._cpu_now()
         self.jobs = [self._create(url, settings) for url in urls]
         for self._skipped in (0, 2 * MINUTE):  # The baselines, and then the first trial renders.
             self._service.scheduler.run_due()
-        self.first_cpu = _own_cpu() - started
+        self.first_cpu = self._cpu_now() - started
         self._live = set(range(len(urls)))
 
     def ask(self, action, **fields):
@@ -133,12 +136,12 @@ class ScheduledChecks:
         self._live, self._reports = set(numbers), {}
         self._skipped += self._hours * HOUR
         engine, scheduler = self._service.engine, self._service.scheduler
-        started = _own_cpu()
+        started = self._cpu_now()
         for due in list(engine.state.due(Job, engine.clock())):  # One at a time, as the peer makes them.
             self._submit([due])
             scheduler.wait()
         scheduler.run_due()  # Any sweep of old history is counted too.
-        self.cpu += _own_cpu() - started
+        self.cpu += self._cpu_now() - started
         eventually(lambda: len(self._reports) == len(numbers))
         return [self._reports[self.jobs[number]].plain() for number in numbers]
 
@@ -155,14 +158,24 @@ class ScheduledChecks:
             self._reports[due.job_id] = result.check.report
 
 
-def _own_cpu():
-    """With that of browsers and workers, whether they run or have ended. The site and the peer are left out."""
-    total = time.process_time() + sum(os.times()[2:4])
-    for child in psutil.Process().children():
-        with contextlib.suppress(psutil.Error):
-            if "chrom" in child.name():
-                total += sum(sum(process.cpu_times()[:4]) for process in (child, *child.children(recursive=True)))
-    return total
+class _OwnCpu:
+    """The CPU time of this process, with that of its browsers. The site and the peer are left out."""
+
+    def __init__(self):
+        self._of_others = 0
+
+    def __call__(self):
+        own, others = time.process_time(), sum(os.times()[2:4])
+        for child in psutil.Process().children():
+            with contextlib.suppress(psutil.Error):
+                if "chrom" in child.name():
+                    others += sum(sum(one.cpu_times()[:4]) for one in (child, *child.children(recursive=True)))
+        # While a browser closes, its time is in neither sum.
+        self._of_others = max(self._of_others, others)
+        return own + self._of_others
+
+
+_own_cpu = _OwnCpu()
 
 
 def _trusting_browser(folder):
@@ -177,6 +190,7 @@ def _trusting_browser(folder):
 @contextlib.contextmanager
 def scheduled_checks(urls, hours, render="never", **settings):
     collect_less_often()  # As `serve` does.
+    ctypes.CDLL(None).prctl(_SET_CHILD_SUBREAPER, 1)  # What a closed browser leaves behind can then be counted.
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as programs:
         browser = None if render == "never" else _trusting_browser(programs)
         operator = Settings(

@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 from pagewatch.diff.marks import is_decoration, links, plain
 from pagewatch.diff.numbering import watch_diff
 from pagewatch.diff.pairing import pair_lines, pair_unified
+from pagewatch.diff.summary import summarise
 from pagewatch.diff.text import normalise, unified
 from pagewatch.diff.words import changed_spans
 
@@ -158,3 +159,14 @@ def test_plain_words_and_links():
     assert plain(line, pictures=False, states=False) == "Fees [PDF] now $39 $29"
     assert [(link.target, link.is_picture) for link in links(line)] == [("/f_(1).pdf", False), ("/q.png", True)]
     assert plain("| Pro | | [$39](/buy) \\| year |") == "Pro, $39 | year"
+
+
+def test_a_pairing_gives_the_diff_and_the_summary_that_the_texts_do():
+    old = "\n".join(f"{number}. Clause about {word}" for number, word in enumerate(["tax", "fees", "notice"], 1))
+    new = "\n".join(
+        f"{number}. Clause about {word}" for number, word in enumerate(["tax", "pets", "fees", "notice"], 1)
+    )
+    pairing = pair_lines(old, new)
+    assert pairing.unified() == watch_diff(old, new)
+    assert summarise(old, new, pairing) == summarise(old, new)
+    assert pairing.old == old.split("\n")

@@ -8,8 +8,8 @@ from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import Unreadable
 from pagewatch.page.parsed import Page
-from pagewatch.reading.read import read
-from pagewatch.walls.substitutes import refuse_substitute
+from pagewatch.reading.read import exact_text, read
+from pagewatch.walls.substitutes import has_lost_little, refuse_substitute
 
 URL = "https://club.test/log"
 STORY = "<h1>Log</h1>" + "".join(f"<p>In week {n} the club rowed from the bridge to the weir.</p>" for n in range(9))
@@ -26,7 +26,9 @@ def verdict(now, url=URL, before=STORY):
     try:
         read(page(now, url), TextSettings())
         if before:
-            refuse_substitute(page(before), page(now, url))
+            old, new = page(before), page(now, url)
+            texts = read(old, TextSettings()).text, exact_text(old, TextSettings()), exact_text(new, TextSettings())
+            refuse_substitute(old, new, keeps_its_content=has_lost_little(*texts))
     except Unreadable as error:
         return error.code
     return "page"
@@ -132,3 +134,10 @@ def test_a_cookie_policy_that_is_rewritten_is_the_page():
     before = "<h1>Cookies</h1>" + "".join(f"<p>We use cookie {n} on this site for advertising.</p>" for n in range(9))
     now = "<h1>Cookies</h1><p>We now use one cookie, with your consent.</p><button>Accept</button>"
     assert verdict(now, before=before) == "page"
+
+
+def test_a_page_that_has_lost_little_is_no_wall_whatever_it_offers_in_structured_data():
+    story = "\n".join(f"In week {n} the club rowed from the bridge to the weir." for n in range(9))
+    offers = "\n".join(f"Offer: Boat {n}, 120.00 EUR, in stock" for n in range(99))
+    assert has_lost_little(story, story, story.replace("week 3", "week three"))
+    assert not has_lost_little(f"{story}\n{offers}", f"{story}\n{offers}", f"Sign in\n{offers}")

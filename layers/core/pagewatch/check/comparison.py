@@ -24,9 +24,10 @@ from pagewatch.engine import Engine, log
 from pagewatch.errors import ModelFailed, PagewatchError, Unreadable
 from pagewatch.llm.judge import judge
 from pagewatch.llm.provider import NO_MODEL
+from pagewatch.noise.frame.site_frame import FRAME
 from pagewatch.page.parsed import Page
 from pagewatch.page.unfinished import has_scripts
-from pagewatch.walls.substitutes import is_down_to_its_labels, refuse_substitute
+from pagewatch.walls.substitutes import has_lost_little, is_down_to_its_labels, refuse_substitute
 
 Compared = tuple[Observation, Difference | None]
 """The observation has a snapshot if the response is to be stored. The difference then goes into history."""
@@ -113,7 +114,7 @@ def _unless_a_substitute(job: Job, old: Page, seen: Observation, before: PageSna
     """Raises for a response that is not the page. One that has looked incomplete for a day is believed, with a note."""
     assert seen.page and seen.snapshot
     try:
-        refuse_substitute(old, seen.page)
+        refuse_substitute(old, seen.page, keeps_its_content=_keeps_its_content(job, before, seen.snapshot))
         if has_scripts(seen.page) and is_down_to_its_labels(before.text, seen.snapshot.text):
             raise Unreadable(_DOWN_TO_ITS_LABELS, code="incomplete_response")
     except Unreadable as error:
@@ -122,6 +123,15 @@ def _unless_a_substitute(job: Job, old: Page, seen: Observation, before: PageSna
             raise
         return "The page seems to be cut off or emptied, but has been so for a day."
     return None
+
+
+def _keeps_its_content(job: Job, before: PageSnapshot, after: PageSnapshot) -> bool:
+    """Where the stored texts show that, the stored page need not be read again to rule out a wall."""
+    settings = read_settings(job.settings)
+    is_whole = not (settings.selector or settings.ignore or settings.tracks_fields)
+    if not (is_whole and settings.scope == "content" and settings.applies(FRAME) and before.exact and after.exact):
+        return False
+    return has_lost_little(before.text, before.exact, after.exact)
 
 
 def _previous(

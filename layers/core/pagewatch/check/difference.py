@@ -9,6 +9,7 @@ from functools import cached_property
 from pagewatch.check.filters import verdict
 from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.diff.numbering import watch_diff
+from pagewatch.diff.pairing import Pairing
 from pagewatch.diff.summary import summarise
 from pagewatch.domain.event import Change
 from pagewatch.domain.job import JobOptions
@@ -37,6 +38,8 @@ class Difference:
     """Names where the news is, if it is all in one place that a dismissal could quieten."""
     note: str | None = None
     judgment: Judgment | None = None
+    paired: Callable[[], Pairing] | None = None
+    """The pairing of `texts`, where judging, the diff and the summary share one."""
 
     @classmethod
     def between(
@@ -51,7 +54,7 @@ class Difference:
 
     @cached_property
     def text(self) -> str:
-        return watch_diff(*self.texts)
+        return self.paired().unified() if self.paired else watch_diff(*self.texts)
 
     @property
     def summary(self) -> str:

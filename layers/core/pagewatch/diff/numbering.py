@@ -18,9 +18,15 @@ def watch_diff(old: str, new: str) -> str:
     """
     old_lines, new_lines = split_lines(old), split_lines(new)
     edits, shifted = Numbering(old_lines, new_lines).align(edit_script(old_lines, new_lines))
+    return aligned_diff(old_lines, new_lines, edits, shifted)
+
+
+def aligned_diff(old: list[str], new: list[str], edits: list[Edit], shifted: dict[int, int]) -> str:
+    """`edits` and `shifted` are what `Numbering.align` gave."""
+    renumbered = list(old)
     for j, i in shifted.items():
-        old_lines[i] = new_lines[j]
-    return LineDiff(old_lines, new_lines, edits).unified()
+        renumbered[i] = new[j]
+    return LineDiff(renumbered, new, edits).unified()
 
 
 class Numbering:

@@ -15,7 +15,7 @@ from pagewatch.diff.edit_script import Edit, edit_script
 from pagewatch.diff.labels import label_of
 from pagewatch.diff.likeness import SHORT_LINE, Line, is_plainly_edited, match, naming_cell, read_line
 from pagewatch.diff.marks import cells, entry_name, is_decoration
-from pagewatch.diff.numbering import Numbering
+from pagewatch.diff.numbering import Numbering, aligned_diff
 from pagewatch.diff.text import MAX_LINES, split_lines
 from pagewatch.diff.words import Span, changed_spans
 
@@ -112,6 +112,7 @@ class Pairing:
         self._compared: tuple[dict[int, Line], dict[int, Line]] = {}, {}
         self._numbering = Numbering(old, new)
         edits, shifted = self._numbering.align(exact)
+        self._aligned = edits, shifted
         self._stretches = _stretches(_slid(edits, old, new), old)
         # The lines that have no partner yet, each with the number of its stretch.
         self._went = _changed_lines(old, [stretch[:2] for stretch in self._stretches])
@@ -122,12 +123,17 @@ class Pairing:
             self._pair_moved()
             self._pair_reordered()
             self._pair_named()
-        self._pair_alike(limit)
+        self.load = limit - self._pair_alike(limit)
+        """How much of the limit was used. Any limit above this gives the same pairing."""
         self.changes = list(self._rows(with_same=False))
         """Every row but those that are the same."""
 
     def rows(self) -> Iterator[Row]:
         return self._rows(with_same=True)
+
+    def unified(self) -> str:
+        """The same as `watch_diff` gives for the two texts."""
+        return aligned_diff(self.old, self.new, *self._aligned)
 
     @cached_property
     def new_numbers(self) -> set[tuple[str, str]]:
@@ -197,14 +203,15 @@ class Pairing:
         origins = {found: i for i, found in old_keys.items()}
         return [(origins[found], j) for j, found in new_keys.items() if old_uses[found] == new_uses[found] == 1]
 
-    def _pair_alike(self, room: int) -> None:
+    def _pair_alike(self, room: int) -> int:
+        """Returns the room that is left."""
         went, came = (
             {stretch: list(indexes) for stretch, indexes in groupby(lines, lines.__getitem__)}
             for lines in (self._went, self._came)
         )
         for stretch in sorted(went.keys() | came.keys()):
             if room <= 0:
-                return
+                break
             gone, fresh = went.get(stretch, []), came.get(stretch, [])
             for j, i in self._origins(gone, fresh, room).items():
                 row = self._pair("moved" if self.old[i] == self.new[j] else "edited", i, j)
@@ -212,6 +219,7 @@ class Pairing:
                 if row.renumbered and not row.is_news:
                     row.kind = "renumbered"
             room -= max(len(gone), len(fresh))
+        return room
 
     def _origins(self, gone: list[int], fresh: list[int], room: int) -> dict[int, int]:
         """For each edited line of one stretch, the index of its old line."""

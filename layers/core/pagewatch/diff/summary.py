@@ -37,11 +37,15 @@ _VERSION = re.compile(r"\d\.\d")
 _STOCK_WORDS = {"InStock": "In stock", "OutOfStock": "Out of stock"}
 
 
-def summarise(old: str, new: str) -> str:
-    """The main changes between two normalised markdown texts, each under its heading. Empty if they are equal."""
+def summarise(old: str, new: str, pairing: Pairing | None = None) -> str:
+    """The main changes between two normalised markdown texts, each under its heading. Empty if they are equal.
+
+    `pairing` is that of these texts, if the caller has made it already.
+    """
     if old == new:
         return ""
-    pairing = pair_lines(old, new, MAX_READ)
+    if pairing is None or pairing.load >= MAX_READ:
+        pairing = pair_lines(old, new, MAX_READ)
     ranked, unread = ranking(pairing)
     old_places, new_places = Places(pairing.old), Places(pairing.new)
     if not ranked:

@@ -6,10 +6,12 @@ import base64
 import copy
 import html
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import cache
 from xml.etree.ElementTree import Element
 
+from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.formats import rule_names
 from pagewatch.formats.parsed import Parsed
@@ -38,33 +40,41 @@ _TARGET = re.compile(r"""\s(?:href|src)\s*+=\s*+["']?([^"'\s]+)""", re.IGNORECAS
 _INLINE = {"a", "b", "i", "u", "em", "strong", "span", "code", "small", "font", "mark", "abbr"}
 _STRUCK = {"s", "del", "strike"}
 
+_ProseOf = Callable[[Element], str]
+
 
 def lines(page: Parsed, settings: TextSettings) -> Iterator[str | LeftOut]:
+    prose_of = page.parsed_by(_remembering_prose)
     for element in chosen_elements(page, settings):
-        yield from _lines(element, settings)
+        yield from _lines(element, settings, prose_of)
 
 
-def _lines(element: Element, settings: TextSettings) -> Iterator[str | LeftOut]:
+def _remembering_prose(_: Document) -> _ProseOf:
+    """A check reads a feed with the noise rules and without them, and its prose is most of the work."""
+    return cache(_prose)
+
+
+def _lines(element: Element, settings: TextSettings, prose_of: _ProseOf) -> Iterator[str | LeftOut]:
     name = local_name(element)
     if name in _ITEMS:
-        yield from _item_lines(element, settings)
+        yield from _item_lines(element, settings, prose_of)
     elif name in _CONTAINERS:
         if loose := own_text(element):
             yield f"{element.tag}: {loose}"
         for child in element:
             if child.tag == "title":
-                yield f"# {_prose(child)}".rstrip()
+                yield f"# {prose_of(child)}".rstrip()
             elif local_name(child) in _METADATA and settings.applies(rule_names.FEED_METADATA):
                 yield from (LeftOut(rule_names.FEED_METADATA, line) for line in element_lines(child))
             else:
-                yield from _lines(child, settings)
-    elif name in _PROSE and (prose := _prose(element)):
+                yield from _lines(child, settings, prose_of)
+    elif name in _PROSE and (prose := prose_of(element)):
         yield f"{element.tag}: {prose}"
     else:
         yield from element_lines(element)
 
 
-def _item_lines(item: Element, settings: TextSettings) -> Iterator[str | LeftOut]:
+def _item_lines(item: Element, settings: TextSettings, prose_of: _ProseOf) -> Iterator[str | LeftOut]:
     """The item's line has its title and link, then its prose, then every field that no rule leaves out."""
     counters: list[str] = []
     if settings.applies(rule_names.COUNTER):
@@ -75,10 +85,10 @@ def _item_lines(item: Element, settings: TextSettings) -> Iterator[str | LeftOut
     for child in item:
         name = local_name(child)
         if name == "title" and not title:
-            title = _prose(child)
+            title = prose_of(child)
         elif name == "link" and not link and child.get("rel", "alternate") == "alternate":
             link = squeeze(child.get("href") or child.text or "")
-        elif name in _PROSE and (text := _prose(child)):
+        elif name in _PROSE and (text := prose_of(child)):
             prose.append(text)
         else:
             others.append(child)

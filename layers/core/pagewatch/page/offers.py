@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 MAX_OFFER_LINES = 200
+OFFER_LABEL = "Offer: "
 
 HALF_ALIKE = 0.5
 """The `likeness` from which a name and a title are taken to be about the same thing."""
@@ -79,7 +80,7 @@ def _line(offer: Offer) -> str:
     named = (offer.name or "").casefold().split()
     options = [option for option in offer.options if not set(option.casefold().split()) <= set(named)]
     name = " ".join(filter(None, [offer.name, *options]))[:_MAX_NAME]
-    return "Offer: " + ", ".join(filter(None, [name, price, offer.availability]))
+    return OFFER_LABEL + ", ".join(filter(None, [name, price, offer.availability]))
 
 
 def _own_offers(tree: LexborHTMLParser | LexborNode) -> list[Offer]:

@@ -119,8 +119,8 @@ def _duration_at(text: str, count: re.Match[str]) -> Duration | None:
                 return _measured(start, end, parts, units, frame.direction)
         if plain is None and count[1] and not splits_a_word(text, parts[-1].end):
             plain = _measured(count.start(), parts[-1].end, parts, _units(), None)
-    for start, end, frame in _frames_around(text, count.start(), count.end()):
-        if frame.unit and count[1]:
+    for start, end, frame in _frames_around(text, count.start(), count.end()) if count[1] else ():
+        if frame.unit:
             return Duration(start, end, number * frame.unit, frame.unit, 1, frame.direction)
     return plain
 
@@ -146,10 +146,12 @@ def _measured(
 def _frames_around(text: str, start: int, end: int) -> Iterator[tuple[int, int, Frame]]:
     """Each frame that fits around this stretch, with the start and end of the whole. The widest comes first."""
     following = _words().after.starting_at(text, end + text.startswith(". ", end))
-    endings = [*(found for found in following if not splits_a_word(text, found[1])), ("", end)]
-    rough = next((at for _, at in _ROUGHLY.ending_at(text, start)), start)
+    endings = [ending for ending in following if not splits_a_word(text, ending[1])]
+    if not splits_a_word(text, end):
+        endings.append(("", end))
+    rough = found[0][1] if (found := _ROUGHLY.ending_at(text, start)) else start
     preceding = _words().before.ending_at(text, rough - (text[rough - 2 : rough] == ". "))
     for before, first in [*preceding, ("", rough)]:
         for after, last in endings:
-            if after or not splits_a_word(text, end):
-                yield from ((first, last, frame) for frame in frames().get((before, after), ()))
+            for frame in frames().get((before, after), ()):
+                yield first, last, frame

@@ -66,7 +66,11 @@ def is_time_passing(old: str, new: str, elapsed: float | None, now: float | None
     """
     if max(len(old), len(new)) > _MAX_EDIT:
         return False
-    (old_words, old_times), (new_words, new_times) = _split(old), _split(new)
+    old_words, old_times = _split(old)
+    # What stands before the first time and after the last must be as it was.
+    if not (old_times and new.lstrip().startswith(old_words[0]) and new.rstrip().endswith(old_words[-1])):
+        return False
+    new_words, new_times = _split(new)
     if old_words != new_words:
         return False
     edited = [(was, time) for was, time in zip(old_times, new_times, strict=True) if was.text != time.text]

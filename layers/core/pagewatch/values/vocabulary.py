@@ -23,27 +23,42 @@ class Vocabulary:
 
     def __init__(self, words: Iterable[str]) -> None:
         self._words = frozenset(words)
-        self._lengths = sorted({len(word) for word in self._words}, reverse=True)
+        self._longest = max(map(len, self._words))
+        self._by_first, self._by_last = (_lengths_by_letter(self._words, at) for at in (0, -1))
 
-    def starting_at(self, text: str, start: int) -> Iterator[tuple[str, int]]:
+    def starting_at(self, text: str, start: int) -> list[tuple[str, int]]:
         """Each word that starts here or after one space, with its end. The longest comes first."""
         start += text[start : start + 1].isspace()
-        ahead = folded(text[start : start + self._lengths[0]])
-        for length in self._lengths:
-            if length <= len(ahead) and ahead[:length] in self._words:
-                yield ahead[:length], start + length
+        ahead = folded(text[start : start + self._longest])
+        if not (lengths := self._by_first.get(ahead[:1])):
+            return []
+        return [(word, start + size) for size in lengths if (word := ahead[:size]) in self._words and len(word) == size]
 
-    def ending_at(self, text: str, end: int) -> Iterator[tuple[str, int]]:
+    def ending_at(self, text: str, end: int) -> list[tuple[str, int]]:
         """Each whole word that ends here or before one space, with its start. The longest comes first."""
         end -= text[end - 1 : end].isspace()
-        behind = folded(text[max(0, end - self._lengths[0]) : end])
-        for length in self._lengths:
-            if length <= len(behind) and behind[-length:] in self._words and not splits_a_word(text, end - length):
-                yield behind[-length:], end - length
+        behind = folded(text[max(0, end - self._longest) : end])
+        if not (lengths := self._by_last.get(behind[-1:])):
+            return []
+        return [
+            (word, end - size)
+            for size in lengths
+            if (word := behind[-size:]) in self._words and len(word) == size and not splits_a_word(text, end - size)
+        ]
+
+
+def _lengths_by_letter(words: Iterable[str], at: int) -> dict[str, list[int]]:
+    """For each letter, how long the words are that have it at this place, from the longest down."""
+    lengths: dict[str, set[int]] = {}
+    for word in words:
+        lengths.setdefault(word[at], set()).add(len(word))
+    return {letter: sorted(found, reverse=True) for letter, found in lengths.items()}
 
 
 def folded(text: str) -> str:
     """The text as words are listed. It keeps its length, which the lower case of "İ" would not."""
+    if text.isascii():
+        return text.lower()
     return text.replace("İ", "i").lower().replace("’", "'").replace("\u00a0", " ").replace("\u202f", " ")
 
 
@@ -53,6 +68,8 @@ def splits_a_word(text: str, at: int) -> bool:
 
 
 def _is_spaced_letter(character: str) -> bool:
+    if character.isascii():
+        return character.isalpha()
     is_letter = unicodedata.category(character)[0] in "LM"
     return is_letter and not any(first <= character <= last for first, last in _UNSPACED)
 

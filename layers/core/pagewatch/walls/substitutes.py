@@ -16,6 +16,7 @@ from pagewatch.noise.frame.site_frame import site_frame
 from pagewatch.page.html import flags
 from pagewatch.page.html.html_page import HtmlPage
 from pagewatch.page.html.model import Model
+from pagewatch.page.offers import OFFER_LABEL
 from pagewatch.page.parsed import Page
 from pagewatch.values.money import has_amount
 from pagewatch.walls.error_pages import (
@@ -35,6 +36,7 @@ _MAX_BLOCK_PAGE_MARKUP = 100_000
 _TAIL = 2000
 _MIN_LONG_TEXT = 10_000
 _ALL_BUT_GONE = 0.1
+_LITTLE_LOST = 0.3
 _MAX_LABEL_WORDS = 5
 _MAX_SUBSTITUTE_TEXT = 600
 _MAX_SHARED_WITH_BLOCK_PAGE = 0.2
@@ -46,6 +48,7 @@ _CONTAINER = re.compile(rb"<(/?)(?:div|main|section|article|table|ul|ol|script)[
 _NAMES_AN_ERROR = re.compile(
     rb"""\s*(?:\{.*"(?:errors?|message)"\s*:|(?:<\?xml[^>]*>\s*)?<error\b)""", re.IGNORECASE | re.DOTALL
 )
+_TITLE = re.compile(rb"<\0?[hH]\0?1")  # In UTF-16 too.
 _PASSWORD = re.compile(rb"""type\s*=\s*["']?password""")
 # The number must stand alone, as in "404" or "404 - Sivua ei löytynyt". "500 homes have no water" is news.
 _LONE_STATUS = re.compile(r"(?:^|[|:–—] ?| - )(404|50[0234]) ?(?:$|[|:–—!]|- )")
@@ -54,10 +57,10 @@ _EMPTIED = "The response has the site's menus, but none of the page's content. T
 _CUT_OFF = "The response was cut off before the end of the page. Try again later."
 
 
-def refuse_substitute(before: Page, now: Page) -> None:
+def refuse_substitute(before: Page, now: Page, *, keeps_its_content: bool = False) -> None:
     """Raises Unreadable if `now` is cut off or emptied, or is a wall or an error in the place of `before`.
 
-    Most responses are cleared without a parse of `before`.
+    Most responses are cleared without a parse of `before`. One that `keeps_its_content` has replaced nothing.
     """
     if before.kind != "html":
         return
@@ -68,6 +71,24 @@ def refuse_substitute(before: Page, now: Page) -> None:
         return
     if _is_cut_off(old, new):
         raise Unreadable(_CUT_OFF, code="incomplete_response")
+    if not keeps_its_content:
+        _refuse_replacement(before, now)
+    if len(new) < len(old) and _is_emptied(before, now.html):
+        raise Unreadable(_EMPTIED, code="incomplete_response")
+
+
+def has_lost_little(content: str, exact_before: str, exact_now: str) -> bool:
+    """Whether the lines that a page has lost are far less than the half of its content that a wall takes away.
+
+    `content` is the earlier version's markdown without its frame. The exact texts are of the whole page.
+    """
+    lost = set(exact_before.split("\n")).difference(exact_now.split("\n"))
+    shown = sum(len(line) for line in set(content.split("\n")) if not line.startswith(OFFER_LABEL))
+    return size(lost) < shown * _LITTLE_LOST
+
+
+def _refuse_replacement(before: Page, now: Page) -> None:
+    old, new = before.document.body, now.document.body
     if (
         (passwords := _password_fields(new))
         and passwords > _password_fields(old)
@@ -81,8 +102,6 @@ def refuse_substitute(before: Page, now: Page) -> None:
         raise _blocked(" ".join(now.html.model.texts))
     if (wall := _wall_in_title(now.html)) and not _wall_in_title(before.html) and _is_replaced(before.html, now.html):
         raise Unreadable(wall.message, code=wall.code)
-    if len(new) < len(old) and _is_emptied(before, now.html):
-        raise Unreadable(_EMPTIED, code="incomplete_response")
 
 
 def is_down_to_its_labels(before: str, now: str) -> bool:
@@ -130,8 +149,10 @@ def _wall_in_title(page: HtmlPage) -> Wall | None:
 
 def _is_emptied(before: Page, now: HtmlPage) -> bool:
     """Whether most of the text has gone with all of `<main>` or the title, and nothing has come to say why."""
-    has_main = bool(now.model.flagged(flags.MAIN))
-    if _has_content(now.model, has_main) or not _has_content(before.html.model, has_main):
+    has_main = bool(now.model.main or now.model.flagged(flags.MAIN))
+    if _has_content(now.model, has_main) or not (has_main or _TITLE.search(before.document.body)):
+        return False
+    if not _has_content(before.html.model, has_main):
         return False
     old, new = set(before.html.model.texts), set(now.model.texts)
     content = old.difference(*(element.texts for element in site_frame(before.html.model)))
@@ -141,7 +162,7 @@ def _is_emptied(before: Page, now: HtmlPage) -> bool:
 
 def _has_content(model: Model, in_main: bool) -> bool:
     part = model.main if in_main else model.title
-    return part is not None and part.size > 0
+    return part is not None and part.has_text
 
 
 def _pictures(page: HtmlPage) -> set[str | None]:

@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from pagewatch.check.added_text import adds_text
 from pagewatch.check.difference import Difference
 from pagewatch.check.kinds.protocol import Watched
 from pagewatch.check.reading import Reading
 from pagewatch.check.snapshot import PageSnapshot
+from pagewatch.diff.pairing import pair_lines
 from pagewatch.diff.summary import summarise
 from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import Deadline
+from pagewatch.edits.edit import split_into_edits
 from pagewatch.edits.judge import Verdict
 from pagewatch.edits.version import Version
 from pagewatch.formats.entries import texts_to_summarise
@@ -41,16 +44,21 @@ class Text:
         return Watched(PageSnapshot.of(reading, reading.text), doubt=error.message if error else None)
 
     def compare(self, before: PageSnapshot, after: PageSnapshot, now: int) -> Difference | None:
-        def describe(old: str, new: str) -> str:
-            return summarise(*texts_to_summarise(after.kind, old, new, self.options, now))
+        paired = cache(partial(pair_lines, before.text, after.text))
 
-        return Difference.between(before, after, before.text, after.text, describe)
+        def describe(old: str, new: str) -> str:
+            texts = texts_to_summarise(after.kind, old, new, self.options, now)
+            return summarise(*texts, paired() if texts == (before.text, after.text) else None)
+
+        found = Difference.between(before, after, before.text, after.text, describe)
+        return found and replace(found, paired=paired)
 
     def edits(self, found: Difference, old: Reading, new: Reading) -> Verdict | None:
         if self.options.text_appears or self.options.text_disappears:
             return None
         was, now = found.texts
-        return Verdict.between(Version(was, lambda: old.unmasked), Version(now, lambda: new.unmasked))
+        edits = split_into_edits(found.paired() if found.paired else pair_lines(was, now))
+        return Verdict(edits, Version(was, lambda: old.unmasked), Version(now, lambda: new.unmasked))
 
     def compare_the_rest(self, before: PageSnapshot, after: PageSnapshot, old: Reading, new: Reading) -> None:
         return None

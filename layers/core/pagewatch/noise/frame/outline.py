@@ -26,6 +26,7 @@ _MAX_DEPTH = 100  # Anything deeper is taken for content, unread.
 _MAX_NAME = 300
 
 _STANDS_APART = flags.BLOCK | flags.LINK | flags.OPAQUE | flags.MAIN | flags.LANDMARK
+_HAS_A_ROLE = flags.MAIN | flags.LANDMARK | flags.HEADING
 _UNREAD = frozenset(["noscript", "svg", "iframe", "textarea"])
 _CONTROLS = frozenset(["button", "select", "label", "summary", "img"])
 _AREAS: dict[int, Area] = {flags.MENU: "menu", flags.MASTHEAD: "masthead", flags.SIDE: "side", flags.FOOTER: "footer"}
@@ -103,21 +104,26 @@ class Outline:
         box = Box(element, len(self.boxes), [], [], [])
         self.boxes.append(box)
         parent.children.append(box)
-        if depth > _MAX_DEPTH or (self._in_main_text and not self._may_hold_frame(element)):
+        was_in_main_text = self._in_main_text
+        if depth > _MAX_DEPTH or (was_in_main_text and not self._may_hold_frame(element)):
             box.end, box.is_notice = box.start + 1, True
             box.size = box.plain_size = box.own_size = element.size
         else:
-            self._describe_and_fill(box, depth)
+            if attributes := element.attributes:
+                box.area, box.is_notice = _named(attributes.get("id"), attributes.get("class"), attributes.get("role"))
+            if was_in_main_text or element.flags & _HAS_A_ROLE:
+                self._note_role_and_fill(box, depth)
+            else:
+                self._fill(box, depth)
         parent.plain_size += box.plain_size
-        parent.entry_size += box.entry_size
         parent.size += box.size
-        parent.link_count += box.link_count
-        parent.headline_count += box.headline_count
+        if box.link_count:
+            parent.entry_size += box.entry_size
+            parent.link_count += box.link_count
+            parent.headline_count += box.headline_count
 
-    def _describe_and_fill(self, box: Box, depth: int) -> None:
+    def _note_role_and_fill(self, box: Box, depth: int) -> None:
         element = box.element
-        if attributes := element.attributes:
-            box.area, box.is_notice = _named(attributes.get("id"), attributes.get("class"), attributes.get("role"))
         if landmark := element.flags & flags.LANDMARK:
             box.area, box.is_landmark = _AREAS[landmark], True
         if element.flags & flags.HEADING:
@@ -152,25 +158,26 @@ class Outline:
         """Sort what the box holds into its own line, its links, its controls and the boxes in it."""
         elements, pieces, outer = self._elements, self._pieces, box.element
         line: list[str] = []
-        index, at = outer.index + 1, outer.start
-        while index < outer.after:
+        index, at, after = outer.index + 1, outer.start, outer.after
+        while index < after:
             element = elements[index]
-            tag = element.tag
-            if not (element.flags & _STANDS_APART or tag in _CONTROLS or "-" in tag):
+            tag, own = element.tag, element.flags
+            if not (own & _STANDS_APART or tag in _CONTROLS or "-" in tag):
                 index += 1
                 continue
             line += pieces[at : element.start]
             index, at = element.after, element.end
-            if element.flags & flags.LINK:
-                _add_link(box, element)
+            if own & flags.LINK:
+                _add_link(box, element, pieces)
             elif tag in _CONTROLS:
                 box.controls.append(element)
             elif tag == "li" and (link := self._only_link(element)):
-                _add_link(box, link)
-            elif tag not in _UNREAD and (element.size or element.after > element.index + 1):
+                _add_link(box, link, pieces)
+            elif tag not in _UNREAD and (index > element.index + 1 or _has_text(pieces, element.start, at)):
                 self._add(element, box, depth + 1)
         box.end = len(self.boxes)
-        if (text := " ".join(" ".join(line + pieces[at : outer.end]).split())).strip(_SEPARATORS):
+        line += pieces[at : outer.end]
+        if (words := " ".join(line).split()) and (text := " ".join(words)).strip(_SEPARATORS):
             box.text, size = text, len(text.encode())
             box.own_size += size
             box.plain_size += size
@@ -179,15 +186,22 @@ class Outline:
     def _only_link(self, item: Element) -> Element | None:
         """Most of a frame is list items that hold one link each. Making no box for them saves much time."""
         link = self._elements[item.index + 1] if item.after > item.index + 1 else item
-        return link if link.flags & flags.LINK and link.after == item.after and link.size == item.size else None
+        if not link.flags & flags.LINK or link.after != item.after:
+            return None
+        pieces = self._pieces
+        return None if "".join(pieces[item.start : link.start] + pieces[link.end : item.end]).strip() else link
 
 
 def is_named_as_notice(element: Element) -> bool:
     return _named(*map(element.attributes.get, ("id", "class", "role")))[1]
 
 
-def _add_link(box: Box, link: Element) -> None:
-    label = link.words
+def _has_text(pieces: list[str], start: int, end: int) -> bool:
+    return bool("".join(pieces[start:end]).strip())
+
+
+def _add_link(box: Box, link: Element, pieces: list[str]) -> None:
+    label = " ".join(" ".join(pieces[link.start : link.end]).split())
     size = len(label.encode())
     box.links.append((link, label))
     box.link_count += 1

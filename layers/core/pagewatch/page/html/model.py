@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import weakref
+from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
@@ -48,6 +49,7 @@ class Element:
         self.node = node
         self.tag = tag
         self.attributes = attributes
+        """Elements may share them, so they must not be changed."""
         self.parent = parent
         self.index = self.after = index
         """It and its descendants are the model's `elements[index:after]`."""
@@ -160,6 +162,10 @@ class Element:
         return list(filter(None, map(str.strip, self.model.pieces[self.start : self.end])))
 
     @property
+    def has_text(self) -> bool:
+        return any(map(str.strip, self.model.pieces[self.start : self.end]))
+
+    @property
     def size(self) -> int:
         """The size of its text in bytes, which weigh Chinese and Japanese fairly against letters."""
         sizes = self.model.size_before
@@ -246,7 +252,8 @@ class Model:
     @cached_property
     def main(self) -> Element | None:
         """The page's main part, if the markup names one that has text. Of several, it is the largest."""
-        return max((main for main in self.flagged(flags.MAIN) if main.size), key=_SIZE, default=None)
+        mains = [main for main in self.flagged(flags.MAIN) if main.has_text]
+        return mains[0] if len(mains) == 1 else max(mains, key=_SIZE, default=None)
 
     @cached_property
     def title(self) -> Element | None:
@@ -275,9 +282,9 @@ class Model:
         ]
 
     @cached_property
-    def size_before(self) -> list[int]:
+    def size_before(self) -> array[int]:
         """For each place among the pieces, how many bytes of text come before it."""
-        return list(accumulate(map(len, map(str.encode, map(str.strip, self.pieces))), initial=0))
+        return array("q", accumulate(map(len, map(str.encode, map(str.strip, self.pieces))), initial=0))
 
     def text_between(self, start: int, end: int, without: Iterable[Element]) -> str:
         """The text between two places, on one line, but for that of some elements, which are in document order."""

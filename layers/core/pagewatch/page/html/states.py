@@ -14,7 +14,8 @@ from pagewatch.page.html import controls, flags
 from pagewatch.page.html.controls import Attributes
 from pagewatch.page.html.model import Element, Model
 
-ATTRIBUTES = frozenset(["hidden", "disabled", "aria-disabled", "data-disabled", "data-available", "style"])
+_STATING = frozenset(["hidden", "disabled", "aria-disabled", "data-disabled", "data-available"])
+ATTRIBUTES = _STATING | {"style"}
 """An element is in no state unless it has one of these, a class that `may_name_a_state`, or the tag `dialog`."""
 
 HIDING_STYLE = r"display\s*:\s*none|visibility\s*:\s*hidden"
@@ -24,6 +25,7 @@ HIDING_CLASS = (
 )
 
 _STATE_WORDS = re.compile(r"hid|none|visible|disabled|allowed|available|sold|stock|booked|through|cloned|duplicate")
+_STYLE_WORDS = re.compile(r"display|visibility|cursor|pointer|through")
 TELLING_WORDS = rf"{_STATE_WORDS.pattern}|display|animation|no-drop|s:|pane|slide|carousel"
 """An id, a class or a style that has none of these in it, in any letter case, has no bearing on a state."""
 _HIDING_STYLE = re.compile(rf"(?<![\w-])(?:{HIDING_STYLE})", re.IGNORECASE)
@@ -49,9 +51,18 @@ def may_name_a_state(classes: str | None) -> bool:
     return bool(classes and _STATE_WORDS.search(classes.lower()))
 
 
+@lru_cache(maxsize=4096)
+def _may_style_a_state(style: str | None) -> bool:
+    return bool(style and _STYLE_WORDS.search(style.lower()))
+
+
 def apparent(tag: str, attributes: Attributes) -> int:
     """The states that an element's own markup gives it. `settle` takes back those that its content belies."""
-    state = _of_styling(tag in ("a", "button"), *map(attributes.get, ("class", "style", "data-available")))
+    classes, style = attributes.get("class"), attributes.get("style")
+    is_plain = not (may_name_a_state(classes) or _may_style_a_state(style)) and _STATING.isdisjoint(attributes)
+    if is_plain and tag != "dialog" and attributes.get("role") != "tooltip":
+        return 0
+    state = _of_styling(tag in ("a", "button"), classes, style, attributes.get("data-available"))
     if controls.is_disabled_outright(attributes):
         state = state & ~flags.UNAVAILABLE | flags.DISABLED
     if attributes.get("role") == "tooltip":

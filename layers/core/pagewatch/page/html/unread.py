@@ -30,10 +30,13 @@ SYNTAX[b"attributes"] = (
     % SYNTAX
 )
 _ATTRIBUTE = re.compile(rb"(%(name)b) (?: [%(space)b]*+ = [%(space)b]*+ (%(value)b) )?" % SYNTAX, re.VERBOSE)
-# This passes over text and ordinary tags, and then matches the start of one thing that needs a decision.
+# This passes over text and ordinary tags, and then matches the start of one thing that needs a decision. The first two
+# kinds of tag are a quicker way through the usual ones.
 _NEXT = re.compile(
     rb"""[^<]*+ (?: < (?:
-        (?: (?: div|span|a|li|p|td ) %(name_end)b | /(?! (?i:svg|math) %(name_end)b ) [a-zA-Z][^%(space)b/>]*+
+        /(?!svg|math) [a-z1-6]++ >
+      | (?: div|span|a|li|p|td|tr|ul|img|path|option|br ) (?: > | (?: [ ][a-z-]++="[^"]*+" )++ > )
+      | (?: /(?! (?i:svg|math) %(name_end)b ) [a-zA-Z][^%(space)b/>]*+
           | (?! (?i: %(raw)b|plaintext|link|meta|input|svg|math ) %(name_end)b ) [a-zA-Z][^%(space)b/>]*+
         ) %(attributes)b >
       | (?: \? | /(?![a-zA-Z]) | !(?! -- | \[CDATA\[ ) ) [^>]*+ >
@@ -122,6 +125,8 @@ def _end_of_content(body: bytes, tag: bytes, start: int, *, in_foreign: bool) ->
 
 
 def _is_unread(tag: bytes, markup: bytes, read_attributes: frozenset[bytes]) -> bool:
+    if not markup:
+        return tag in (b"script", b"style", b"link")
     # Of two attributes with one name, the first counts.
     attributes = {name.lower(): value for name, value in reversed(_ATTRIBUTE.findall(markup))}
     if not read_attributes.isdisjoint(attributes):

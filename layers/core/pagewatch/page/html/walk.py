@@ -23,6 +23,12 @@ _ONLY_TAGS = re.compile(r"\s*+(?:</?[a-z][^<>]*+>\s*+)*+")
 _RARE_TAGS = frozenset(["template", "noscript", "textarea", "dialog", "br"])
 _RARE_ATTRIBUTES = states.ATTRIBUTES | {"role", "data-cfemail"}
 _WRITTEN_STATES = HIDDEN | STRUCK | UNUSABLE
+_LINK, _BLOCK_OR_ICON = LINK | MARKED, BLOCK | ICON
+_NO_ATTRIBUTES: dict[str, str | None] = {}
+
+_Kind = tuple[str, int, bool, bool]
+"""A tag, its flags, whether it always needs a closer look, and whether it may be an icon."""
+_UNSHOWN_KIND: _Kind = ("", 0, False, False)
 
 
 def model_of(roots: Iterable[LexborNode], url: str = "") -> Model:
@@ -43,6 +49,10 @@ class _Walk:
         self.figures: list[tuple[int, Element]] = []
         """The places of the texts that could be cents, each with its element."""
         self._around: dict[int, Element] = {}
+        self._kinds: dict[int, _Kind] = {}
+        """By the parser's number for a tag, which is quicker to read than its name."""
+        self._with_only_a_class: dict[str, dict[str, str | None]] = {}
+        """Elements share such attributes, which would otherwise be a third of the model's memory."""
 
     def add_root(self, node: LexborNode) -> None:
         model = self.model
@@ -91,7 +101,7 @@ class _Walk:
         """
         model = self.model.proxy
         elements, pieces, marks = model.elements, model.pieces, model.marks
-        by_tag, by_class = flags.BY_TAG.get, states.may_name_a_state
+        kinds, by_class, with_only_a_class = self._kinds, states.may_name_a_state, self._with_only_a_class
         node: LexborNode | None = root
         parent, within, depth = around, around.within if around else 0, 0
         in_line = False  # Until a line has begun, white space means nothing.
@@ -118,50 +128,70 @@ class _Walk:
                 elif in_line or within & VERBATIM:
                     pieces.append(text)
                 node = node.next
-            elif (tag := node.tag) in _UNSHOWN:
+            elif (kind := kinds.get(node.tag_id) or self._kind_of(node)) is _UNSHOWN_KIND:
                 node = node.next
             else:
-                attributes, child = node.attributes, node.first_child
-                element = Element(model, node, tag, attributes, parent, len(elements), len(pieces))  # type: ignore[arg-type]
-                own, stand_in = by_tag(tag, 0), ""  # type: ignore[arg-type]
-                is_rare = tag in _RARE_TAGS
-                if attributes:
-                    if tag == "a" and "href" in attributes:
-                        own = LINK | MARKED
+                tag, own, is_rare, has_icon_tag = kind
+                child = node.first_child
+                if not (attributes := node.attributes):
+                    attributes = _NO_ATTRIBUTES
+                else:
+                    classes = attributes.get("class")
+                    if len(attributes) == 1 and classes:
+                        attributes = with_only_a_class.setdefault(classes, attributes)
+                    elif not _RARE_ATTRIBUTES.isdisjoint(attributes):
+                        is_rare = True
+                    if classes and by_class(classes):
+                        is_rare = True
+                    if tag == "a":
+                        own = _LINK if "href" in attributes else own
                     elif (
-                        tag in ICON_TAGS
+                        has_icon_tag
                         and (child is None or (child.is_empty_text_node and child.next is None))
                         and may_be_icon(attributes)
                     ):
                         own |= ICON | MARKED
-                    is_rare = (
-                        is_rare or not _RARE_ATTRIBUTES.isdisjoint(attributes) or by_class(attributes.get("class"))
-                    )
+                element, stand_in = Element(model, node, tag, attributes, parent, len(elements), len(pieces)), ""
+                elements.append(element)
                 if is_rare:
                     own, child, stand_in = self._examine(element, own, within, child)
-                element.flags = own
-                element.within = within = within | own
-                elements.append(element)
-                if own & BLOCK and not own & ICON:  # An icon belongs to the words before it.
-                    pieces.append(BREAK)
-                    in_line = False
-                elif own & MARKED:
-                    in_line = True
-                if own & MARKED:
-                    marks[len(pieces)] = element
-                    pieces.append("")
+                if own:
+                    element.flags = own
+                    if own & ~within:  # Otherwise the element shares its parent's number, which saves memory.
+                        within |= own
+                    if own & _BLOCK_OR_ICON == BLOCK:  # An icon belongs to the words before it.
+                        pieces.append(BREAK)
+                        in_line = False
+                    elif own & MARKED:
+                        in_line = True
+                    if own & MARKED:
+                        marks[len(pieces)] = element
+                        pieces.append("")
+                    if own & OPAQUE:
+                        child = None
                 if stand_in:
                     pieces.append(stand_in)
                     in_line = True
-                node, parent = None if own & OPAQUE else child, element
+                element.within, node, parent = within, child, element
                 if (depth := depth + 1) > MAX_DEPTH:
                     raise too_deep()
+
+    def _kind_of(self, node: LexborNode) -> _Kind:
+        tag = node.tag
+        if tag is None or tag in _UNSHOWN:
+            kind = _UNSHOWN_KIND
+        else:
+            kind = tag, flags.BY_TAG.get(tag, 0), tag in _RARE_TAGS, tag in ICON_TAGS
+        self._kinds[node.tag_id] = kind
+        return kind
 
     def _examine(
         self, element: Element, own: int, within: int, child: LexborNode | None
     ) -> tuple[int, LexborNode | None, str]:
         """For one of the few elements that need a closer look: its flags, its first child, and text to show for it."""
         node, tag, attributes = element.node, element.tag, element.attributes
+        if tag == "br" and not attributes and not within & VERBATIM:
+            return own, child, ""
         if role := flags.BY_ROLE.get(attributes.get("role"), 0):
             own = own & ~flags.LANDMARK | role
         if state := states.apparent(tag, attributes):
