@@ -197,7 +197,7 @@ def test_asking_for_changes_like_a_quiet_one_undoes_only_its_place(page, server,
 
     assert (learnt(server, job), settings(server, job).get("rules_off")) == ([QUEUE], None)
     press(page, "Alert me to changes like this")
-    expect(page.locator("#toast")).to_contain_text("undone for this already")
+    expect(page.locator("#toast")).to_contain_text("alert already")
 
 
 def test_saving_the_form_keeps_what_was_learnt_before_and_meanwhile(page, server, site):

@@ -6,8 +6,9 @@ from pagewatch.domain.job import JobSettings
 from pagewatch.domain.rows import Job
 from pagewatch.store.sqlite import Database, SqliteState
 from tests.browser import pages
-from tests.browser.driver import press, tab, visit
+from tests.browser.driver import PHONE, press, tab, visit
 from tests.support.server import serve
+from tests.support.site import Reply
 
 
 def store_jobs(data_dir, count):
@@ -68,7 +69,7 @@ def test_a_short_page_with_a_cursor_is_not_taken_for_the_end(page, server, site)
         else:
             route.fulfill(json={"jobs": [], "next_cursor": "later"})
 
-    page.route("**/v1/watch", slow_search)
+    page.route("**/list_pages", slow_search)
     visit(page, "/jobs?search=late")
     expect(page.get_by_role("link", name="Found late")).to_be_visible()
 
@@ -88,13 +89,13 @@ def test_the_list_keeps_itself_fresh_without_moving_the_focus(page, server, site
 
 def test_an_api_that_does_not_answer(page, server, site):
     pages.watched(server, site, pages.terms(), name="Terms")
-    page.route("**/v1/watch", lambda route: route.fulfill(status=502, json={"message": "Bad Gateway"}), times=1)
+    page.route("**/list_pages", lambda route: route.fulfill(status=502, json={"message": "Bad Gateway"}), times=1)
     visit(page, "/jobs")
     expect(page.get_by_text("could not answer (HTTP 502)")).to_be_visible()
     press(page, "Try again")
     expect(page.get_by_role("link", name="Terms")).to_be_visible()
 
-    page.route("**/v1/watch", lambda route: route.abort(), times=1)
+    page.route("**/list_pages", lambda route: route.abort(), times=1)
     page.get_by_role("searchbox").fill("nothing")
     expect(page.get_by_role("alert")).to_contain_text("pagewatch did not answer")
     press(page, "Try again")
@@ -181,3 +182,75 @@ def test_filters_and_the_scroll_position_survive_opening_a_job(browser, tmp_path
             way_back()
             expect(job).to_be_in_viewport()
             expect(page.get_by_role("searchbox")).to_have_value("shop 001")
+
+
+def test_pages_that_leave_the_list_leave_the_selection_and_a_deletion_names_the_rest(page, server, site):
+    jobs = {name: pages.watched(server, site, Reply("", 404), path=f"/{name}", name=f"Shop {name}") for name in "abcd"}
+    page.clock.install()
+    visit(page, "/jobs?status=trouble")
+    page.get_by_label("Select the pages shown").check()
+    for name in "ac":
+        site.put(f"/{name}", pages.terms())
+        server.check(jobs[name])
+    page.clock.run_for(31_000)
+    expect(page.get_by_text("2 selected")).to_be_visible()
+
+    press(page, "Delete")
+
+    dialog = page.get_by_role("dialog", name="Delete 2 pages")
+    expect(dialog.get_by_role("listitem")).to_contain_text(["Shop b", "Shop d"])
+    confirm(dialog, "Delete")
+    assert [job["name"] for job in server.watch("list")["jobs"]] == ["Shop a", "Shop c"]
+    assert page.evaluate("document.activeElement.closest('#view') !== null")
+
+
+def test_a_selected_page_further_down_is_spared_once_it_no_longer_matches(browser, tmp_path):
+    store_jobs(tmp_path, 60)
+    with serve(tmp_path) as server, tab(browser, server.url, server.key) as page:
+        visit(page, "/jobs?status=active")
+        page.get_by_label("Select the pages shown").check()
+        press(page, "Select all that match")
+        expect(page.get_by_text("59 selected, 9 of them further down")).to_be_visible()
+        server.watch("pause", job_id="job_58")
+        press(page, "Delete")
+        dialog = page.get_by_role("dialog", name="Delete 58 pages")
+        expect(dialog).to_contain_text("Shop 59")
+        expect(dialog).not_to_contain_text("Shop 58")
+
+
+def test_pause_is_a_few_keys_from_any_row_and_the_focus_comes_back(browser, tmp_path):
+    store_jobs(tmp_path, 60)
+    with serve(tmp_path) as server, tab(browser, server.url, server.key) as page:
+        visit(page, "/jobs")
+        page.get_by_label("Select the pages shown").focus()
+        for key in ["Tab", "ArrowDown", "ArrowDown", "Space", *["Tab"] * 5, "Enter"]:
+            page.keyboard.press(key)
+        confirm(page.get_by_role("dialog", name="Pause 1 page"), "Pause")
+        expect(page.get_by_role("row", name="Shop 2 ").first).to_contain_text("Paused")
+        expect(page.get_by_label("Select Shop 2", exact=True)).to_be_focused()
+
+
+def test_one_product_in_several_shops_is_compared_by_its_price(page, server, site):
+    for shop, price in {"north": "129.00", "south": "89.50", "west": "1099.00"}.items():
+        pages.watched(server, site, pages.product(price), path=f"/{shop}/kettle", schema="product")
+    visit(page, "/jobs")
+    expect(page.get_by_role("link", name="Gooseneck kettle")).to_have_count(3)
+    page.get_by_label("Order").select_option("Lowest value first")
+    expect(page.locator("td.value")).to_have_text(["$89.50", "$129", "$1,099"])
+    expect(page.locator("td.page")).to_contain_text(["south", "north", "west"])
+
+
+def test_long_addresses_keep_the_part_in_which_they_differ_on_the_narrowest_phone(browser, server, site):
+    for area in ("north", "south"):
+        for number in (1, 2):
+            path = f"/{area}/planning-and-building/applications/weekly-lists/ward-{number}"
+            pages.watched(server, site, "<p>No applications.</p>", "<p>One application.</p>", path=path)
+    in_sight = """lines => lines.map(line => [...line.children]
+        .filter(part => part.scrollWidth <= part.clientWidth).map(part => part.textContent).join("…"))"""
+    with tab(browser, server.url, server.key, **PHONE | {"viewport": {"width": 320, "height": 640}}) as page:
+        for path in ("/", "/jobs"):
+            visit(page, path)
+            expect(page.locator(".parts")).to_have_count(4)
+            shown = sorted(page.locator(".parts").evaluate_all(in_sight))
+            assert shown == ["north/…1", "north/…2", "south/…1", "south/…2"]
+            assert page.evaluate("document.documentElement.scrollWidth") == 320

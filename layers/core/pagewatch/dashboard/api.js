@@ -42,8 +42,6 @@ export const assist = (action, fields, signal = undefined) => call(`v1/dashboard
 const LISTINGS = {
   list: [watch, "jobs", 1000],
   list_pages: [assist, "jobs", 500],
-  inbox: [assist, "events", 200],
-  activity: [watch, "events", 100],
 };
 
 /** Reads the pages of a listing until it has `wanted` items. A slow search answers with a short page and a cursor. */

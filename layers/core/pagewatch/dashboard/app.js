@@ -1,6 +1,7 @@
 // Shows the view that the address names. Views load on first use, as on AWS each file is a function call.
 
 import { BASE, forgetKey, keepKey, NO_ANSWER } from "./api.js";
+import { keepUndoNear } from "./keyboard.js";
 import { arrive, leave } from "./places.js";
 import { act, button, empty, h, link, loadModule, markStale } from "./ui.js";
 import { plainWords } from "./messages.js";
@@ -78,6 +79,7 @@ addEventListener("keydown", (event) => {
   search?.select();
   if (search) event.preventDefault();
 });
+keepUndoNear(document.getElementById("toast"));
 history.scrollRestoration = "manual";
 takeKey();
 show();

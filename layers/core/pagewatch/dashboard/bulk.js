@@ -5,8 +5,8 @@ import { forEach, reasonsView } from "./batch.js";
 import { addRow, requireValid, rowsOf, showWhatApplies, wireButtons } from "./controls.js";
 import { offerDestinations, readTargets } from "./destinations.js";
 import { readSchedule, writeSchedule } from "./schedule.js";
-import { dialog, fill, fromTemplate, h, notice, toast } from "./ui.js";
-import { count, titleOf } from "./wording.js";
+import { dialog, fill, fromTemplate, h, inParts, notice, toast } from "./ui.js";
+import { address, count, titleOf } from "./wording.js";
 
 const simple = (action) => () => (job) => watch(action, { job_id: job.id });
 const update = (job, settings) => watch("update", { job_id: job.id, ...settings });
@@ -20,7 +20,7 @@ const ACTIONS = {
     title: "Delete",
     done: "Deleted",
     style: "primary danger",
-    content: () => h("p", "They and their history will be deleted for good. Pausing would keep both."),
+    content: deletionView,
     read: simple("delete"),
   },
   Tag: {
@@ -55,7 +55,7 @@ const ACTIONS = {
 /** `finished` is called with the jobs that were done. Those that failed stay in the dialog, to be tried again. */
 export async function offerBulkAction(name, jobs, viewSignal, finished) {
   const { title, done: past = "Changed", style, content, load, prepare, read } = ACTIONS[name];
-  const controls = h("div.stack", content?.());
+  const controls = h("div.stack", content?.(jobs));
   await load?.(controls);
   viewSignal.throwIfAborted();
   const progress = h("div.stack", { role: "status" });
@@ -83,6 +83,13 @@ export async function offerBulkAction(name, jobs, viewSignal, finished) {
   form.addEventListener("input", () => showWhatApplies(form));
   prepare?.(form, jobs);
   showWhatApplies(form);
+}
+
+function deletionView(jobs) {
+  const names = h("ul.doomed", { tabindex: 0, "aria-label": "Pages to delete" });
+  const item = (job) => h("li", h("b", { dir: "auto" }, titleOf(job)), (job.name ?? job.title) && h("small", address(job.url)));
+  const these = jobs.length > 1 ? "These pages and their" : "This page and its";
+  return [h("p", `${these} history will be deleted for good. Pausing would keep both.`), names, inParts(names, jobs, item)];
 }
 
 function readTags(form) {

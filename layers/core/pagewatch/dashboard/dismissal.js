@@ -11,36 +11,45 @@ const EVEN_THERE = "So does an amount of money, a document or a state such as �
 const WHOLE_SITE = "This applies to every page of the site.";
 const NO_PLACE = "Nothing was learnt from this edit. It is quiet already, or there is no place to know it by.";
 const NOTHING_LEFT = "Nothing was learnt, as this is all that is watched on the page.";
+const QUIET_ALREADY = "There was nothing to undo: this is quiet already.";
+const ALERTS_ALREADY = "There was nothing to undo: this alerts already.";
 
 /** Tells each change on the screen what its job has learnt by now. */
 export function showLearnt(job) {
   for (const node of document.querySelectorAll(".dismissal")) node.dismissal.show(job);
 }
 
-async function undo(jobId, places) {
-  showLearnt((await watch("dismiss", { job_id: jobId, places: idsOf(places), undo: true })).jobs[0]);
+const currentJob = async (jobId) => (await watch("get", { job_id: jobId })).jobs[0];
+const isAmong = (places, { id }) => places.some((place) => place.id === id);
+
+/** Takes back those of the places that are still learnt, and returns them. */
+export async function undoPlaces(jobId, places) {
+  let job = await currentJob(jobId);
+  const learnt = places.filter((place) => isAmong(job.dismissed ?? [], place));
+  if (learnt.length) [job] = (await watch("dismiss", { job_id: jobId, places: idsOf(learnt), undo: true })).jobs;
+  showLearnt(job);
+  return learnt;
 }
 
-/** Takes back learnt places, and says so in a message that can put them back, even once their change has expired. */
+/** Puts back those of the places that are missing, even once their change has expired, and returns them. */
+export async function restorePlaces(jobId, places) {
+  const { dismissed = [] } = await currentJob(jobId);
+  const missing = places.filter((place) => !isAmong(dismissed, place));
+  if (!missing.length) return [];
+  showLearnt((await watch("update", { job_id: jobId, dismissed: [...dismissed, ...missing] })).jobs[0]);
+  return missing;
+}
+
+/** Takes back learnt places, and says so in a message that can put them back. */
 export async function alertAgain(jobId, places, refresh) {
-  await undo(jobId, places);
+  await undoPlaces(jobId, places);
   const restore = async () => {
-    const { dismissed = [] } = (await watch("get", { job_id: jobId })).jobs[0];
-    const missing = places.filter(({ id }) => !dismissed.some((place) => place.id === id));
-    showLearnt((await watch("update", { job_id: jobId, dismissed: [...dismissed, ...missing] })).jobs[0]);
+    const restored = await restorePlaces(jobId, places);
     await refresh();
+    return restored.length ? undefined : QUIET_ALREADY;
   };
   toast(`This will alert from now on: ${inWords(places)}.`, "good", restore);
   await refresh();
-}
-
-/** Takes back the places that kept this change quiet. */
-export async function alertOnChangesLike({ job_id: jobId, id }, refresh) {
-  const { places } = await assist("places", { job_id: jobId, event_id: id });
-  const { dismissed = [] } = (await watch("get", { job_id: jobId })).jobs[0];
-  const meant = dismissed.filter((place) => places.some(({ id }) => id === place.id));
-  if (meant.length) await alertAgain(jobId, meant, refresh);
-  else toast(`“${LABEL}” has been undone for this already.`);
 }
 
 /** An amount of money, a link to a document or a state alerts wherever it stands. */
@@ -137,8 +146,8 @@ export class Dismissal {
   }
 
   async #takeBack(places) {
-    await undo(this.#event.job_id, places);
-    toast(`Undone. This alerts again: ${inWords(places)}.`);
+    const undone = await undoPlaces(this.#event.job_id, places);
+    toast(undone.length ? `Undone. This alerts again: ${inWords(undone)}.` : ALERTS_ALREADY);
     await this.#refresh();
   }
 
@@ -150,7 +159,11 @@ export class Dismissal {
     await this.#dismiss(idsOf(places)).catch((error) => {
       throw error.code === "place_not_found" ? new Error(NOTHING_LEFT) : error;
     });
-    const takeBack = () => undo(this.#event.job_id, places).then(() => this.#refresh());
+    const takeBack = async () => {
+      const undone = await undoPlaces(this.#event.job_id, places);
+      await this.#refresh();
+      return undone.length ? undefined : ALERTS_ALREADY;
+    };
     toast(`Quiet from now on: ${inWords(places)}. ${THE_REST}`, "good", takeBack);
   }
 

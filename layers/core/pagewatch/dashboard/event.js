@@ -3,11 +3,11 @@
 import { assist, watch } from "./api.js";
 import { fieldChanges, ignoredView } from "./content.js";
 import { textDiff } from "./diff.js";
-import { alertOnChangesLike, Dismissal, hasLearnableEdit } from "./dismissal.js";
+import { Dismissal, hasLearnableEdit } from "./dismissal.js";
 import { plainWords } from "./messages.js";
 import { siteChangesView } from "./site-changes.js";
 import { act, badge, button, fill, h, link, loadModule, notice, toast, when } from "./ui.js";
-import { aboutType, count, listed, moment, ruleWords, SWITCHABLE_RULES, titleOf } from "./wording.js";
+import { aboutType, count, listed, moment, ruleWords, SWITCHABLE_RULES } from "./wording.js";
 
 const DELIVERIES = {
   pending: ["warn", "Sending"],
@@ -23,7 +23,7 @@ const RESEND_WAITS_MS = [300, 600, 1200, 2400, 4800];
 
 /**
  * `job` is a function that gives the event's job, or a promise of it. `refresh` loads the events again, and is
- * given this one if it has changed. With `named`, the event says which page it is about.
+ * given this one if it has changed. With `named`, its line has a place for its page's name.
  * `footer` has further controls. With `asks`, it opens with the question whether this is "Not a change".
  */
 export function eventView(event, { job, refresh, open, onToggle, named, footer, asks }) {
@@ -31,7 +31,7 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer, 
   const text = event.diff_summary ?? (event.error ? plainWords(event.error) : event.note);
   const summary = h(
     "summary",
-    named && h("span.name.clip", { dir: "auto" }, titleOf(event)),
+    named && h("span.name"),
     !(named && event.changed) && badge(tone, label),
     h("span.what", { dir: "auto" }, text),
     event.repeats && badge("idle.repeats", `Same place ${event.repeats} times`),
@@ -45,15 +45,16 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer, 
     if (changed) draw(lacksRows(changed) ? await reloaded(changed) : changed);
     return refresh();
   };
+  const load = () => reloaded(event).then(draw);
   const complete = () => {
     if (!node.open || node.children.length > 1) return;
     node.append(details);
-    // The inbox lists its events without their deliveries, and a timeline leaves out the rows of a long diff.
+    // The inbox lists its events without their diffs, and a timeline leaves out the rows of a long diff.
     if (named || lacksRows(event))
       act(
         summary,
-        () => reloaded(event).then(draw),
-        () => draw(event),
+        load,
+        (error) => fill(details, notice("bad", plainWords(error.message), " ", button("Try again", load, "link"))),
       );
     else draw(event);
   };
@@ -66,7 +67,7 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer, 
 }
 
 const lacksRows = ({ diff, changes, rows }) => diff && !changes?.length && !rows;
-const hasFailed = ({ status, attempts, tries }) =>
+export const hasFailed = ({ status, attempts, tries }) =>
   status === "pending" ? tries > 0 && attempts.at(-1)?.error : status === "exhausted" || status === "disabled";
 
 /** Draws the `changes` or the `rows` of an event or a comparison. `after` names the newer version. */
@@ -133,24 +134,13 @@ function quietNotice(event, refresh) {
     ? `No alert was sent, as the change is only in ${listed(rules.map(ruleWords))}.`
     : `No alert was sent. ${plainWords(event.note ?? "The page’s filters held it back.")}`;
   const label = "Alert me to changes like this";
-  const work = rules.includes("dismissed")
-    ? () => alertOnChangesLike(event, refresh)
-    : () => switchOff(jobId, switchable, refresh);
+  const work = async () => (await loadModule("alert-like")).alertOnChangesLike(event, switchable, refresh);
   // The fields and the filters are the user's own choices, so the form is the place to loosen them.
   const offer =
     switchable.length && !rules.includes("fields")
       ? button(label, work, "link")
       : link(`#/jobs/${jobId}/edit?show=${rules.length ? "kind" : "alert_on"}`, label);
   return notice("idle", reason, " ", offer);
-}
-
-async function switchOff(jobId, rules, refresh) {
-  const [job] = (await watch("get", { job_id: jobId })).jobs;
-  const update = (settings) => watch("update", { job_id: jobId, ...settings }).then(() => refresh());
-  const rulesOff = [...new Set([...(job.rules_off ?? []), ...rules.filter((rule) => rule !== "frame")])];
-  await update({ rules_off: rulesOff, ...(rules.includes("frame") && { scope: "page" }) });
-  const undo = () => update({ rules_off: job.rules_off ?? null, scope: job.scope ?? null });
-  toast(`A change in ${listed(rules.map(ruleWords))} will alert from now on.`, "good", undo);
 }
 
 function resendButton(event, refresh) {

@@ -1,11 +1,10 @@
 // The filter controls that the inbox and the list share.
 
-import { watch } from "./api.js";
+import { assist } from "./api.js";
 import { showFilters } from "./places.js";
 import { fill, h, markStale } from "./ui.js";
 
 const TYPING_MS = 250;
-const JOBS_READ_FOR_TAGS = 1000;
 
 export const filtersIn = (query, names) => Object.fromEntries(names.map((name) => [name, query.get(name) ?? ""]));
 
@@ -39,8 +38,7 @@ export function tagFilter(filters) {
   const suggestions = h("datalist", { id: "tags" });
   const box = filterBox(filters, "tag", "Tag", { placeholder: "Tag", list: "tags", maxlength: 50 });
   const suggest = async () => {
-    const { jobs } = await watch("list", { limit: JOBS_READ_FOR_TAGS }).catch(() => ({ jobs: [] }));
-    const tags = [...new Set(jobs.flatMap((job) => job.tags ?? []))].sort();
+    const { tags } = await assist("tags", {}).catch(() => ({ tags: [] }));
     const option = (value) => h("option", { value });
     fill(suggestions, tags.map(option));
   };

@@ -61,13 +61,31 @@ export function button(label, work, style) {
 export async function act(control, work, report = (error) => toast(plainWords(error.message), "bad")) {
   if (control.ariaBusy) return;
   control.ariaBusy = "true";
+  const keepFocus = focusKeeper();
   try {
     await work();
   } catch (error) {
     if (error.name !== "AbortError") report(error);
   } finally {
     control.ariaBusy = null;
+    keepFocus();
   }
+}
+
+/**
+ * Notes where the focus is. If that control has gone when the returned function is called, the focus goes to the
+ * nearest part around it that is left, or to the control in that part that has `data-takes-focus`.
+ */
+function focusKeeper() {
+  const around = [];
+  for (let node = document.activeElement; node && node !== document.body; node = node.parentElement) around.push(node);
+  return () => {
+    if (document.activeElement !== document.body && document.activeElement?.checkVisibility()) return;
+    const left = around.find((node) => node.checkVisibility());
+    const heir = [...(left?.querySelectorAll("[data-takes-focus]") ?? [])].find((node) => node.checkVisibility()) ?? left;
+    if (heir?.tabIndex < 0) heir.tabIndex = -1;
+    heir?.focus({ preventScroll: true });
+  };
 }
 
 /** Marks a part that is about to be replaced. It takes no input, which would act on what is no longer meant. */
@@ -76,12 +94,19 @@ export function markStale(node, isStale) {
   node.ariaBusy = isStale ? "true" : null;
 }
 
-/** With `undo`, the message has a button that calls it. The style sheet says how long it stays. */
+/**
+ * The style sheet says how long a message stays.
+ * @param {string} text
+ * @param {string} [tone]
+ * @param {() => Promise<unknown>} [undo] Gives the message a button. If there was nothing to undo, it returns why.
+ */
 export function toast(text, tone = "good", undo = undefined) {
-  const undoButton = undo && button("Undo", () => undo().then(() => toast("Undone.")), "link");
+  const undoButton = undo && button("Undo", () => undo().then(sayUndone), "link");
   const node = h(`p.${tone}`, { onanimationend: () => node.remove() }, text, undoButton);
   fill(document.getElementById("toast"), node);
 }
+
+const sayUndone = (instead) => toast(typeof instead === "string" ? instead : "Undone.");
 
 /**
  * Opens a modal dialog and returns it. With `confirm: {label, work, style}` it asks a question. It stays open to show
@@ -89,6 +114,7 @@ export function toast(text, tone = "good", undo = undefined) {
  */
 export function dialog(title, content, confirm) {
   const problem = notice("bad");
+  const keepFocus = focusKeeper();
   const closing = new AbortController();
   const yes = confirm && h("button", { class: confirm.style ?? "primary" }, confirm.label);
   const no = button(confirm ? "Cancel" : "Done", () => node.close());
@@ -104,6 +130,7 @@ export function dialog(title, content, confirm) {
   const onclose = () => {
     closing.abort();
     node.remove();
+    keepFocus();
   };
   const form = h("form.stack", { onsubmit }, h("h2", title), content, problem, h("div.actions", no, yes));
   const node = h("dialog.card", { "aria-label": title, onclose }, form);
@@ -138,25 +165,48 @@ export function reconcile(parent, items, draw, stateOf = (item) => item) {
   });
   const wanted = new Set(nodes);
   const focused = [...drawn.values()].find((node) => node.contains(document.activeElement));
+  const focusedAt = [...parent.children].indexOf(focused);
   for (const node of drawn.values()) if (!wanted.has(node)) node.remove();
   nodes.forEach((node, index) => parent.children[index] === node || parent.insertBefore(node, parent.children[index]));
   if (focused && !focused.isConnected) {
-    const successor = nodes.find((node) => node.key === focused.key);
+    const successor = nodes.find((node) => node.key === focused.key) ?? nodes[focusedAt] ?? nodes.at(-1);
     successor?.querySelector("a, summary, button")?.focus({ preventScroll: true });
   }
 }
 
-/** Calls `refresh` now and then while the view is in sight and at rest. A failure is left to the next call. */
+/** Calls `refresh` now and then while the view is in sight and at rest. While that fails, the page says how old it is. */
 export function keepFresh(signal, refresh) {
   if (signal.aborted) return;
+  const stale = document.getElementById("stale");
+  let [freshAt, isRunning] = [Date.now(), false];
+  const renew = async () => {
+    isRunning = true;
+    try {
+      await refresh();
+      freshAt = Date.now();
+      fill(stale);
+    } catch (error) {
+      if (error.name === "AbortError" || signal.aborted) return;
+      const why = error.status === 404 ? "The page has been deleted." : plainWords(error.message);
+      const words = `This is as it was on ${moment(freshAt)}. ${why} `;
+      reconcile(stale, [words], () => notice("warn", words, button("Try again", renew, "link")));
+    } finally {
+      isRunning = false;
+    }
+  };
   const tick = () => {
-    if (document.hidden || document.querySelector("[aria-busy]")) return;
+    // A new request would end one that hangs before it could fail.
+    if (isRunning || document.hidden || document.querySelector("[aria-busy]")) return;
     for (const node of document.querySelectorAll("time.ago")) node.textContent = ago(new Date(node.dateTime));
-    refresh().catch(() => {});
+    renew();
   };
   const timer = setInterval(tick, REFRESH_MS);
-  signal.addEventListener("abort", () => clearInterval(timer));
+  signal.addEventListener("abort", () => {
+    clearInterval(timer);
+    fill(stale);
+  });
   document.addEventListener("visibilitychange", tick, { signal });
+  addEventListener("online", tick, { signal });
 }
 
 /** Returns a function that gives a new signal and ends the one before, so that only the last answer counts. */

@@ -1,36 +1,109 @@
-// Which events have been read. The marks are kept in this browser, since the server has no accounts.
+// @ts-check
+// The read marks of the key that is signed in. The server keeps them, and counts what is unread.
 
-import { BASE } from "./api.js";
+import { assist } from "./api.js";
+import { h } from "./ui.js";
 
-const SLOT = `pagewatch read ${BASE.pathname}`;
-const MAX_MARKS = 5000;
-/** An event may be listed this long after a newer one, and times are given only to the second. */
-const LATE_MS = 60_000;
+/** @typedef {{position: string, unread: boolean}} Markable */
+/** @typedef {{tag: string | null, since?: string | null, until?: string | null}} Scope */
 
-/** Events up to the time `through` count as read, and later ones as unread, unless `marks` says otherwise. */
-let state = null;
-addEventListener("storage", () => (state = null));
+/** Requests go one after another, from every visit to the inbox, so that the last mark and the last count stand. */
+let queue = Promise.resolve();
 
-const stored = () => (state ??= JSON.parse(localStorage.getItem(SLOT)) ?? { through: 0, marks: {} });
-const nameOf = (event) => `${event.job_id} ${event.id}`;
-const timeOf = (event) => Date.parse(event.checked_at);
+export class ReadMarks {
+  /** Says how many of the alerts that pass the filters are unread. */
+  node = h("span.hint", { role: "status" });
+  count = 0;
+  /** @type {Map<string, boolean>} What was marked here, which an answer that is under way may not know yet. */
+  #recent = new Map();
+  #waiting = 0;
+  #scope;
+  #onChange;
 
-function store(changed) {
-  state = changed;
-  localStorage.setItem(SLOT, JSON.stringify(state));
+  /**
+   * @param {() => Scope} scope
+   * @param {() => void} onChange
+   */
+  constructor(scope, onChange) {
+    this.#scope = scope;
+    this.#onChange = onChange;
+  }
+
+  /** @param {Markable} event */
+  isUnread(event) {
+    return this.#recent.get(event.position) ?? event.unread;
+  }
+
+  /** Waits until the server has every mark, so that what is read from it next is right. */
+  async settle() {
+    await queue;
+    if (!this.#waiting) this.#recent.clear();
+  }
+
+  /** @param {AbortSignal} signal */
+  recount(signal) {
+    return this.#send({}, signal);
+  }
+
+  /**
+   * The mark shows at once, and is taken back if the server does not get it.
+   * @param {Markable} event
+   * @param {boolean} unread
+   */
+  async set(event, unread) {
+    if (this.isUnread(event) === unread) return;
+    this.#show([event], unread);
+    try {
+      await this.#send({ [unread ? "unread" : "read"]: [event.position] });
+    } catch (error) {
+      this.#show([event], !unread);
+      throw error;
+    }
+  }
+
+  /**
+   * Marks these alerts, and all that pass the filters and come before a position.
+   * @param {Markable[]} shown
+   * @param {string} position
+   */
+  async readAll(shown, position) {
+    const newer = shown.map((event) => event.position).filter((each) => each >= position);
+    await this.#send({ read: newer, read_before: position });
+    this.#show(shown, false);
+  }
+
+  /**
+   * @param {Markable[]} events
+   * @param {boolean} unread
+   */
+  #show(events, unread) {
+    for (const event of events) {
+      event.unread = unread;
+      this.#recent.set(event.position, unread);
+    }
+    this.#onChange();
+  }
+
+  /**
+   * @param {object} marks
+   * @param {AbortSignal} [signal] Marks have none, as they must arrive even if the user has moved on.
+   */
+  async #send(marks, signal) {
+    const scope = this.#scope();
+    const answer = queue.then(() => assist("mark", { ...scope, ...marks }, /** @type {any} */ (signal)));
+    queue = answer.then(ignore, ignore);
+    this.#waiting++;
+    if (!signal) this.node.ariaBusy = "true";
+    try {
+      const { unread, has_more: hasMore } = await answer;
+      this.count = unread;
+      const words = unread ? `${unread.toLocaleString()}${hasMore ? "+" : ""} unread` : "";
+      if (this.node.textContent !== words) this.node.textContent = words;
+      this.#onChange();
+    } finally {
+      if (!--this.#waiting) this.node.ariaBusy = null;
+    }
+  }
 }
 
-export const isRead = (event) => stored().marks[nameOf(event)] ?? timeOf(event) <= stored().through;
-
-export function mark(events, read) {
-  const marks = [...Object.entries(stored().marks), ...events.map((event) => [nameOf(event), read])];
-  store({ ...stored(), marks: Object.fromEntries(marks.slice(-MAX_MARKS)) });
-}
-
-/** Marks the events that are shown, newest first, and any older ones. One that has yet to arrive stays unread. */
-export function markAllThrough(shown, hasOlder) {
-  const through = Math.max(timeOf(shown[0]) - LATE_MS, hasOlder ? timeOf(shown.at(-1)) : 0);
-  store({ through, marks: {} });
-  const recent = shown.filter((event) => !isRead(event));
-  mark(recent, true);
-}
+const ignore = () => {};

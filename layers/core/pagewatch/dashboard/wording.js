@@ -65,7 +65,7 @@ export const day = (at) => DATE.format(new Date(at));
 export const moment = (at) => MOMENT.format(new Date(at));
 export const address = (url) => url.replace(/^https?:\/\/(\*\*\*@)?(www\.)?|\/$/gi, "");
 export const aboutType = ({ type }) => TABLES.event_types[type] ?? { tone: "idle", label: type };
-export const titleOf = (job) => job.name ?? address(job.url);
+export const titleOf = (job) => job.name ?? job.title ?? address(job.url);
 export const ruleWords = (name) => RULES[name] ?? OTHER_REASONS[name] ?? name;
 
 /** A version's name starts with the time at which it was taken. */
@@ -134,6 +134,7 @@ export function troublesOf(job) {
   return troubles.filter(([, , text]) => text).map(([tone, label, text]) => ({ tone, label, text }));
 }
 
+/** @returns {{tone: string, label: string, text?: string}} */
 export function healthOf(job) {
   if (job.status === "paused") return { tone: "idle", label: "Paused" };
   const working = job.last_check_at ? { tone: "good", label: "Active" } : { tone: "idle", label: "Starting" };
