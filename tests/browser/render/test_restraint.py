@@ -36,6 +36,8 @@ def test_a_page_that_leads_to_an_address_that_acts_is_read_as_it_is(visitor, sit
         '<script type=speculationrules>{"prerender": [{"urls": ["/leave"]}]}</script>',
         '<a href=/leave>Go</a><script type=speculationrules>{"prefetch": [{"source": "document", '
         '"eagerness": "immediate"}]}</script>',
+        "<script>document.head.append(Object.assign(document.createElement('script'), "
+        "{type: 'speculationrules', text: JSON.stringify({prefetch: [{urls: ['/leave']}]})}))</script>",
     ],
 )
 def test_a_page_with_credentials_prefetches_nothing(visitor, site, markup):

@@ -8,6 +8,18 @@ from pagewatch.fetch.http.request_chain import PUBLIC_HEADER
 from pagewatch.sites.action_guard import refusal
 
 _KINDS_OF_PREFETCH = ("Other", "Fetch", "XHR")
+# What these rules prefetch cannot be paused, and a headless shell has no setting against it. Taking the element out
+# withdraws them. It is put back with another type, since the page's framework may expect to find it.
+_WITHDRAW_SPECULATION_RULES = """
+new MutationObserver(() => {
+  for (const rules of [...document.scripts].filter(each => each.type.trim().toLowerCase() === "speculationrules")) {
+    const {parentNode, nextSibling} = rules;
+    rules.remove();
+    rules.type = "text/plain";
+    parentNode.insertBefore(rules, nextSibling);
+  }
+}).observe(document, {childList: true, subtree: true});
+"""
 
 
 class Restraint:
@@ -18,6 +30,11 @@ class Restraint:
         has_credentials = any(not PUBLIC_HEADER.fullmatch(name.title()) for name in request.headers)
         # A step may click a link, and its page may then be drawn from what was prefetched.
         self._refuses_prefetches = bool(request.guard or has_credentials) and not request.steps
+
+    @property
+    def script(self) -> str:
+        """To run in each document before the page's own scripts."""
+        return _WITHDRAW_SPECULATION_RULES if self._refuses_prefetches else ""
 
     def patterns(self) -> list[Json]:
         """The requests that the browser must pause, so that `refuses` can see them."""

@@ -89,8 +89,8 @@ class Tab:
         send("Page.enable", session)
         shift = self._replay.clock_shift * 1000 if self._replay else 0
         send("Page.addScriptToEvaluateOnNewDocument", session, source=f"({page_scripts.AGENT})({shift})")
-        # An empty script is how the protocol asks for a separate world in every frame.
-        send("Page.addScriptToEvaluateOnNewDocument", session, source="", worldName=_WORLD)
+        # A script, even an empty one, is how the protocol asks for a separate world in every frame.
+        send("Page.addScriptToEvaluateOnNewDocument", session, source=self._restraint.script, worldName=_WORLD)
         send("Runtime.enable", session)
         self._record_requests(session)
         send("Network.setBypassServiceWorker", session, bypass=True)
