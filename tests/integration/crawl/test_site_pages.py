@@ -1,11 +1,14 @@
 """The list of a site's pages, and of those that an event is about."""
 
+import moto
 import pytest
 
 from pagewatch.crawl import round_report
 from pagewatch.domain.rows import HistoryEntry
 from pagewatch.errors import BadRequest, NotFound
+from tests.support.aws import aws_store
 from tests.support.watched_site import ROOT, WatchedSite, page
+from tests.support.world import World
 
 DAY = 86400
 
@@ -37,7 +40,14 @@ def changed(site, **fields):
     return site.world.ask("changed_pages", job_id=site.id, event_id=event["id"], **fields)
 
 
-def test_pages_are_listed_by_address_with_their_states(world):
+@pytest.fixture(params=["sqlite", "aws"])
+def on_each_store(request, world, tmp_path):
+    with moto.mock_aws():
+        yield world if request.param == "sqlite" else World(tmp_path / "aws", aws_store())
+
+
+def test_pages_are_listed_by_address_with_their_states(on_each_store):
+    world = on_each_store
     site = WatchedSite(world, marina(tides="High at noon.", fuel="Diesel only.", crane="By appointment.", wifi="Free."))
     site.pages |= {"/fuel": 404, "/crane": 500, "/tides": site.pages["/tides"].replace("noon", "dawn")}
     site.round()

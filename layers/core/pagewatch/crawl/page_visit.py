@@ -40,7 +40,7 @@ _LINKS_AGAIN_AFTER = 7 * DAY
 _MAX_CHANGE_BYTES = 6_000
 _NEW_PAGE_IMPORTANCE = 5
 """On the scale of `importance`, a page that comes or goes ranks with the most important edits."""
-_KEPT_OF_A_REMOVED_PAGE = ("job_id", "id", "revision", "address", "title", "removed_at")
+_KEPT_OF_A_REMOVED_PAGE = ("job_id", "id", "revision", "address", "last_title", "removed_at")
 _WORD = re.compile(r"\w+")
 
 
@@ -161,7 +161,7 @@ class _Visitor:
         return self._gone(f"It has moved to {mask_secrets(address)}", moved_to=address)
 
     def _present(self, pending: PendingCheck, address: str, links: list[str] | None) -> PageVisit:
-        page = self.page.but(address=address, state="present", missing_since=None, removed_at=None)
+        page = self.page.but(address=address, state="present", missing_since=None, removed_at=None, last_title=None)
         links_hash = page.links_hash
         if links is not None:
             week = self.engine.clock() // _LINKS_AGAIN_AFTER
@@ -182,7 +182,6 @@ class _Visitor:
         if (seen := pending.seen) and seen.page and seen.snapshot:
             is_whole = not (checked.job.settings.selector or checked.job.settings.tracks_fields)
             page = page.but(content=content_key(seen.page, seen.snapshot.text, seen.title, is_whole=is_whole))
-            page = page.but(title=seen.title and seen.title[:200])
         entry = next((row for row in checked.rows if isinstance(row, HistoryEntry) and row.after), None)
         change = self._change(pending, entry) if entry and self.is_watched else None
         change = change and change.but(content=page.content, has_next_page=_has_next_page(address, links or []))
@@ -233,7 +232,7 @@ class _Visitor:
             page = page.but(
                 gone_in_round=self.site.progress.rounds, removed_at=None if page.copy_of else page.removed_at or now
             )
-            return PageVisit("gone", page, removal, links)
+            return PageVisit("gone", page.but(last_title=page.title), removal, links)
         if moved_to:
             return PageVisit("passed", page.but(state="elsewhere", baseline=None, is_news=True), links=links)
         since = page.missing_since or now

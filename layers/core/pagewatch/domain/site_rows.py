@@ -44,10 +44,11 @@ class SitePage(Row):
     """It is a copy whose relative links only make more copies."""
     is_passed_through: bool = False
     """It is visited only for its links."""
-    title: str | None = None
     last_change_at: int | None = None
     removed_at: int | None = None
     """Since when a page that was watched has been gone."""
+    last_title: str | None = None
+    """Of a removed page, which has no baseline to hold it."""
     error: str | None = None
     """Why its last visit failed."""
 
@@ -58,6 +59,10 @@ class SitePage(Row):
     needs_browser: bool | None = None
     last_quiet_change_at: int | None = None
     noise: NoiseMemory = NoiseMemory()
+
+    @property
+    def title(self) -> str | None:
+        return self.baseline.glance.title if self.baseline and self.baseline.glance else self.last_title
 
     @property
     def status(self) -> PageStatus | None:
