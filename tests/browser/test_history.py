@@ -31,7 +31,7 @@ def test_past_prices_keep_their_currency(page, server, site):
     versions = shirt(20, 30), shirt(18, 30), shirt(16, 30, "EUR")
     visit(page, f"/jobs/{pages.watched(server, site, *versions, schema='product', variant='Small')}")
     expect(page.locator(".figure")).to_have_text("€16 Lowest €16, highest €16")
-    expect(page.locator(".chart")).to_contain_text("Before that it was $18.")
+    expect(page.locator(".chart")).to_contain_text("Earlier it was $18.")
     expect(page.get_by_role("row", name="price")).to_contain_text(["$18 → €16", "$20 → $18"])
     page.get_by_label("Field to chart").select_option("price · USD · Small · earlier")
     expect(page.locator(".figure")).to_have_text("Was $18 Lowest $18, highest $20")

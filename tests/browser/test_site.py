@@ -104,6 +104,7 @@ def test_a_page_is_found_in_the_list_by_keyboard_on_a_phone(browser, server, sit
         for key in ("Tab", "Tab", "Enter"):
             page.keyboard.press(key)
         expect(page.locator(".text")).to_contain_text("We bill monthly.")
+        expect(page.get_by_role("heading", name="Billing")).to_be_focused()
         page.go_back()
         settle(page)
         expect(page.get_by_role("searchbox")).to_have_value("BILL")

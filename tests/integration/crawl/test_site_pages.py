@@ -73,15 +73,21 @@ def test_a_removed_page_stays_listed_until_it_is_back(world):
     site = WatchedSite(world, marina(fuel="Diesel only.", wifi="Free."))
     fuel, site.pages["/fuel"] = site.pages["/fuel"], 404
     site.round()
-    removed = listed(site)["/fuel"]
+    removed, versions = listed(site)["/fuel"], world.ask("page_versions", job_id=site.id, page="fuel")
+    assert "replaced_at" in versions["versions"][0]
     site.round()
     site.round()
     assert listed(site)["/fuel"] == removed
+    assert world.ask("page_versions", job_id=site.id, page="fuel") == versions
     assert (removed["title"], "version" in removed) == ("Fuel guide", False)
 
     site.pages["/fuel"] = fuel
     site.round()
     assert listed(site)["/fuel"].keys() == {"url", "title", "status", "version", "last_change_at"}
+
+
+def test_a_site_has_the_title_of_its_start_page(world):
+    assert WatchedSite(world, marina(fuel="Diesel only."), start="/fuel").job["title"] == "Fuel guide"
 
 
 def test_only_what_is_counted_as_watched_is_listed(world):

@@ -13,8 +13,9 @@ def replaced_versions(old: SitePage, new: SitePage | None, now: int, *, quietly:
     """The row to commit when `new` takes the place of `old`, if that ends a version."""
     if old.baseline is None or (new and new.baseline and new.baseline.version == old.baseline.version):
         return []
+    ended = now if new and new.baseline else old.removed_at or now
     id = f"{old.id}.{old.baseline.version}"
-    return [PastVersion(job_id=old.job_id, id=id, address=old.address, replaced_at=now, quietly=quietly)]
+    return [PastVersion(job_id=old.job_id, id=id, address=old.address, replaced_at=ended, quietly=quietly)]
 
 
 def expire_page_versions(state: State, job: Job, now: int, quiet_retention: int) -> set[str | None]:

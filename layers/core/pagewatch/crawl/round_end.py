@@ -12,9 +12,10 @@ from pagewatch.crawl import round_report
 from pagewatch.crawl.pace import eased
 from pagewatch.crawl.page_visit import round_prefix
 from pagewatch.crawl.side_effects import side_effects
+from pagewatch.crawl.site_access import page_id
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round
-from pagewatch.domain.site_rows import FoundChange
+from pagewatch.domain.site_rows import FoundChange, SitePage
 from pagewatch.engine import Engine
 from pagewatch.notify.outcome import Outcome
 from pagewatch.store.queries import rows_of
@@ -27,7 +28,9 @@ def end_round(engine: Engine, job: Job, round: Round) -> PendingCheck:
 
     is_exploring = progress.is_exploring and (not round.watched or round.is_outdated)
     sitemap_works = round.first_sitemap and not round.sitemap_error
+    start_page = engine.state.get(SitePage, job.job_id, page_id(progress.start)) if progress.start else None
     progress = progress.but(
+        title=start_page.title if start_page else None,
         rounds=progress.rounds + 1,
         round=None,
         knows_sitemaps=progress.knows_sitemaps or not (round.missed_a_sitemap or round.sitemap_error),

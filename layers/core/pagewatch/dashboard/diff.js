@@ -1,8 +1,9 @@
 // Draws a change of text as the page reads: with its tables and links, the changed words marked and the rest folded.
 
 import { cellsOf, MarkdownLine, unchangedRows, withTables } from "./markdown.js";
+import { pathOf } from "./site-links.js";
 import { button, h, inParts, outsideLink } from "./ui.js";
-import { address, count } from "./wording.js";
+import { count } from "./wording.js";
 
 /** Unchanged text that is longer than this is folded, but for `KEPT_CHARACTERS` at each end. */
 const FOLDED_CHARACTERS = 420;
@@ -33,7 +34,7 @@ const rowAttributes = (row) => ({ class: row.kind, tabindex: row.startsChange &&
 
 function drawRows(parent, rows, options) {
   return inParts(parent, withTables(rows, lineOf), (row) => {
-    if (row.page) return h("div.page.clip", outsideLink(row.page, address(row.page)));
+    if (row.page) return h("div.page.clip", outsideLink(row.page, pathOf(row.page)));
     if (row.gap) return drawGap(row.gap, options);
     const buttonOf = (line) => isChange(line) && options.rowButton?.(line);
     return row.table ? drawTable(row.table, buttonOf) : drawLine(row, buttonOf);

@@ -21,7 +21,8 @@ export function factsView(page) {
     async () => (await loadModule("secrets")).offerNewSecret(page.job),
     "link",
   );
-  const feed = button("Feed for this page", async () => (await loadModule("secrets")).showFeed(page.job.id), "link");
+  const feedLabel = `Feed for this ${page.job.site ? "site" : "page"}`;
+  const feed = button(feedLabel, async () => (await loadModule("secrets")).showFeed(page.job.id), "link");
   const remove = button("Delete", () => offerToDelete(page.job), "link danger");
   page.onChange((job) => {
     const known = factsOf(job).filter(([, value]) => value);

@@ -6,7 +6,7 @@ import { pageHash, pathOf } from "./site-links.js";
 import { statusBadge } from "./site-pages.js";
 import { empty, h, notice, outsideLink, reconcile } from "./ui.js";
 import { compareView, versionView } from "./versions.js";
-import { address, count, moment } from "./wording.js";
+import { count, moment } from "./wording.js";
 
 /** @import {JobPage} from "./job-page.js" */
 /** @import {SitePage} from "./site-pages.js" */
@@ -94,11 +94,11 @@ function headingView(url, { state, ids }) {
     "div.stack",
     h(
       "div",
-      h("h2.page-name", { dir: "auto" }, state?.title ?? pathOf(url)),
+      h("h2.page-name", { dir: "auto", tabindex: -1, autofocus: "" }, state?.title ?? pathOf(url)),
       h(
         "p.byline",
         state && statusBadge(state),
-        outsideLink(url, address(url)),
+        outsideLink(url, pathOf(url)),
         h("span.hint", count(ids.length, "version")),
       ),
     ),

@@ -255,7 +255,7 @@ class Job(Row):
 
     @property
     def title(self) -> str | None:
-        return self.baseline.glance.title if self.baseline and self.baseline.glance else None
+        return self.baseline.glance.title if self.baseline and self.baseline.glance else self.progress.title
 
     @property
     def value(self) -> TrackedValue | None:

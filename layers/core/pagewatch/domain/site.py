@@ -103,6 +103,8 @@ class SiteProgress(Struct):
     """Where a round starts: at the job's own address, or where that led in the first round."""
     root: str | None = None
     """The address that the site's pages are under, if that is not `start`."""
+    title: str | None = None
+    """Of the start page, as the last round left it."""
     starts_at_sitemap: bool = False
     rounds: int = 0
     """How many have ended. It is also the number of the present one."""

@@ -33,11 +33,12 @@ def _versions(state: State, job_id: str, only: str, cursor: str | None) -> Itera
     if "." not in low:
         for page in rows_of(state, SitePage, job_id, low=low, high=high):
             if page.baseline:
-                yield page.id, _view(page.baseline.version, page.address)
+                yield page.id, _view(page.baseline.version, page.address, page.removed_at)
         low = only
     for past in rows_of(state, PastVersion, job_id, low=low, high=high):
-        yield past.id, _view(past.version, past.address).but(replaced_at=iso(past.replaced_at))
+        yield past.id, _view(past.version, past.address, past.replaced_at)
 
 
-def _view(version: str, address: str) -> VersionView:
-    return VersionView(id=version, url=mask_secrets(address), fetched_at=iso(blob_time(version)))
+def _view(version: str, address: str, replaced_at: int | None) -> VersionView:
+    until = iso(replaced_at) if replaced_at else None
+    return VersionView(id=version, url=mask_secrets(address), fetched_at=iso(blob_time(version)), replaced_at=until)
