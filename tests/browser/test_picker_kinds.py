@@ -3,7 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser import pages
-from tests.browser.driver import new_job, press, settle, start_watching, visit
+from tests.browser.driver import call, new_job, press, settle, start_watching, visit
 from tests.browser.test_picker import POSTS, click, open_picker
 
 
@@ -96,6 +96,27 @@ def test_the_main_button_follows_a_list_by_keyboard_alone(page, server, site):
     page.keyboard.press("Escape")
     expect(page.get_by_role("button", name="Pick on the page")).to_be_focused()
     assert values(server, start_watching(page, server))[1]["title"] == "Kitchen notes"
+
+
+def test_a_click_offers_the_list_that_was_found_and_then_the_nearest_one(page, server, site):
+    def post(number):
+        tags = "".join(f'<li><a href="/tags/{number}{tag}">Topic {number}{tag}</a></li>' for tag in "ab")
+        return f'<article><h2><a href="/posts/{number}">Notes from week {number}</a></h2><ul>{tags}</ul></article>'
+
+    picker = open_picker(page, site.put("/page", pages.html("Journal", "".join(map(post, range(4))))), "?kind=items")
+    click(picker, "Topic 2a")
+    expect(picker.get_by_role("status")).to_contain_text("4 items")
+    press(picker, "Another list")
+    expect(picker.get_by_role("status")).to_contain_text("8 items")
+    press(picker, "Follow these items")
+    press(picker, "Done")
+    assert len(values(server, start_watching(page, server))) == 8
+
+
+def test_the_body_can_be_picked_with_a_list_chosen(page, site):
+    packed = call(page, "api", "assist", "clickable_page", {"url": site.put("/page", pages.terms())})["packed"]
+    picked = call(page, "api", "assist", "pick", {"packed": packed, "part": 0, "records": "p"})
+    assert picked["alone"]["selector"] == "body"
 
 
 def test_what_the_page_hides_is_drawn_only_on_request(page, site):

@@ -74,7 +74,8 @@ def test_a_failed_sign_in_shows_the_page_reached_and_the_sites_words(page, accou
     preview = new_job(page, account)
     type_steps(page, "not-the-one")
     press(preview, "Refresh")
-    expect(preview.locator(".notice")).to_contain_text(["The steps"])
+    expect(preview.locator(".notice")).to_contain_text("The steps ended on a sign-in page")
+    expect(preview).to_contain_text("The page that the browser reached")
     expect(preview.locator(".notice")).to_contain_text("The site says: “That password is not right.”")
     expect(preview.locator(".text")).to_contain_text("E-mail")
     expect(preview).not_to_contain_text("cookie")
@@ -83,6 +84,15 @@ def test_a_failed_sign_in_shows_the_page_reached_and_the_sites_words(page, accou
     press(preview, "Refresh")
 
     expect(preview).to_contain_text("Due: $39")
+
+
+def test_a_form_that_stays_above_what_it_unlocks_warns_until_a_step_waits_for_that(server, site):
+    report = "Sales rose in each of the regions, and costs fell as the new plant came into use. " * 30
+    form = "<input type=password name=key><button onclick='out.hidden = false'>Open</button>"
+    url = site.put("/report", pages.html("Yearly report", f"{form}<p id=out hidden>{report}</p>"))
+    steps = [{"fill": "input", "value": PASSWORD}, {"click": "button"}]
+    assert "may not have signed in" in server.watch("preview", url=url, steps=steps)["preview"]["warning"]
+    assert not server.watch("preview", url=url, steps=[*steps, {"wait_for": "#out"}])["preview"].get("warning")
 
 
 def test_a_step_that_fails_is_mended_on_the_page_where_it_failed(page, site):

@@ -13,7 +13,7 @@ from pagewatch.check.observe import Observation, observe
 from pagewatch.check.reading import Reading
 from pagewatch.check.shared_fetch import FetchPage
 from pagewatch.check.shortcuts import page_request, read_settings
-from pagewatch.check.sign_in import after_steps, doubt_about_sign_in
+from pagewatch.check.sign_in import after_steps, doubt_about_sign_in, refuse_failed_sign_in
 from pagewatch.check.snapshot import StoredVersion
 from pagewatch.domain.browser import BrowserBusy
 from pagewatch.domain.document import Document
@@ -97,6 +97,7 @@ class Retrieval:
         """
         known, failure = self.job.baseline, self._failed_request(document)
         try:
+            refuse_failed_sign_in(document)
             seen = observe(document, self.job, self._engine.model, self._deadline, self._engine.clock())
         except Unreadable as error:
             settings = self.job.settings

@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
+from pagewatch.check.reading import Reading
 from pagewatch.domain.browser import MAX_PAGE_TEXT
 from pagewatch.domain.document import Document
 from pagewatch.domain.echoes import without_echoes
+from pagewatch.domain.reading import TextSettings
 from pagewatch.errors import Unreadable
 from pagewatch.page.html import flags
 from pagewatch.page.parsed import Page
@@ -24,6 +28,15 @@ def after_steps(error: Unreadable, document: Document, url: str) -> Unreadable:
     lines = (block.text for block in model.blocks if not block.element.within & flags.UNSEEN)
     error.page_text = without_echoes("\n".join(lines), url)[:MAX_PAGE_TEXT]
     return error
+
+
+def refuse_failed_sign_in(document: Document) -> None:
+    """A sign-in page may be watched at its own address. Whoever has sent it a password wants what lies behind it."""
+    if not (document.loads and document.loads.form_answer and document.loads.form_answer.asks_again):
+        return
+    error = Reading(Page(replace(document, redirected=True)), TextSettings()).error
+    if error and error.code == LOGIN_WALL.code:
+        raise error
 
 
 def doubt_about_sign_in(document: Document) -> str | None:

@@ -22,12 +22,14 @@ const NO_PRICE = "This shows no price. Click the amount itself.";
 const OLD_PRICE = "This price is struck out, so it may be the old one.";
 const IS_IGNORED = "This is in a part that you ignore. Remove that first.";
 const FIELDS_OUTSIDE = "Fields are read in each item, and yours are outside these. Remove them first.";
+const NO_HOLDER = "Each of these items is several parts side by side, so no field can be picked in it.";
 /** The errors of a page that steps may get past. */
 const NEEDS_STEPS = ["login_wall", "consent_wall", "step_failed"];
 const MONEY = /^\D{0,12}(\p{Sc}\s?\d|\d[\d.,\s]*\p{Sc})/u;
 
 /**
- * @typedef {{selector: string, parts: number[], by_position: boolean}} Selection
+ * @typedef {{selector: string, parts: number[], by_position?: boolean, count?: number}} Selection
+ * @typedef {{selector: string, count: number, chosen: boolean, parts?: number[]}} FoundList
  * @typedef {{alone: Selection, in_place?: Selection, items?: Selection, field?: Selection, price?: string}} Picked
  */
 
@@ -42,8 +44,9 @@ export async function openPicker(form, request, { preview, error }, signal) {
     return (await loadModule("step-picker")).openStepPicker(form, request, signal, error);
   }
   const page = new ClickablePage(await assist("clickable_page", await request(), signal));
-  const foundList = preview?.candidates?.find((/** @type {any} */ list) => list.chosen)?.selector;
-  await new Picker(page, new FormChoices(form, foundList), signal).open();
+  /** @type {FoundList[]} */
+  const found = preview?.candidates ?? [];
+  await new Picker(page, new FormChoices(form, found.find(({ chosen }) => chosen)?.selector), found, signal).open();
 }
 
 class Picker {
@@ -51,6 +54,8 @@ class Picker {
   #picked = null;
   /** Whether the choice is the whole list that the part is in. */
   #isList = false;
+  /** @type {Selection[]} The lists that the part is in. The first is the one on offer. */
+  #lists = [];
   /** @type {Promise<void> | undefined} */
   #answer;
 
@@ -61,6 +66,7 @@ class Picker {
   #inPlace = h("input", { type: "checkbox", onchange: () => this.#describe() });
   #inPlaceRow = h("label.tick", { hidden: true }, this.#inPlace, "Whatever stands here, if this moves");
   #wholeList = button("All like it", () => this.#toggleList());
+  #otherList = button("Another list", () => this.#nextList());
   #buttons = {
     price: button("Track this price", () => this.#use((selector) => this.#trackPrice(selector))),
     follow: button("Follow these items", () => this.#use((selector) => this.#follow(selector))),
@@ -73,9 +79,11 @@ class Picker {
   /**
    * @param {ClickablePage} page
    * @param {FormChoices} choices
+   * @param {FoundList[]} found The lists that the preview found on the page, the best first.
    * @param {AbortSignal} signal
    */
-  constructor(page, choices, signal) {
+  constructor(page, choices, found, signal) {
+    this.found = found;
     this.page = page;
     this.choices = choices;
     this.nextSignal = latestOnly(signal);
@@ -114,12 +122,12 @@ class Picker {
         this.#panel,
         fill(this.#about),
         this.#inPlaceRow,
-        h("div.actions", moves, this.#wholeList),
+        h("div.actions", moves, this.#wholeList, this.#otherList),
         this.#fieldRow,
         uses,
       );
       this.#offer([]);
-      this.#wholeList.hidden = this.#inPlaceRow.hidden = true;
+      this.#wholeList.hidden = this.#otherList.hidden = this.#inPlaceRow.hidden = true;
     }
     this.#answer = this.#ask(part, delay);
   }
@@ -132,12 +140,13 @@ class Picker {
   async #ask(part, delay) {
     const { page, choices } = this;
     const [made, signal] = [choices.made(), this.nextSignal()];
+    const unplaced = part ? this.found.filter(({ parts }) => !parts) : [];
     const request = {
       packed: page.packed,
       part: part && page.numberOf(part),
       purpose: choices.kind === "price" ? "price" : "part",
       records: choices.list(),
-      selectors: made.map(({ selector }) => selector),
+      selectors: [...made, ...unplaced].map(({ selector }) => selector),
     };
     this.#markWaiting(true);
     try {
@@ -145,6 +154,7 @@ class Picker {
       const answer = await assist("pick", request, signal);
       this.#markWaiting(false);
       this.#drawChoices(made, answer.matches);
+      for (const [index, list] of unplaced.entries()) list.parts = answer.matches[made.length + index];
       if (part) this.#take(part, answer);
     } catch (/** @type {any} */ error) {
       if (signal.aborted) return;
@@ -170,13 +180,32 @@ class Picker {
     const { choices } = this;
     this.#picked = picked;
     this.#name.value = fieldName(part, (picked.field ?? picked.alone).selector, choices.fieldNames());
+    this.#lists = this.#listsAround(part, picked);
     // Whoever watches for new items is looking for the list, until that has been chosen.
-    this.#isList = Boolean(picked.items) && choices.kind === "items" && !(picked.field && choices.hasOwnList());
+    this.#isList = this.#lists.length > 0 && choices.kind === "items" && !(picked.field && choices.hasOwnList());
+    this.#describe();
+  }
+
+  /**
+   * A list that was found with the whole page in view is likelier to be right than the nearest parts that look alike.
+   * @param {HTMLElement} part
+   * @param {Picked} picked
+   */
+  #listsAround(part, { items }) {
+    const found = this.found
+      .map(({ selector, count: size, parts = [] }) => ({ selector, count: size, parts }))
+      .filter(({ parts }) => this.page.nodesOf(parts).some((node) => node.contains(part)));
+    const isNew = items && !found.some(({ count: size }) => size === items.parts.length);
+    return isNew ? [...found, items] : found;
+  }
+
+  #nextList() {
+    this.#lists.push(...this.#lists.splice(0, 1));
     this.#describe();
   }
 
   #toggleList() {
-    this.#isList = Boolean(this.#picked?.items) && !this.#isList;
+    this.#isList = this.#lists.length > 0 && !this.#isList;
     this.#describe();
   }
 
@@ -184,15 +213,20 @@ class Picker {
    * Inside an item of the form's list, a click most likely means that part of every item.
    * @param {Picked} picked
    */
-  #selection = ({ items, field, in_place: inPlace, alone }) =>
-    (this.#isList ? items : (field ?? (this.#inPlace.checked ? inPlace : alone))) ?? alone;
+  #selection = ({ field, in_place: inPlace, alone }) =>
+    (this.#isList ? this.#lists[0] : (field ?? (this.#inPlace.checked ? inPlace : alone))) ?? alone;
 
   #describe() {
     const [picked, part, isList] = [this.#picked, this.cursor.part, this.#isList];
     if (!picked || !part) return;
     const isInItems = Boolean(picked.field) && !isList;
     const { selector, parts, by_position: isByPosition } = this.#selection(picked);
-    const size = isInItems ? `In ${count(parts.length, "item")}` : count(parts.length, isList ? "item" : "part");
+    const items = this.#lists[0] && (this.#lists[0].count ?? this.#lists[0].parts.length);
+    const size = isInItems
+      ? `In ${count(parts.length, "item")}`
+      : isList
+        ? count(items, "item")
+        : count(parts.length, "part");
     const words = picked.price ?? shortened((part.textContent ?? "").replace(/\s+/g, " ").trim(), 80);
     const uses = this.#usesOf(picked);
     const warning =
@@ -207,8 +241,9 @@ class Picker {
       warning && h("p.error.warn", warning),
     );
     this.#offer(uses);
-    this.#wholeList.hidden = !picked.items || (isInItems && this.choices.hasOwnList());
-    this.#wholeList.textContent = isList ? "Only this part" : `All ${picked.items?.parts.length} like it`;
+    this.#otherList.hidden = !isList || this.#lists.length < 2;
+    this.#wholeList.hidden = !items || (isInItems && this.choices.hasOwnList());
+    this.#wholeList.textContent = isList ? "Only this part" : `All ${items} like it`;
     this.#inPlaceRow.hidden = !picked.in_place || isInItems || isList;
     // On a phone the panel has just grown, and may have covered the part.
     if (part.offsetHeight < this.page.node.clientHeight) part.scrollIntoView({ block: "nearest" });
@@ -268,6 +303,7 @@ class Picker {
   #makeField(selector) {
     const name = this.#name.value.trim();
     if (!name) throw new Error("Give the field a name.");
+    if (this.choices.list()?.endsWith(" ~ *")) throw new Error(NO_HOLDER);
     this.#makeRoom();
     this.choices.addField(name, selector);
   }
@@ -298,10 +334,12 @@ class Picker {
       const parts = made.flatMap((one, index) => (one.style === style ? matches[index] : []));
       this.page.mark(style, this.page.nodesOf(parts));
     }
-    const chips = made.map(({ style, label, undo }, index) => {
+    const chips = made.map(({ style, label, selector, undo }, index) => {
+      const size =
+        this.found.find((list) => style === "item" && list.selector === selector)?.count ?? matches[index].length;
       const remove = undo && button("×", () => this.#forget(undo), "quiet");
       remove?.setAttribute("aria-label", `Remove: ${label}`);
-      return h(`span.chip.${style}`, `${label} (${matches[index].length})`, remove);
+      return h(`span.chip.${style}`, `${label} (${size})`, remove);
     });
     fill(this.#chips, chips);
   }

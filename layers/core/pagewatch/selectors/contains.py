@@ -9,6 +9,7 @@ with an attribute while the selector runs, and the selector asks for that attrib
 from __future__ import annotations
 
 import re
+import time
 from collections.abc import Iterator
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -24,6 +25,8 @@ _TEST = re.compile(
 )
 _ARGUMENT = re.compile(rf"\s*+(?:({QUOTED})|([^,]+))", re.DOTALL)
 _ESCAPE = re.compile(r"\\(?:([0-9a-fA-F]{1,5})\s?|(.))", re.DOTALL)
+_SECONDS_AT_A_STRETCH = 0.01
+_LAST_LETTERS = 12
 _NODES_BEFORE = 12
 _CHARACTERS_BEFORE = 200
 
@@ -57,34 +60,44 @@ def _texts(arguments: str) -> list[str]:
     return [re.sub(r"\s+", " ", text) for text in unescaped]
 
 
-def _having(top: LexborNode, texts: list[str], budget: SelectorBudget, test: str) -> Iterator[LexborNode]:
+def _having(top: LexborNode, texts: list[str], budget: SelectorBudget, test: str) -> list[LexborNode]:
     """An element that lacks the text has no descendant with it, so most of the page is never entered."""
     # People type what they see, so any white space in the markup matches a space.
     wanted = re.compile("|".join(r"(?<!\s)\s++".join(map(re.escape, text.split(" "))) for text in texts))
     at_the_end = re.compile(rf"(?:{wanted.pattern})\s*+\Z")
-    endings = tuple(text.rstrip()[-1:] for text in texts)
+    endings = tuple(_last_letters(text) for text in texts)
+
+    def passing(node: LexborNode) -> list[LexborNode]:
+        if test == "after-text":
+            return [child for child in _following(node, endings) if at_the_end.search(text_before(child))]
+        if test == "text-is":
+            return [node] if wanted.fullmatch(node.text().strip()) else []
+        return [node] if not test.endswith("-own") or wanted.search(node.text(deep=False)) else []
+
+    found: list[LexborNode] = []
     with budget.timed():
         pending = [top] if wanted.search(top.text()) else []
     while pending:
-        node = pending.pop()
+        # Reading the processor's clock can cost more than testing an element, so it is read once for many.
         with budget.timed():
-            pending += [child for child in node.iter() if child.is_element_node and wanted.search(child.text())]
-            if test == "after-text":
-                found = [child for child in _following(node, endings) if at_the_end.search(text_before(child))]
-            elif test == "text-is":
-                found = [node] if wanted.fullmatch(node.text().strip()) else []
-            else:
-                found = [node] if not test.endswith("-own") or wanted.search(node.text(deep=False)) else []
-        yield from found
+            until = time.perf_counter() + _SECONDS_AT_A_STRETCH
+            while pending and time.perf_counter() < until:
+                found += passing(node := pending.pop())
+                pending += [child for child in node.iter() if child.is_element_node and wanted.search(child.text())]
+    return found
 
 
 def _following(parent: LexborNode, endings: tuple[str, ...]) -> Iterator[LexborNode]:
-    """The children before which the text ends in one of these ways, which is far quicker to tell than its words."""
+    """The children before which the text has one of these endings, which is far quicker to tell than its words."""
     before = ""
     for child in parent.iter(include_text=True):
         if child.is_element_node and before.endswith(endings):
             yield child
-        before = (child.text() if child.is_element_node else child.text_content or "").rstrip() or before
+        before = _last_letters(before + (child.text() if child.is_element_node else child.text_content or ""))
+
+
+def _last_letters(text: str) -> str:
+    return "".join(text.split())[-_LAST_LETTERS:]
 
 
 def text_before(node: LexborNode) -> str:

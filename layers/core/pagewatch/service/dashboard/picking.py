@@ -62,7 +62,10 @@ class _Click:
         if request.purpose == "price":
             element = whole_amount(element)
         alone, in_place = (part_selector(self._query, element.node, by_words=by_words) for by_words in (True, False))
-        picked = picked.but(alone=self._choice(alone), in_place=self._choice(in_place) if in_place != alone else None)
+        picked = picked.but(
+            alone=self._choice(alone, [element.node]),
+            in_place=self._choice(in_place, [element.node]) if in_place != alone else None,
+        )
         if request.purpose == "price":
             return picked.but(price=price_shown(element))
         items = _nodes(items_around(self._page.layout, element))
