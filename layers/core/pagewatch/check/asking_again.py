@@ -10,7 +10,7 @@ from collections.abc import Callable
 
 from pagewatch.check.observe import Observation
 from pagewatch.domain.places import Place
-from pagewatch.edits.judge import PER_REQUEST, Verdict
+from pagewatch.edits.judge import MAX_EDITS, PER_REQUEST, Verdict
 from pagewatch.edits.learning import MAX_EDITS_TO_LEARN, learn_places
 from pagewatch.edits.places import in_places
 from pagewatch.edits.version import Version
@@ -23,7 +23,8 @@ def is_worth_asking(verdict: Verdict) -> bool:
     """Every edit must be in doubt, and something must have taken the place of something else."""
     news = verdict.news
     came_and_went = any(edit.old is not None for edit in news) and any(edit.new is not None for edit in news)
-    return came_and_went and len(news) <= MAX_EDITS_TO_LEARN and len(news) == len(verdict.in_doubt)
+    are_few = len(news) <= MAX_EDITS_TO_LEARN and len(verdict.edits) <= MAX_EDITS
+    return came_and_went and are_few and not any(edit.is_always_news for edit in news)
 
 
 class SecondFetch:

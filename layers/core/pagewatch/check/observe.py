@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import partial
 from http import HTTPStatus
 from typing import Any
 
@@ -24,6 +25,7 @@ from pagewatch.page.hashes import body_hash
 from pagewatch.page.parsed import Page
 
 _MAX_VALIDATOR_LENGTH = 200
+_RESTLESS = 2
 _NO_TEXT = content_hash("")
 
 
@@ -70,12 +72,19 @@ def observe(document: Document, job: Job, model: ModelSource, deadline: Deadline
         return Observation(trusted.but(**seen), job.plan)
 
     page, kind = Page(document), kind_for(job.settings)
-    seen["markup_hash"] = kind.fingerprint(page, job.plan, known.markup_hash if known else None)
-    if trusted and trusted.markup_hash == seen["markup_hash"] and "markup" not in job.distrusted:
+    fingerprint = partial(kind.fingerprint, page, job.plan, known.markup_hash if known else None)
+    # A page whose text differs at every check gains nothing by a fingerprint, until it has held still once.
+    is_restless = known is not None and known.changes_running >= _RESTLESS and kind.is_decided_by_text(job.plan)
+    seen |= {"markup_hash": "" if is_restless else fingerprint(), "changes_running": 0}
+    if trusted and not is_restless and trusted.markup_hash == seen["markup_hash"] and "markup" not in job.distrusted:
         return Observation(trusted.but(**seen), job.plan)
 
     reading = Reading(page, read_settings(job.settings))
     seen |= {"exact_hash": content_hash(reading.exact)[:16], "read_at": now, "request_edited": False}
+    if known and known.exact_hash != seen["exact_hash"]:
+        seen["changes_running"] = min(known.changes_running + 1, _RESTLESS)
+    elif is_restless:
+        seen["markup_hash"] = fingerprint()
     # With no text, only the rules for walls can say whether this is still the page.
     if known and known.exact_hash == seen["exact_hash"] and known.text_hash != _NO_TEXT:
         is_owed = known.has_quiet_change and may_keep(job, now, in_words=False)

@@ -74,7 +74,7 @@ def misleading_shortcuts(old: Baseline, new: Baseline) -> set[Shortcut]:
     same_date = old.last_modified is not None and old.last_modified == new.last_modified
     verdicts: dict[Shortcut, bool] = {
         "validators": changed and (same_etag or same_date),
-        "markup": old.markup_hash == new.markup_hash and (changed or old.exact_hash != new.exact_hash),
+        "markup": old.markup_hash == new.markup_hash != "" and (changed or old.exact_hash != new.exact_hash),
         "sources": changed and old.sources is not None and old.sources == new.sources,
     }
     return {shortcut for shortcut, misled in verdicts.items() if misled}

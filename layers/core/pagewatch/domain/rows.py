@@ -145,6 +145,8 @@ class Baseline(Struct):
     """The names of the requests that a rendered page's content may rest on. If one fails, the page is not whole."""
     read_at: int = 0
     """When the page was last read in full, with no shortcut."""
+    changes_running: int = 0
+    """How many checks in a row have found another exact text. It is counted only as far as it matters."""
     request_edited: bool = False
     """The job's request has been edited since, with no fetch to settle what that changes."""
     has_quiet_change: bool = False

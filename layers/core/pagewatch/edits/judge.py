@@ -103,9 +103,9 @@ class Verdict:
 
 
 def _is_time_passing(edit: Edit, elapsed: float, now: float) -> bool:
-    if not edit.is_rewrite or not edit.spans:
+    if not edit.is_rewrite:
         return False
     old, new = edit.old_line, edit.new_line
-    if [link.target for link in links(old)] != [link.target for link in links(new)]:
+    if not is_time_passing(without_targets(old, "]"), without_targets(new, "]"), elapsed, now):
         return False
-    return is_time_passing(without_targets(old, "]"), without_targets(new, "]"), elapsed, now)
+    return bool(edit.spans) and [link.target for link in links(old)] == [link.target for link in links(new)]

@@ -6,7 +6,8 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import groupby
+from itertools import chain, groupby, starmap, zip_longest
+from operator import ne
 from urllib.parse import urlsplit
 
 from pagewatch.diff.likeness import SHORT_LINE
@@ -44,14 +45,16 @@ def _is_same_line(old: str, new: str) -> bool:
         return True
     # Links may swap places in their line, as tags do. Words and cells may not: "A beat B" is not "B beat A".
     old_links, new_links = (sorted((link.text, link.target) for link in links(text)) for text in (old, new))
-    return old_links == new_links and not (
-        cells(old) or _letters(without_links(old)[0]) or _letters(without_links(new)[0])
+    return (
+        bool(old_links)
+        and old_links == new_links
+        and not (cells(old) or _letters(without_links(old)[0]) or _letters(without_links(new)[0]))
     )
 
 
 def _say_the_same(old: Iterable[str], new: Iterable[str]) -> bool:
     old, new = list(old), list(new)
-    if "".join(map(_letters, old)) != "".join(map(_letters, new)):
+    if not _have_the_same_letters(old, new):
         return False
     old_links, new_links = (links("\n".join(lines)) for lines in (old, new))
     return len(old_links) == len(new_links) and all(
@@ -59,14 +62,24 @@ def _say_the_same(old: Iterable[str], new: Iterable[str]) -> bool:
     )
 
 
+def _have_the_same_letters(old: list[str], new: list[str]) -> bool:
+    """Most edits do change a word, so this reads no further than the first difference."""
+    if len(old) == len(new) == 1 and (was := cells(old[0])) and len(was) == len(now := cells(new[0])):
+        return all(one == other or _letters(one) == _letters(other) for one, other in zip(was, now, strict=True))
+    old_letters, new_letters = (chain.from_iterable(map(_letters, lines)) for lines in (old, new))
+    return not any(starmap(ne, zip_longest(old_letters, new_letters)))
+
+
 def _letters(line: str) -> str:
     """All that a line says: its letters, figures and symbols, and the cell that each stands in."""
     if row := cells(line):
         return "|".join(map(_letters, row))
     parts = _FIGURE.split(unicodedata.normalize("NFKC", plain(line)).replace("–", "-"))
-    return "".join(
-        f"<{part}>" if index % 2 else "".join(filter(_is_said, part.casefold())) for index, part in enumerate(parts)
-    )
+    return "".join(f"<{part}>" if index % 2 else _said(part.casefold()) for index, part in enumerate(parts))
+
+
+def _said(text: str) -> str:
+    return text.translate({ord(character): None for character in set(text) if not _is_said(character)})
 
 
 def _is_said(character: str) -> bool:

@@ -37,8 +37,8 @@ _MAX_TITLE = 500
 _NAME_WEIGHT = 0.8
 _WORD = re.compile(r"[\u3040-\u9fff]|\w+")
 _SIGNS = (
-    f'{JSON_LD},[itemprop$="price" i],[itemprop=availability],'
-    'meta[property$="price:amount"],meta[property$=":availability"]'
+    f'{JSON_LD},[itemprop]:is([itemprop$="price" i],[itemprop=availability]),'
+    'meta:is([property$="price:amount"],[property$=":availability"])'
 )
 _PRODUCT_TYPES = frozenset({"product", "productgroup", "individualproduct", "productmodel"})
 _OFFER_TYPES = frozenset({"offer", "aggregateoffer"})

@@ -20,8 +20,6 @@ _AN_ARTICLE = 5000
 _MAX_PLACEHOLDER_LENGTH = 60
 _MAX_CANDIDATES = 100
 
-_SCRIPTS = "script:not([type*=json i], [type*=template i], [type*=html i], [type=speculationrules])"
-_HANDLERS = "[onload], [onerror]"
 _FILLED_BY_A_FRAMEWORK = (
     "#root, #app, #__next, #__nuxt, #___gatsby, #react-root, #svelte, #swagger-ui, app-root, router-outlet, "
     "router-view, [ng-view], [ui-view], main, [role=main], [x-text], [x-html], [v-text], [v-html], [v-for], [ng-bind], "
@@ -40,8 +38,7 @@ _PLACEHOLDER = re.compile(
 
 def has_scripts(page: Page) -> bool:
     """Whether this is a web page as the server sent it, with code that a browser would run."""
-    is_as_sent = page.kind == "html" and not page.document.rendered
-    return is_as_sent and any(page.html.tree.css_first(css) is not None for css in (_SCRIPTS, _HANDLERS))
+    return page.kind == "html" and not page.document.rendered and page.html.has_code
 
 
 def seems_unfinished(page: Page, text: str) -> bool:

@@ -20,6 +20,9 @@ from pagewatch.page.html.written import Extent, Written
 from pagewatch.page.offers import offer_lines
 from pagewatch.selectors.tree_query import TreeQuery
 
+_SCRIPTS = "script:not([type*=json i], [type*=template i], [type*=html i], [type=speculationrules])"
+_HANDLERS = "[onload], [onerror]"
+
 
 class HtmlPage:
     """Reading never changes `tree`: what is left out is only stepped over."""
@@ -37,6 +40,11 @@ class HtmlPage:
     def offers(self) -> str:
         """The offers that the page states in structured data, a line each."""
         return normalise("\n".join(offer_lines(self.tree)))
+
+    @cached_property
+    def has_code(self) -> bool:
+        """Whether a browser would run any."""
+        return any(self.tree.css_first(css) is not None for css in (_SCRIPTS, _HANDLERS))
 
     @property
     def title(self) -> str | None:

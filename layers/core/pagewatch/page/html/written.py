@@ -102,7 +102,10 @@ class Written:
         for lead, text, origin in zip(self.lines.leads, self.lines.texts, self.lines.origins, strict=True):
             if origins and lead.startswith("\n\n"):
                 origins.append(None)
-            origins += [origin if part else None for part in text.split("\n")]
+            if "\n" in text:
+                origins += [origin if part else None for part in text.split("\n")]
+            else:
+                origins.append(origin if text else None)
         return origins
 
     @cached_property
