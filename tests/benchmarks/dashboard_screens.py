@@ -2,8 +2,9 @@
 
 uv run python -m tests.benchmarks.dashboard_screens [JOBS]
 
-There are ten events for each job, and all are unread. A screen's figure is the sum of all the requests that it makes,
-from the route's key check to its JSON, as the median of five runs.
+There are ten events for each job, and all are unread. The jobs share 50 destinations, each with two digests, for which
+one alert of each job waits. A screen's figure is the sum of all the requests that it makes, from
+the route's key check to its JSON, as the median of five runs.
 """
 
 import json
@@ -18,14 +19,21 @@ from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 from pagewatch.api.job_routes import job_routes
 from pagewatch.api.keys import key_hash
 from pagewatch.domain import ids
+from pagewatch.domain.job import Target
 from pagewatch.domain.rows import Glance, HistoryEntry, Job, TrackedValue, time_position
 from pagewatch.domain.time import HOUR, iso
+from pagewatch.notify.retry import new_delivery
 from tests.browser.pages import product, terms
 from tests.support.world import HOOK, START, World
 
 KEY = "key"
 EVENTS_A_JOB = 10
+DESTINATIONS = 50
 SPACING = 20_000
+
+
+def target_of(number):
+    return Target(url=f"{HOOK}/{number % DESTINATIONS}", digest="0 9 * * *" if number % 3 else "0 9 * * 1")
 
 
 def fill(world, count):
@@ -43,7 +51,7 @@ def fill(world, count):
 
     def copy_of_job(number):
         url = f"https://shop-{number % 500}.example/collections/kitchen/products/kettle-{number}"
-        settings = job.settings.but(url=url, tags=["all", f"area {number % 1000}"])
+        settings = job.settings.but(url=url, tags=["all", f"area {number % 1000}"], notification=[target_of(number)])
         value = TrackedValue(number=number * 7919 % 1000 + 0.99, currency="USD")
         baseline = job.baseline.but(glance=Glance(title=f"Kettle {number} | Shop {number % 500}", value=value))
         health = {"failures": 3, "error": "HTTP 500"} if number % 20 == 0 else {}
@@ -55,7 +63,10 @@ def fill(world, count):
         event = entry.event.but(job_id=job_id, id=id, checked_at=iso(at))
         return entry.but(job_id=job_id, id=id, at=at, revision="", event=event)
 
-    for copy, total in ((copy_of_job, count), (copy_of_entry, count * EVENTS_A_JOB)):
+    def waiting_alert(number):
+        return new_delivery(copy_of_entry(number).event, target_of(number), START)
+
+    for copy, total in ((copy_of_job, count), (copy_of_entry, count * EVENTS_A_JOB), (waiting_alert, count)):
         for start in range(0, total, 5000):
             assert state.commit([copy(number) for number in range(start, min(start + 5000, total))])
     return text, price
@@ -89,6 +100,8 @@ def screens(text, price):
         "A job with 100 changes": job(text),
         "A price with its chart": [*job(price), ("series", {"job_id": price})],
         "Content": [*job(text), ("watch", {"action": "version", "job_id": text})],
+        "Destinations": [("watch", {"action": "destinations", "limit": 50})],
+        "One destination": [("watch", {"action": "destinations", "destination_id": f"dst_{target_of(7).address_id}"})],
         "New and Edit forms": [("watch", {"action": "get", "job_id": text}), ("watch", {"action": "destinations"})],
     }
 

@@ -105,7 +105,7 @@ def test_under_a_base_path(browser, server):
     assert all(path.startswith("/stage/") for path in paths)
 
 
-@pytest.mark.parametrize("view", ["inbox", "list", "job", "editor"])
+@pytest.mark.parametrize("view", ["inbox", "list", "job", "editor", "destination-screens"])
 def test_no_view_asks_for_more_files_at_once_than_a_new_aws_account_serves(server, view):
     def largest_wave(name, loaded):
         largest, wave = 0, {name}

@@ -44,7 +44,9 @@ def save(page):
     with page.expect_request(lambda request: '"update"' in (request.post_data or "")) as sent:
         press(page, "Save changes")
     expect(page.get_by_role("button", name="Check now")).to_be_visible()
-    return {name: value for name, value in sent.value.post_data_json.items() if name not in ("action", "job_id")}
+    return {
+        name: value for name, value in sent.value.post_data_json.items() if name not in ("action", "job_id", "revision")
+    }
 
 
 def form_settings(page):
@@ -66,7 +68,8 @@ def test_every_noise_rule_can_be_switched_off(page):
 def test_every_setting_has_a_control(page):
     visit(page, "/new")
     names = page.locator(".editor [name]").evaluate_all("controls => controls.map(each => each.name.split('.')[0])")
-    assert {field.alias or name for name, field in JobOptions.model_fields.items()} <= set(names)
+    # The places that are "Not a change" are learnt beside a change, and undone in the job's details.
+    assert {field.alias or name for name, field in JobOptions.model_fields.items()} - set(names) == {"dismissed"}
 
 
 def test_the_form_shows_every_setting_and_sends_only_what_was_edited(page, server, site):
@@ -255,6 +258,8 @@ def test_back_and_reload_keep_a_filled_form_but_no_password(page, server, site):
     page.go_forward()
     expect(page.get_by_label("Value", exact=True)).to_have_value("100")
     page.reload()
+    press(page, "Start watching")
+    expect(page.get_by_label("Basic auth password")).to_be_focused()
 
     assert start_watching(page, server)["conditions"] == [{"field": "price", "below": 100}]
     visit(page, "/new")

@@ -63,18 +63,6 @@ def test_pause_resume_and_delete(page, server, site):
     expect(page.get_by_role("heading", name="Not found")).to_be_visible()
 
 
-def test_a_new_secret_is_shown(page, server, site):
-    settings = {"url": site.put("/page", pages.terms()), "interval_seconds": 3600, "notification": site.url + "/hook"}
-    first = server.watch("create", **settings)
-    visit(page, f"/jobs/{first['job']['id']}")
-    press(page, "New webhook secret")
-    press(page, "Make a new secret")
-
-    shown = page.get_by_role("textbox", name="Webhook secret").input_value()
-
-    assert shown == server.watch("create", **settings)["webhook_secret"] != first["webhook_secret"]
-
-
 def test_the_feed_address_works_until_it_is_replaced(page, server, site):
     visit(page, f"/jobs/{pages.watched(server, site, pages.terms(), pages.terms(14))}")
     address = page.get_by_label("Feed address")

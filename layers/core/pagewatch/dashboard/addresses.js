@@ -20,7 +20,7 @@ export class Addresses {
     Object.assign(this, { isNew, signal });
   }
 
-  /** Returns `{rows, skipped, notes}`. A row is `{settings, watchedBy}`. Throws an error that names its control. */
+  /** Returns `{rows, skipped, notes}`. A row is `{settings, watchedBy, repeats}`. Throws an error that names its control. */
   async read() {
     const { several, url, urls } = this.#form.elements;
     const asked = several.checked ? `rows ${urls.value}` : `url ${url.value}`;
@@ -39,11 +39,11 @@ export class Addresses {
     }
   }
 
-  /** The rows to make jobs of. A pasted address that is watched already is left out, unless the user says otherwise. */
+  /** The rows to make jobs of. One that is watched already, or repeats another, is left out unless the user wants it. */
   async toCreate() {
     const { several, again, urls } = this.#form.elements;
     const { rows } = await this.read();
-    const wanted = rows.filter(({ watchedBy }) => !watchedBy || !several.checked || again.checked);
+    const wanted = rows.filter(({ watchedBy, repeats }) => !(watchedBy || repeats) || !several.checked || again.checked);
     if (!wanted.length) refuse(urls, rows.length ? "All of these are watched already." : "No row has an address.");
     return wanted.map(({ settings }) => settings);
   }
@@ -55,8 +55,7 @@ export class Addresses {
     const { rows: all, notes } = isPasted
       ? await assist("read_rows", { text: urls.value }, this.signal)
       : { rows: one ? [{ settings: { url: one } }] : [], notes: [] };
-    const good = all.filter((row) => !row.fault);
-    const rows = [...new Map(good.map((row) => [JSON.stringify(row.settings), row])).values()];
+    const rows = all.filter((row) => !row.fault);
     for (let at = 0; this.isNew && at < rows.length; at += MAX_BATCH) {
       const batch = rows.slice(at, at + MAX_BATCH);
       const { jobs } = await assist("find_watched", { urls: batch.map((row) => row.settings.url) }, this.signal);
@@ -71,7 +70,10 @@ export class Addresses {
     this.#shown = found;
     const { rows, skipped, notes } = found;
     const isPasted = this.#form.elements.several.checked;
-    const watched = rows.filter((row) => row.watchedBy);
+    const repeats = rows.filter((row) => row.repeats);
+    const watched = rows.filter((row) => row.watchedBy && !row.repeats);
+    const repeated = repeats.map((row) => [placesOf([row]), `the same page as ${row.repeats}`]);
+    const leftOut = `${count(repeats.length, "row")} ${repeats.length > 1 ? "repeat" : "repeats"} another, and will be left out.`;
     const reasons = [...Map.groupBy(skipped, (row) => row.fault)].map(([fault, alike]) => [placesOf(alike), fault]);
     const howMany = `${count(watched.length, "page")} ${watched.length > 1 ? "are" : "is"}`;
     const known = isPasted
@@ -79,12 +81,13 @@ export class Addresses {
       : ["You watch this address already. ", link(`#/jobs/${watched[0]?.watchedBy}`, "Open that page")];
     fill(
       this.#form.querySelector("#addresses"),
-      isPasted && rows.length > 0 && h("p.hint", `Found ${count(rows.length, "page")}. The preview shows the first.`),
+      isPasted && rows.length > 0 && h("p.hint", `Found ${count(rows.length - repeats.length, "page")}. The preview shows the first.`),
       skipped.length > 0 && notice("warn", `${count(skipped.length, "row")} will be left out.`, reasonsView(reasons)),
       notes.slice(0, 5).map((note) => h("p.hint", note)),
+      repeats.length > 0 && notice("warn", leftOut, reasonsView(repeated)),
       watched.length > 0 && notice("warn", known),
     );
-    this.#form.querySelector("#again").hidden = !(isPasted && watched.length);
+    this.#form.querySelector("#again").hidden = !(isPasted && watched.length + repeats.length);
   }
 }
 

@@ -12,6 +12,7 @@ const ROUTES = [
   [/^\/jobs?\/(?<id>[\w-]+)\/edit$/, "editor"],
   [/^\/jobs?\/(?<id>[\w-]+)(?:\/(?<tab>compare|content|pages)|\/(?<eventId>evt_\w+))?$/, "job"],
   [/^\/jobs$/, "list"],
+  [/^\/destinations(?:\/(?<id>dst_[0-9a-f]{12}))?$/, "destination-screens"],
   [/^/, "inbox"],
 ];
 
@@ -65,6 +66,12 @@ function takeKey() {
   return true;
 }
 
+/** A phone's Share menu opens the dashboard with a query, as a manifest cannot name a fragment. */
+function takeShare() {
+  const isShared = ["url", "text"].some((name) => new URLSearchParams(location.search).has(name));
+  if (isShared) history.replaceState(null, "", `${location.pathname}#/new${location.search}`);
+}
+
 document.getElementById("feed").onclick = ({ target }) =>
   act(target, async () => (await loadModule("secrets")).showFeed());
 document.getElementById("sign-out").onclick = () => {
@@ -82,4 +89,5 @@ addEventListener("keydown", (event) => {
 keepUndoNear(document.getElementById("toast"));
 history.scrollRestoration = "manual";
 takeKey();
+takeShare();
 show();

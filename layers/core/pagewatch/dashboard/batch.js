@@ -10,6 +10,11 @@ const FAILURES_SHOWN = 20;
 /**
  * Returns `{done, failures}`, where a failure is `{item, error}`. It starts nothing more once `signal` has ended, or
  * the server has stopped answering.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => Promise<unknown>} work
+ * @param {{signal: AbortSignal, onProgress: (done: number) => void}} options
+ * @returns {Promise<{done: Item[], failures: {item: Item, error: any}[]}>}
  */
 export async function forEach(items, work, { signal, onProgress }) {
   const [done, failures] = [[], []];

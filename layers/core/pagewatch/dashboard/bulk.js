@@ -4,6 +4,7 @@ import { watch } from "./api.js";
 import { forEach, reasonsView } from "./batch.js";
 import { addRow, requireValid, rowsOf, showWhatApplies, wireButtons } from "./controls.js";
 import { offerDestinations, readTargets } from "./destinations.js";
+import { showSecrets } from "./secrets.js";
 import { readSchedule, writeSchedule } from "./schedule.js";
 import { dialog, fill, fromTemplate, h, inParts, notice, toast } from "./ui.js";
 import { address, count, titleOf } from "./wording.js";
@@ -65,7 +66,8 @@ export async function offerBulkAction(name, jobs, viewSignal, finished) {
     requireValid(form);
     const bar = h("progress", { max: left.length, value: 0, "aria-label": "Pages done" });
     const onProgress = (number) => (bar.value = number);
-    const each = read(form);
+    const [change, secrets] = [read(form), {}];
+    const each = async (job) => Object.assign(secrets, (await change(job))?.destination_secrets);
     fill(progress, bar, h("p.hint", "Keep this tab open until it is done. Cancel stops it."));
     const { done, failures } = await forEach(left, each, { signal, onProgress });
     left = failures.map(({ item }) => item);
@@ -73,6 +75,7 @@ export async function offerBulkAction(name, jobs, viewSignal, finished) {
     fill(progress, left.length > 0 && notice("warn", reasonsView(reasons)));
     toast(`${past} ${count(done.length, "page")}${signal.aborted ? ", and then stopped" : ""}.`);
     await finished(done).catch(() => {}); // The list shows its own failure to load.
+    showSecrets(secrets);
     if (left.length) throw new Error(`${count(left.length, "page")} could not be changed. You can try again.`);
   }
 
@@ -112,6 +115,6 @@ function readDestinations(form) {
   const keepsOwn = keep.checked;
   return async (job) => {
     const own = keepsOwn ? [(await current(job)).notification].flat().filter((target) => target !== "inline") : [];
-    await update(job, { notification: [...own, ...targets] });
+    return update(job, { notification: [...own, ...targets] });
   };
 }

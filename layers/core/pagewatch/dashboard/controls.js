@@ -1,20 +1,29 @@
 // What every form's controls do: saved secrets, lists of rows, parts that apply only sometimes, and errors in place.
 
 import { plainWords, settingsNamedIn } from "./messages.js";
-import { fromTemplate, h, notice } from "./ui.js";
+import { fromTemplate, h, notice, refuse } from "./ui.js";
 
 /** The API shows this in place of a secret, and keeps the secret when this is sent back. */
 export const MASK = "***";
+/** A draft has this in place of a secret that was typed, before the mask of any saved one. */
+export const LOST = "\0";
 const SAVED = "Saved. Type here to replace it.";
+const TYPE_AGAIN = "Secrets are not kept over a reload. Type this again";
 
-/** A saved secret's box is empty, so that what is typed there can never be joined to its mask. */
+/**
+ * A saved secret's box is empty, so that what is typed there can never be joined to its mask. A mask may name where its
+ * secret is saved, as "***:X-Token" does, and the secret then outlasts an edit to the rest of its row.
+ */
 export function setValue(control, value) {
   if (control.type === "checkbox") return void (control.checked = Boolean(value));
-  if (control.matches("[data-secret]")) {
+  if (control.matches("[data-secret], [name=urls]")) {
+    const isLost = control.toggleAttribute("data-lost", value.startsWith(LOST));
+    if (isLost) value = value.slice(LOST.length);
+    const isSaved = value === MASK || value.startsWith(`${MASK}:`);
     control.dataset.placeholder ??= control.placeholder;
-    control.toggleAttribute("data-saved", value === MASK);
-    control.placeholder = value === MASK ? SAVED : control.dataset.placeholder;
-    if (value === MASK) value = "";
+    control.placeholder = isLost ? "Type this again" : isSaved ? SAVED : control.dataset.placeholder;
+    if (isSaved) [control.dataset.saved, value] = [value, ""];
+    else delete control.dataset.saved;
   }
   // A menu must never lose a saved value that it does not offer.
   if (control.options && ![...control.options].some((option) => option.value === String(value))) {
@@ -25,7 +34,13 @@ export function setValue(control, value) {
 
 export function valueOf(control) {
   if (control.type === "checkbox") return control.checked;
-  return control.value || (control.matches("[data-saved]") ? MASK : "");
+  return control.value || (control.dataset.saved ?? "");
+}
+
+/** Ends the wait for a secret that a reload lost. */
+function stopAskingFor(control) {
+  control.removeAttribute("data-lost");
+  control.placeholder = control.dataset.saved ? SAVED : control.dataset.placeholder;
 }
 
 export const applies = (control) => !control.closest("[data-when][hidden]");
@@ -73,6 +88,7 @@ export function announce(control) {
 }
 
 export function wireButtons(form) {
+  form.addEventListener("input", ({ target }) => target.matches("[data-lost]") && stopAskingFor(target));
   form.addEventListener("click", ({ target }) => {
     const [group, row] = [target.closest("fieldset"), target.closest(".row")];
     if (target.matches("[data-add]")) addRow(group).querySelector("[data-part]:not([hidden])").focus();
@@ -90,30 +106,46 @@ export function wireButtons(form) {
   });
 }
 
-/** Throws for the first control that the browser finds invalid. */
+/** Throws for the first control that the browser finds invalid, or once for each secret that a reload lost. */
 export function requireValid(form) {
-  const control = [...form.elements].find((one) => applies(one) && !one.validity.valid);
-  if (control) throw Object.assign(new Error(control.validationMessage), { control });
+  const control = [...form.elements].find((one) => applies(one) && (one.matches("[data-lost]") || !one.validity.valid));
+  if (!control) return;
+  if (!control.matches("[data-lost]")) refuse(control, control.validationMessage);
+  stopAskingFor(control);
+  const isNeeded = control.required || control.matches("[data-part=value]");
+  const otherwise = control.dataset.saved ? "to keep the saved one" : !isNeeded && "to go on without it";
+  refuse(control, otherwise ? `${TYPE_AGAIN}, or save again ${otherwise}.` : `${TYPE_AGAIN}.`);
 }
 
-/** Shows an error at the control that it names, or else above the form's buttons. */
+/** Shows an error at the control that it names, or else above the form's buttons. `error.details` go under it. */
 export function showProblem(form, error) {
   const named = settingsNamedIn(error.message).flatMap((name) => [
     ...form.querySelectorAll(`[name="${name}"], [name^="${name}."], [name="${name}s"]`),
   ]);
   const control = [error.control, ...named].find((one) => one && applies(one));
-  const problem = notice("bad", plainWords(error.message, Boolean(control)));
+  const problem = notice("bad", plainWords(error.message, Boolean(control)), error.details);
+  problem.id = "problem";
   if (control) {
-    control.closest(".stack > *").after(problem);
-    control.closest("details")?.setAttribute("open", "");
-    const input = control.querySelector("[data-part]:not([hidden])") ?? control;
+    const input = boxAtFault(control, error);
+    input.closest(".stack > *").after(problem);
+    input.closest("details")?.setAttribute("open", "");
     input.ariaInvalid = "true";
+    input.setAttribute("aria-describedby", problem.id);
     input.focus({ preventScroll: true });
-  } else form.querySelector("footer").prepend(problem);
+  } else if (form.querySelector("footer")) form.querySelector("footer").prepend(problem);
+  else form.lastElementChild.before(problem);
   problem.scrollIntoView({ block: "center" });
 }
 
+/** In a list of rows: a saved secret that the server cannot use, or else the first box of the row that is named. */
+function boxAtFault(control, { message, code }) {
+  const secret = code === "masked_secret" && control.querySelector("[data-saved]:not([hidden])");
+  const row = control.querySelectorAll(".row")[message.match(/^\w+\.(\d+)/)?.[1]] ?? control;
+  return secret || (row.querySelector("[data-part]:not([hidden])") ?? control);
+}
+
 export function clearProblem(form) {
-  form.querySelector("[role=alert]")?.remove();
-  form.querySelector("[aria-invalid]")?.removeAttribute("aria-invalid");
+  form.querySelector("#problem")?.remove();
+  const input = form.querySelector("[aria-invalid]");
+  for (const name of ["aria-invalid", "aria-describedby"]) input?.removeAttribute(name);
 }

@@ -2,7 +2,7 @@
 
 import { Addresses } from "./addresses.js";
 import { watch } from "./api.js";
-import { addRow, clearProblem, offerInRows, requireValid, rowsOf, setRows } from "./controls.js";
+import { addRow, clearProblem, MASK, offerInRows, requireValid, rowsOf, setRows } from "./controls.js";
 import { showProblem, showWhatApplies, wireButtons } from "./controls.js";
 import { offerDestinations } from "./destinations.js";
 import { keepDraft } from "./draft.js";
@@ -18,21 +18,40 @@ const FETCHING = settingsIn("Request");
 const READING = settingsIn("What to read", "A whole site");
 /** Alert rules have no part in a preview, and the job's own may name fields that the edit takes away. */
 const NO_ALERT_RULES = { conditions: null, alert_fields: null, alert_on: null };
-const RESTORED = "This is what you had filled in, apart from passwords and other secret values. ";
+const RESTORED = "This is what you had filled in. ";
+const SECRETS_LOST = "Passwords and other secrets are not kept over a reload, so type those again. ";
 
 export default async function editorView({ id, query, signal }) {
   const job = id && (await watch("get", { job_id: id }, signal)).jobs[0];
-  const editor = await filledEditor(job, query, signal);
+  // These two are loaded apart, as a view asks for at most seven files at once.
+  const [editor, { notesOnHiddenSettings }, sharing] = await Promise.all([
+    filledEditor(job, query, signal),
+    loadModule("out-of-sight"),
+    !job && loadModule("sharing"),
+  ]);
   const form = editor.querySelector("form");
+  if (!job) form.elements.url.value = sharing.sharedAddress(query);
   const [saveButton, cancel] = form.querySelector("footer").children;
   const back = job ? link(`#/jobs/${id}`, titleOf(job), "back clip") : backLink();
   const addresses = new Addresses(form, { isNew: !job, signal });
 
   // The saved settings are read through the form too, so that only what the user changes is sent.
-  const [saved, savedSchedule] = job ? [{ ...readSettings(form), url: job.url }, readSchedule(form)] : [];
+  const first = job && readingOf(form, job);
+  const saved = first?.settings;
+  const showHiddenSettings = notesOnHiddenSettings(form, Boolean(job));
   const draft = keepDraft(form);
   showParts(form);
   wire(form);
+  showHiddenSettings();
+  form.addEventListener("input", showHiddenSettings);
+  // Each remembers what came of an earlier try.
+  let jobUpdate;
+  let pasted;
+
+  async function readAgain() {
+    const [latest] = (await watch("get", { job_id: id }, signal)).jobs;
+    return readingOf((await filledEditor(latest, query, signal)).querySelector("form"), latest);
+  }
   cancel.href = back.hash;
   cancel.onclick = draft.discard;
 
@@ -63,14 +82,12 @@ export default async function editorView({ id, query, signal }) {
 
     let result;
     if (job) {
-      const isRescheduled = JSON.stringify(schedule) !== JSON.stringify(savedSchedule);
-      result = await saving.update(id, { ...changes, ...(isRescheduled && schedule) });
+      jobUpdate ??= new (await loadModule("updating")).JobUpdate(id, first, readAgain);
+      result = await saving.update(jobUpdate, { ...settings, url: readUrl(url), schedule });
     } else if (several.checked) {
       const [label, onProgress] = [saveButton.textContent, (text) => (saveButton.textContent = text)];
-      const adding = saving.createMany({ ...settings, ...schedule }, await addresses.toCreate(), {
-        signal,
-        onProgress,
-      });
+      pasted ??= new (await loadModule("pasted-rows")).PastedRows();
+      const adding = pasted.add({ ...settings, ...schedule }, await addresses.toCreate(), { signal, onProgress });
       result = await adding.finally(() => onProgress(label));
     } else result = await saving.createOne({ ...settings, ...schedule, url: readUrl(url) });
     draft.discard();
@@ -99,13 +116,21 @@ export default async function editorView({ id, query, signal }) {
     draft.discard();
     dispatchEvent(new HashChangeEvent("hashchange"));
   };
+  const lacksSecrets = form.querySelector("[data-lost]") || (!job && form.elements.url.value.includes(MASK));
+  const restored = [RESTORED, lacksSecrets && SECRETS_LOST, button("Discard it", startAgain, "link")];
   return [
     back,
     h("header.title", h("h1", job ? "Edit settings" : "Watch a page")),
-    draft.wasRestored && notice("idle.restored", RESTORED, button("Discard it", startAgain, "link")),
+    draft.wasRestored && notice("idle.restored", restored),
     editor,
+    !job && sharing.waysToAdd(),
   ];
 }
+
+const readingOf = (form, job) => ({
+  revision: job.revision,
+  settings: { ...readSettings(form), url: job.url, schedule: readSchedule(form) },
+});
 
 async function filledEditor(job, query, signal) {
   const editor = fromTemplate("editor");
@@ -123,6 +148,8 @@ async function filledEditor(job, query, signal) {
     form.querySelector("footer button").textContent = "Save changes";
     form.querySelector("footer").classList.add("pinned");
     form.querySelector("#several").hidden = true;
+    // A saved job stays one page or a whole site.
+    form.elements.site.closest("label").hidden = true;
   } else {
     kind.value = query.get("kind") ?? "text";
     url.autofocus = true;
@@ -156,8 +183,13 @@ function showParts(form) {
 function suggest(form) {
   const { kind, alert_on: alertOn, conditions, fields } = form.elements;
   const offer = (group, rows) => group.dataset.touched !== "true" && setRows(group, rows);
-  if (kind.value === "items") alertOn.value = "additions";
-  else if (form.dataset.kind === "items") alertOn.value = "any";
+  // "New items" brings its own filter, and leaving it gives back the one from before.
+  if (kind.value === "items" && form.dataset.kind !== "items") {
+    [form.dataset.filterBefore, alertOn.value] = [alertOn.value, "additions"];
+  } else if (kind.value !== "items" && form.dataset.filterBefore) {
+    alertOn.value = form.dataset.filterBefore;
+    delete form.dataset.filterBefore;
+  }
   form.dataset.kind = kind.value;
   offer(conditions, kind.value === "price" ? [{ field: "price", test: "below" }] : []);
   offer(fields, kind.value === "fields" ? [{}] : []);
@@ -171,6 +203,7 @@ function wire(form) {
   form.addEventListener("input", ({ target }) => {
     target.closest("fieldset")?.setAttribute("data-touched", "true");
     if (target.name === "kind") suggest(form);
+    if (target.name === "alert_on") delete form.dataset.filterBefore;
     if (target === several && several.checked) urls.value ||= url.value;
     showParts(form);
     clearProblem(form);

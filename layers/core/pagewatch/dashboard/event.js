@@ -2,6 +2,7 @@
 
 import { assist, watch } from "./api.js";
 import { fieldChanges, ignoredView } from "./content.js";
+import { destinationLink } from "./destination-names.js";
 import { textDiff } from "./diff.js";
 import { Dismissal, hasLearnableEdit } from "./dismissal.js";
 import { plainWords } from "./messages.js";
@@ -11,6 +12,8 @@ import { aboutType, count, listed, moment, ruleWords, SWITCHABLE_RULES } from ".
 
 const DELIVERIES = {
   pending: ["warn", "Sending"],
+  retrying: ["warn", "Retrying"],
+  digest: ["idle", "Waits for the digest"],
   delivered: ["good", "Delivered"],
   exhausted: ["bad", "Not delivered"],
   disabled: ["bad", "Destination gone"],
@@ -149,7 +152,14 @@ function resendButton(event, refresh) {
     reportDeliveries(sent.deliveries);
     await refresh(sent);
   };
-  return button(event.deliveries.length ? "Resend" : "Send", resend, "link");
+  return button(sendingLabel(event.deliveries), resend, "link");
+}
+
+/** `resend` sends an alert to the destinations that have not had it or, if all have, to all. */
+function sendingLabel(deliveries) {
+  const owed = deliveries.filter(({ status }) => status !== "delivered" && status !== "cancelled");
+  if (owed.length && owed.every((delivery) => delivery.in_digest)) return "Send now, before the digest";
+  return deliveries.length ? "Resend" : "Send";
 }
 
 /** Takes the answer to `resend` or `test`, and waits a little for each of its event's deliveries to be tried. */
@@ -181,7 +191,9 @@ export function reportDeliveries(deliveries) {
 function deliveryView(delivery) {
   const { target, status, attempts, next_attempt_at: next } = delivery;
   const isRetrying = status === "pending" && hasFailed(delivery);
-  const [tone, label] = isRetrying ? ["warn", "Retrying"] : (DELIVERIES[status] ?? ["idle", status]);
+  const state = isRetrying ? "retrying" : delivery.in_digest ? "digest" : status;
+  const [tone, label] = DELIVERIES[state] ?? ["idle", status];
+  const until = delivery.in_digest ? `Until ${moment(next)}` : [isRetrying ? "Next attempt " : "Due ", next && when(next)];
   const lastError = attempts.at(-1)?.error ?? "It was not sent, as the destination had said that it is gone.";
   const tries = attempts.map(({ at, status, error }) =>
     h("li", `${moment(at)}: ${error ?? (status ? `HTTP ${status}` : "sent")}`),
@@ -189,8 +201,8 @@ function deliveryView(delivery) {
   return h(
     "li",
     badge(tone, label),
-    h("span.clip", target),
-    status === "pending" && next > Date.now() && h("span.hint", isRetrying ? "Next attempt " : "Due ", when(next)),
+    destinationLink(target),
+    status === "pending" && next > Date.now() && h("span.hint", until),
     hasFailed(delivery) && h("p.error", plainWords(lastError)),
     attempts.length > 1 && h("details.hint", h("summary", count(attempts.length, "attempt")), h("ol", tries)),
   );

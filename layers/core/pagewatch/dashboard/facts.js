@@ -2,9 +2,10 @@
 
 import { watch } from "./api.js";
 import { alertAgain } from "./dismissal.js";
+import { destinationLink } from "./destination-names.js";
 import { outcomeOf, reportDeliveries } from "./event.js";
 import { button, dialog, fill, h, loadModule, reconcile, toast, when } from "./ui.js";
-import { count, listed, ruleWords, scheduleWords, SETTINGS, targetsOf, targetWords, titleOf } from "./wording.js";
+import { count, cronWords, listed, ruleWords, scheduleWords, SETTINGS, targetsOf, titleOf } from "./wording.js";
 
 const TESTS = { below: "falls below", above: "rises above", percent_change: "moves by (%)", equals: "becomes" };
 /** These have sentences of their own. Any other plain setting is shown under its label. */
@@ -13,14 +14,14 @@ const TOLD_ELSEWHERE = [
   ..."alert_on alert_fields text_appears text_disappears conditions_match goal judgeEnabled".split(" "),
 ];
 
+const targetView = ({ to, digest, timezone }) => [
+  destinationLink(to),
+  digest && `, in a digest: ${cronWords(digest, timezone)}`,
+];
+
 export function factsView(page) {
   const [facts, quiet] = [h("dl"), h("dl")];
   const test = button("Send a test alert", () => sendTest(page), "link");
-  const secret = button(
-    "New webhook secret",
-    async () => (await loadModule("secrets")).offerNewSecret(page.job),
-    "link",
-  );
   const feedLabel = `Feed for this ${page.job.site ? "site" : "page"}`;
   const feed = button(feedLabel, async () => (await loadModule("secrets")).showFeed(page.job.id), "link");
   const remove = button("Delete", () => offerToDelete(page.job), "link danger");
@@ -29,9 +30,9 @@ export function factsView(page) {
     const entry = ([name, value]) => [h("dt", name), h("dd", value)];
     fill(facts, known.map(entry));
     drawQuietPlaces(quiet, page, feed);
-    test.hidden = secret.hidden = job.notification === "inline";
+    test.hidden = job.notification === "inline";
   });
-  const actions = h("div.rarer", test, feed, secret, remove);
+  const actions = h("div.rarer", test, feed, remove);
   return h("section.card.stack.facts", { "aria-label": "Details" }, facts, quiet, actions);
 }
 
@@ -51,7 +52,7 @@ function factsOf(job) {
       job.fetched_by === "browser" && `A browser${job.steps ? `, in ${count(job.steps.length, "step")}` : ""}`,
     ],
     ["Alerts on", lines(filterWords(job)) || "Any change"],
-    ["Alerts go to", lines(targetsOf(job.notification).map(targetWords)) || "The inbox and the feed"],
+    ["Alerts go to", lines(targetsOf(job.notification).map(targetView)) || "The inbox and the feed"],
     ["History", count(job.retention_days ?? SETTINGS.retention_days.default, "day")],
     ...Object.entries(SETTINGS)
       .filter(([name, { kind }]) => kind && name in job && !TOLD_ELSEWHERE.includes(name))

@@ -7,17 +7,48 @@ const LABELS = {
   ...Object.fromEntries(Object.entries(SETTINGS).map(([name, { label }]) => [name, label])),
   max_pages: SETTINGS["site.max_pages"].label,
   url: "Address",
+  schedule: SETTINGS.interval_seconds.label,
+  digest: "When to send",
 };
+const PICK = "Use “Pick on the page” to show where the value is";
 const OPERATOR = "Whoever runs this pagewatch server can change that.";
 
 /** A message may start with the setting at fault, as in "ignore.patterns.0: …" or "url https://…: …". */
 const LEADING_SETTING = /^([a-z]\w*)(\.[a-z_]+)?[\w.-]*(?: (https?:\/\/\S+))?: /;
+/** These name what was asked for, and no control. */
+const NOT_SETTINGS = ["job_id", "destination_id", "event_id", "revision", "version", "cursor"];
+/** The server says that "*** stands for a secret", but only an address shows its mask. */
+const MASKED = {
+  url: "Part of this address is hidden as ***. Type or paste the whole address.",
+  notification: "This destination is no longer saved. Paste its whole URL.",
+};
 /** What the user or the page wrote is quoted, and is left as it is. */
 const QUOTED_OR_NAME = /(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|https?:\/\/\S+|`([\w.]+)`|\b(\w+[._]\w+|judgeEnabled)\b/g;
 const REWORDINGS = [
   [/^(Step \d+ \()(\w+)/, (_, start, action) => start + stepLabel(action)],
   [/A preview shows the candidates\..*right one\./, "Confirm the list, or choose another, in the page’s settings."],
   [/so these records, from .*, may be/, "so these items may be"],
+  [/^there is no job .*/s, "This page is no longer watched. It may have been deleted elsewhere."],
+  [/^there is no destination .*/s, "No page uses this destination any more."],
+  [/^Other requests kept changing .*|^the job has been edited since .*/s, "This was being changed elsewhere. Try again."],
+  [/^Job \S+ belongs to a Watcher\./, "A Python program watches this page."],
+  [/^this job is inline, .*/s, "This page has no destination yet. Add one under “Send alerts to”."],
+  [/^this job watches one page and not a site.*/s, "This is one page, and not a whole site."],
+  [/,? (?:and the|The) action "\w+" [^.]*\.?/, ""],
+  [/Give a selector for each in `fields` \(with .*/s, `${PICK}, or watch the page’s text instead.`],
+  [/^The model found no value (for .*? on the page)\..*/s, `No value was found $1. ${PICK}.`],
+  [/^Only a model can follow this prompt\. Without one, a prompt/, "Only a language model can follow this. Without one, it"],
+  [/Add `fields` or a `schema`|Give a `schema` or a `prompt` that says what to extract/, "Add a field, or pick one on the page"],
+  [/^conditions, alert_fields, records and key need .*/s, "A condition needs a field to test. Add one, or choose “A price”."],
+  [/Set `schema` to "product"/, "Choose “A price”"],
+  [/Remove the schema, or/, "Choose “Text”, or"],
+  [/, with a selector or a schema| with a schema/, " by picking them on the page"],
+  [/\bits schema or its lists|the job's schema, headers or cookies/, "its lists, headers or cookies"],
+  [/Use "any"/, `Choose “${SETTINGS.conditions_match.choices.any}”`],
+  [/Set method to "POST"/, "Choose POST under “Method”"],
+  [/so render cannot be "never"/, "so “Use a browser” cannot be “Never”"],
+  [/^must be a webhook URL or .*/s, "Paste a webhook URL, or write channel:NAME."],
+  [/^The target /, "The destination "],
   [/No model is configured.*/s, `This needs a language model, and none is set up. ${OPERATOR}`],
   [/(?<=^|\. )(?:(?!\. ).)*PAGEWATCH_.*/s, OPERATOR],
   [/^selector (?=['"])/, "The part of the page "],
@@ -50,6 +81,7 @@ function reworded(problem, besideControl) {
   const [lead = "", name, part = "", url] = problem.match(LEADING_SETTING) ?? [];
   const label = LABELS[name + part] ?? LABELS[name] ?? (name === "urls" ? LABELS.url : name && capitalised(name));
   let text = problem.slice(lead.length);
+  if (text.startsWith("*** stands for")) text = MASKED[name] ?? "The saved value cannot be used here. Type it again.";
   for (const [pattern, words] of REWORDINGS) text = text.replace(pattern, words);
   text = text.replace(QUOTED_OR_NAME, (whole, ticked, bare) => {
     const words = LABELS[ticked ?? bare];
@@ -58,7 +90,7 @@ function reworded(problem, besideControl) {
   // A message may start with a host name, an address or the product’s name, which keep their case.
   if (/^(?!pagewatch)[a-z]+ /.test(text)) text = capitalised(text);
   if (!/[.?!…]$/.test(text)) text += ".";
-  const subject = url ?? (!besideControl && label);
+  const subject = url ?? (!besideControl && !NOT_SETTINGS.includes(name) && label);
   return subject ? `${subject}: ${text}` : text;
 }
 

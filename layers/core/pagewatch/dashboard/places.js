@@ -46,4 +46,5 @@ function markTabs() {
     tab.href = place.hash;
     tab.ariaCurrent = place === current ? "page" : null;
   }
+  document.getElementById("to-destinations").ariaCurrent = location.hash.startsWith("#/destinations") ? "page" : null;
 }

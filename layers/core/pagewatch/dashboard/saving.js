@@ -1,30 +1,66 @@
-// Saves the form: as changes to a job, as one new job, or as a job for each pasted row.
+// @ts-check
+// Saves the form, as changes to a job or as one new job, and goes on to the next view.
 
-import { MAX_BATCH } from "./addresses.js";
 import { assist, watch } from "./api.js";
-import { forEach, reasonsView } from "./batch.js";
-import { isSigned } from "./destinations.js";
+import { applies, rowsOf } from "./controls.js";
 import { plainWords } from "./messages.js";
+import { showSecrets } from "./secrets.js";
 import { LIMITS } from "./settings.js";
-import { dialog, h, loadModule, refuse, toast } from "./ui.js";
-import { address, count, targetsOf } from "./wording.js";
+import { dialog, h, refuse, toast } from "./ui.js";
 
-/** Turns the limits that were typed into numbers. The server reads them, by the way in which `page` writes amounts. */
+/**
+ * @typedef {Record<string, any>} Settings
+ * @typedef {{hash: string, secrets?: Record<string, string>}} Saved Where to go next, and the secrets to show there.
+ */
+
+/**
+ * Turns the limits that were typed into numbers. The server reads them, by the way in which `page` writes amounts.
+ * @type {(settings: Settings, page: Settings | null, form: HTMLFormElement) => Promise<void>}
+ */
 export async function readLimits(settings, page, form) {
-  const typed = (settings.conditions ?? []).flatMap((condition) =>
-    LIMITS.filter((test) => typeof condition[test] === "string").map((test) => [condition, test]),
+  const rows = rowsOf(form.elements.namedItem("conditions")).filter(
+    ({ value }) => applies(value) && value.value.trim(),
+  );
+  /** @type {Settings[]} */
+  const conditions = settings.conditions ?? [];
+  const typed = conditions.flatMap((condition, index) =>
+    LIMITS.filter((test) => typeof condition[test] === "string").map(
+      (test) => /** @type {const} */ ([condition, test, rows[index].value]),
+    ),
   );
   if (!typed.length) return;
   const texts = typed.map(([condition, test]) => condition[test]);
   const { numbers } = await assist("read_limits", { typed: texts, page }).catch((error) => {
-    const boxes = [...form.elements.conditions.querySelectorAll("[data-part=value]")];
-    const box = boxes.find(({ value }) => error.message.startsWith(`'${value.trim()}'`));
+    const box = typed[texts.findIndex((text) => error.message.startsWith(`'${text}'`))]?.[2];
     return box ? refuse(box, error.message) : Promise.reject(error);
   });
-  typed.forEach(([condition, test], index) => (condition[test] = numbers[index]));
+  typed.forEach(([condition, test, box], index) => {
+    const fault = limitFault(condition.field, test, texts[index], numbers[index]);
+    if (fault) refuse(box, fault);
+    condition[test] = numbers[index];
+  });
 }
 
-/** Asks whether to save a page that the preview could not read. */
+/**
+ * Other fields than a price may be negative, or percentages themselves.
+ * @type {(field: string, test: string, text: string, number: number) => string | false}
+ */
+function limitFault(field, test, text, number) {
+  if (test === "percent_change") {
+    if (/\p{Sc}/u.test(text)) return "This takes a percentage, such as 10. For an amount, choose “falls below”.";
+    return number <= 0 && "Give a percentage above 0, such as 10. It alerts on a move in either direction.";
+  }
+  if (!/(^|[._])price$/i.test(field)) return false;
+  if (/%|percent/i.test(text)) return "This takes an amount. For a percentage, choose “moves by %”.";
+  if (test === "below")
+    return number <= 0 && "A price never falls below 0, so this would never alert. Give an amount above 0.";
+  return number < 0 && "A price is never negative. Give an amount of 0 or more.";
+}
+
+/**
+ * Asks whether to save a page that the preview could not read.
+ * @param {Error} error
+ */
 export function saveAnyway(error) {
   const text = "You can save it anyway, for example to hear when it appears. Until then it will show as failing.";
   return new Promise((resolve) => {
@@ -34,71 +70,31 @@ export function saveAnyway(error) {
   });
 }
 
-/** Each of these returns `{hash, secrets}`: where to go next, and pairs of an address and a secret to show there. */
-export async function update(id, changes) {
-  const job = Object.keys(changes).length && (await watch("update", { job_id: id, ...changes })).jobs[0];
-  toast(job?.error ? "Saved, but the page cannot be read." : "Saved.", job?.error ? "bad" : "good");
-  return { hash: `#/jobs/${id}`, secrets: [] };
+/** @type {(jobUpdate: import("./updating.js").JobUpdate, settings: Settings) => Promise<Saved>} */
+export async function update(jobUpdate, settings) {
+  const answer = await jobUpdate.save(settings);
+  const isFailing = answer?.jobs[0].error;
+  toast(isFailing ? "Saved, but the page cannot be read." : "Saved.", isFailing ? "bad" : "good");
+  return { hash: `#/jobs/${jobUpdate.id}`, secrets: answer?.destination_secrets };
 }
 
+/** @type {(settings: Settings) => Promise<Saved>} */
 export async function createOne(settings) {
   const answer = await watch("create", settings);
   if (answer.job.error) toast("Saved, but the page cannot be read yet.", "bad");
   else if (!answer.created.length) toast("You were watching this page already, in the same way.");
   else toast(answer.job.site ? "Now watching the site." : "Now watching 1 page.");
-  return { hash: `#/jobs/${answer.job.id}`, secrets: secretsIn(answer) };
+  return { hash: `#/jobs/${answer.job.id}`, secrets: answer.destination_secrets };
 }
 
-/** A row's own settings go before the form's, and its tags are added to the form's. */
-export async function createMany(common, rows, { signal, onProgress }) {
-  const { interval_seconds, cron, timezone, ...unscheduled } = common;
-  const withCommon = ({ url, ...own }) => ({
-    ...(own.interval_seconds || own.cron ? unscheduled : common),
-    ...own,
-    tags: [...new Set([...(common.tags ?? []), ...(own.tags ?? [])])],
-  });
-  const batches = [...Map.groupBy(rows, (row) => JSON.stringify(withCommon(row)))].flatMap(([settings, alike]) =>
-    Array.from({ length: Math.ceil(alike.length / MAX_BATCH) }, (_, index) => ({
-      ...JSON.parse(settings),
-      urls: alike.slice(index * MAX_BATCH, (index + 1) * MAX_BATCH).map(({ url }) => url),
-    })),
-  );
-  const [answers, refused] = [[], []];
-  /** The server refuses a whole batch for one address that it may not fetch, and names that address. */
-  async function create(batch) {
-    for (let { urls } = batch; urls.length;) {
-      try {
-        return answers.push(await watch("create", { ...batch, urls }));
-      } catch (error) {
-        const named = urls.find((url) => error.message.startsWith(`url ${url}: `));
-        if (!named) throw error;
-        refused.push([named, error.message.slice(`url ${named}: `.length)]);
-        urls = urls.filter((url) => url !== named);
-      }
-    }
-  }
-  const progress = (done) => onProgress(`Adding… ${Math.floor((100 * done) / batches.length)}%`);
-  const { failures } = await forEach(batches, create, { signal, onProgress: progress });
-  if (!answers.length && failures.length) throw failures[0].error;
-  const made = answers.flatMap((answer) => answer.created).length;
-  toast(`Added ${count(made, "page")}. Any that cannot be read will show in the inbox.`);
-  const failed = failures.flatMap(({ item, error }) => item.urls.map((url) => [url, error.message]));
-  return { hash: "#/jobs", secrets: answers.flatMap(secretsIn), failures: [...refused, ...failed] };
-}
-
-function secretsIn({ jobs, webhook_secret: shared, webhook_secrets: own }) {
-  const signing = jobs.filter((job) => targetsOf(job.notification).some(isSigned));
-  return signing.map((job) => [job.url, own?.[job.id] ?? shared]);
-}
-
-/** Goes to the next view, and there shows what the user must see. A change of view closes every dialog. */
-export async function moveOn({ hash, secrets, failures = [] }, signal) {
-  const showSecrets = secrets.length && (await loadModule("secrets")).showSecrets;
+/**
+ * Goes to the next view, and there shows what the user must see. A change of view closes every dialog.
+ * @type {(saved: Saved, signal: AbortSignal) => Promise<void>}
+ */
+export async function moveOn({ hash, secrets }, signal) {
   if (!signal.aborted) {
     location.hash = hash;
     await new Promise((resolve) => addEventListener("hashchange", resolve, { once: true }));
   }
-  if (secrets.length) showSecrets(secrets);
-  const reasons = failures.map(([url, why]) => [address(url), why]);
-  if (reasons.length) dialog(`${count(reasons.length, "page")} could not be added`, reasonsView(reasons));
+  showSecrets(secrets);
 }

@@ -2,14 +2,16 @@
 
 import { BASE, watch } from "./api.js";
 import { button, dialog, fill, h } from "./ui.js";
+import { address } from "./wording.js";
 
-const ABOUT_SECRETS = "Your receiver can verify each alert with this, as Standard Webhooks describes.";
+const ABOUT_SECRETS =
+  "Your receiver can verify the alerts of all its pages with this, as Standard Webhooks describes. " +
+  "Copy it now. If it is lost, make a new one under Destinations.";
 const ABOUT_FEEDS =
   "Follow changes in a feed reader. Anyone with this address can read every page’s changes, but do nothing else.";
 
 function copyable(label, value) {
-  const attributes = { readonly: true, "aria-label": label, onfocus: () => box.select() };
-  const box = value.includes("\n") ? h("textarea.code", { ...attributes, rows: 6 }) : h("input.code.wide", attributes);
+  const box = h("input.code.wide", { readonly: true, "aria-label": label, onfocus: () => box.select() });
   box.value = value;
   const copy = button("Copy", async () => {
     await navigator.clipboard.writeText(value);
@@ -18,17 +20,17 @@ function copyable(label, value) {
   return h("div.row", box, navigator.clipboard && copy);
 }
 
-/** Takes pairs of an address and its secret. Pages that share one secret need no list. */
-export function showSecrets(pairs) {
-  const isShared = new Set(pairs.map(([, secret]) => secret)).size === 1;
-  const text = isShared ? pairs[0][1] : pairs.map((pair) => pair.join("\t")).join("\n");
-  dialog("Webhook secret", [h("p", `${ABOUT_SECRETS} It is shown only now.`), copyable("Webhook secret", text)]);
+/** Takes the `destination_secrets` of some answers, if there are any: each webhook's secret, by its masked address. */
+export function showSecrets(secrets = {}) {
+  const entries = Object.entries(secrets);
+  const boxes = entries.map(([to, secret]) => h("div", h("p.hint", address(to)), copyable("Webhook secret", secret)));
+  if (entries.length) dialog("Webhook secret", [h("p", ABOUT_SECRETS), boxes]);
 }
 
-export function offerNewSecret(job) {
-  const work = async () => showSecrets([[job.url, (await watch("rotate_secret", { job_id: job.id })).webhook_secret]]);
+export function offerNewSecret({ id, name }) {
+  const work = async () => showSecrets({ [name]: (await watch("rotate_secret", { destination_id: id })).webhook_secret });
   const text = "Alerts will carry the old signature too for 24 hours, so that your receiver has time to change over.";
-  dialog("Make a new webhook secret?", h("p", text), { label: "Make a new secret", work });
+  dialog("Make a new signing secret?", h("p", text), { label: "Make a new secret", work });
 }
 
 /** Shows the feed of every job, or of one. */

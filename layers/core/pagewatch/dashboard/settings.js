@@ -1,7 +1,7 @@
 // A job's settings, into the editor's controls and out again. A control's `data-as` names its codec.
 
 import { unquoted } from "./api.js";
-import { applies, rowsOf, setRows, setValue, valueOf } from "./controls.js";
+import { applies, MASK, rowsOf, setRows, setValue, valueOf } from "./controls.js";
 import { readTargets, targetRow, withScheme } from "./destinations.js";
 import { readStep, stepRow } from "./step-rows.js";
 import { h, refuse } from "./ui.js";
@@ -43,7 +43,7 @@ const CODECS = {
     read: (box) => (box.checked === box.defaultChecked ? undefined : box.checked),
     write: (box, value) => (box.checked = value ?? box.defaultChecked),
   },
-  pairs: tabled(readPairs, (pairs) => Object.entries(pairs).map(([name, value]) => ({ name, value }))),
+  pairs: tabled(readPairs, (pairs) => Object.entries(pairs).map(pairRow)),
   rules: tabled(
     (rows) => unlessEmpty([...new Set(rows.map(({ rule }) => rule.value))]),
     (rules) => rules.map((rule) => ({ rule })),
@@ -51,7 +51,7 @@ const CODECS = {
   conditions: tabled(readConditions, (conditions) => conditions.flatMap(conditionRows)),
   steps: tabled(
     (rows) => unlessEmpty(rows.map((row) => readStep(row, readUrl))),
-    (steps) => steps.map(stepRow),
+    (steps) => steps.map((step, index) => stepRow(step.value ? { ...step, value: `${MASK}:${index + 1}` } : step)),
   ),
   targets: tabled(readTargets, (notification) => targetsOf(notification).map(targetRow)),
 };
@@ -161,9 +161,11 @@ function readSchema(text, control) {
   try {
     return text.trim() === "product" ? "product" : JSON.parse(text);
   } catch (error) {
-    refuse(control, `The schema is not valid JSON: ${error.message}`);
+    refuse(control, `This is not valid JSON: ${error.message}`);
   }
 }
+
+const pairRow = ([name, value]) => ({ name, value: value === MASK ? `${MASK}:${name}` : value });
 
 function readPairs(rows) {
   const pairs = new Map();
@@ -172,7 +174,8 @@ function readPairs(rows) {
     if (!key && !text) continue;
     if (!key) refuse(name, "Give this entry a name, or remove it.");
     if (pairs.has(key)) refuse(name, `“${key}” is there twice. Rename or remove one.`);
-    pairs.set(key, text);
+    if (!text && value.matches("[data-secret]")) refuse(value, `Type the value of “${key}”, or remove it.`);
+    pairs.set(key, text === `${MASK}:${key}` ? MASK : text);
   }
   return pairs.size ? Object.fromEntries(pairs) : undefined;
 }

@@ -103,7 +103,7 @@ export function daysAndTimes(cron) {
   };
 }
 
-function cronWords(cron, zone = "UTC") {
+export function cronWords(cron, zone = "UTC") {
   const plain = daysAndTimes(cron);
   if (!plain) return `${cron} (${zone})`;
   const days = USUAL_DAYS[plain.days] ?? listed(plain.days.map((day) => `${DAY_NAMES[day]}s`));
@@ -149,8 +149,4 @@ export function targetsOf(notification) {
     const { url, channel, ...rest } = target;
     return { to: url ?? `channel:${channel}`, ...rest };
   });
-}
-
-export function targetWords({ to, digest, timezone }) {
-  return digest ? `${address(to)}, in a digest: ${cronWords(digest, timezone)}` : address(to);
 }

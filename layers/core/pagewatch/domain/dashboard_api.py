@@ -176,8 +176,18 @@ class PastedRow(Struct):
     place: str
     settings: dict[str, Any]
     fault: str | None = Field(None, description="Why no job can be made of this row.")
+    repeats: str | None = Field(None, description="The place of an earlier row that watches the same page in this way.")
 
 
 class PastedRows(Struct):
     rows: list[PastedRow]
     notes: list[str] = Field(description="What was passed over.")
+
+
+class NamedDestination(Struct):
+    id: str
+    name: str
+
+
+class DestinationNames(Struct):
+    named: dict[str, NamedDestination] = Field(description="By masked address.")

@@ -14,6 +14,8 @@ _AMOUNT = re.compile(
 _ADVERBS = {"hourly": "1h", "daily": "1d", "weekly": "1w"}
 _LOCAL_HOST = re.compile(r"(?:localhost|[\d.]+|\[[\da-f:]+\])(?::\d+)?(?:[/?#]|$)", re.IGNORECASE)
 _SUBSCRIPTION = re.compile(r"(?:webcal|feed)(s?):(?://|(?=https?://))(.*)", re.IGNORECASE | re.DOTALL)
+_WEB_SCHEME = re.compile(r"^(?:(https?)(?::[/\\]*|;?//))+", re.IGNORECASE)
+"""As it is often mistyped: "http:/", "http//", "https:" or twice over."""
 _FORMATTED_TARGET = re.compile(r"(json|slack|discord|teams):(https?://.*)", re.IGNORECASE)
 _QUOTED = re.compile(r"""["'`<“”„‘’«](.*)["'`>“”‘’»]""", re.DOTALL)
 _PADDING = " \t\r\n\xa0\u200b\ufeff"
@@ -39,7 +41,7 @@ def web_address(url: str) -> str:
 
 def whole_url(text: str) -> str:
     """Add a missing scheme: https://, or http:// for localhost and IP addresses, which have no certificate."""
-    text = web_address(unquoted(text))
+    text = _WEB_SCHEME.sub(r"\1://", web_address(unquoted(text)))
     if re.match(r"(?i)[a-z][a-z0-9+.-]*:/|mailto:", text):
         return text
     text = text.removeprefix("//")

@@ -20,6 +20,7 @@ from pagewatch.domain.watch_api import Compare, History, Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
 from pagewatch.service.dashboard.change_places import places_of_change
+from pagewatch.service.dashboard.destination_names import destination_names
 from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
 from pagewatch.service.dashboard.form_input import page_after_steps, read_limits, read_rows, whole_page
 from pagewatch.service.dashboard.inbox import inbox
@@ -39,6 +40,7 @@ _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "history": (History, drawn_history),
     "compare": (Compare, drawn_comparison),
     "series": (SeriesOfJob, series),
+    "destination_names": (Struct, lambda engine, _: destination_names(engine)),
     "find_watched": (FindWatched, find_watched),
     "list_pages": (ListPages, list_pages),
     "attention": (Tagged, attention),

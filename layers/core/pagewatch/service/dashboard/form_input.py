@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from pagewatch.check.shared_fetch import asked_fetch
@@ -9,6 +10,7 @@ from pagewatch.check.shortcuts import page_request
 from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.domain.dashboard_api import Limits, PageForSteps, PastedRow, PastedRows, ReadLimits, ReadRows
 from pagewatch.domain.document import Document
+from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.imported import ImportedJob
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.job_table import from_text
@@ -18,6 +20,7 @@ from pagewatch.domain.time import REQUEST_SECONDS, Deadline
 from pagewatch.domain.watch_api import Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, PagewatchError
+from pagewatch.service.dashboard.watched_addresses import without_anchor
 from pagewatch.service.jobs.edit import observe_preview, previewed_job
 from pagewatch.values.limits import read_limit
 
@@ -56,7 +59,21 @@ def read_limits(engine: Engine, request: ReadLimits) -> Limits:
 def read_rows(request: ReadRows) -> PastedRows:
     pasted = from_text(request.text, "The pasted text")
     notes = [f"{entry.place}: {note}" for entry in pasted.entries for note in entry.notes]
-    return PastedRows(rows=list(map(_row, pasted.entries)), notes=pasted.notes + notes)
+    return PastedRows(rows=list(_with_repeats(map(_row, pasted.entries))), notes=pasted.notes + notes)
+
+
+def _with_repeats(rows: Iterable[PastedRow]) -> Iterator[PastedRow]:
+    """Another name, other tags or another spelling of its address do not make a row another watch."""
+    places: dict[str, str] = {}
+    for row in rows:
+        if row.fault:
+            yield row
+            continue
+        address = without_anchor(row.settings["url"]).partition("://")[2].removeprefix("www.")
+        host, _, path = address.partition("/")
+        watch = fingerprint(row.settings | {"url": [host.lower(), path.rstrip("/")], "name": None, "tags": None})
+        yield row.but(repeats=places.get(watch))
+        places.setdefault(watch, row.place)
 
 
 def _row(entry: ImportedJob) -> PastedRow:
