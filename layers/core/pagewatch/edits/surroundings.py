@@ -8,7 +8,7 @@ from pagewatch.diff.marks import HEADING, links
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.places import Surroundings
 from pagewatch.edits.version import EDGE, MAX_CONTEXT, Version
-from pagewatch.noise.frame.outline import is_marked_as_notice
+from pagewatch.noise.frame.outline import is_named_as_notice
 from pagewatch.page.html.model import Element
 
 _COMMON_TAGS = frozenset(["p", "div", "li", "ul", "ol", "section", "table", "h1", "h2", "h3", "h4", "body", "main"])
@@ -136,7 +136,7 @@ def _is_notice(version: Version, number: int) -> bool:
     if element is None:
         return False
     within = element.subtree if element.count <= _FEW_ELEMENTS else [element]
-    return any(map(is_marked_as_notice, (*within, *element.ancestors())))
+    return any(map(is_named_as_notice, (*within, *element.ancestors())))
 
 
 def _outside_linked_items(version: Version, part: Element) -> set[int]:

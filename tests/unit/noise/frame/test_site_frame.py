@@ -42,6 +42,7 @@ FRAME = {
     "a button in the masthead": f"<header>{NAV}<a href=/join>Join {{}}</a></header>{MAIN}",
     "the weather in the masthead": f"<header>{NAV}<div>Light {{}}, 14°</div></header>{MAIN}",
     "a masthead inside main": f"<main><header>{NAV}<button>{{}}</button></header>{TITLE}{TEXT}</main>",
+    "a top bar in main": f"<main><header class=top-bar><div role=button>Try {{}}</div></header>{TITLE}{TEXT}</main>",
     "breadcrumbs": f"<div class=breadcrumbs>You are here: {links('Home', '{}')} Borrowing</div>{MAIN}",
     "a side menu": f"{MAIN}<aside><h2>More</h2>{MENU}</aside>",
     "a side menu by name": f"{BODY}<div id=sidebar>{MENU}</div>",
@@ -65,6 +66,9 @@ FRAME = {
     "a menu in Japanese": f"<div>{links('ホーム', '道具', '案内{}')}</div><h1>貸出</h1><p>道具を貸し出します。</p>",
 }
 CONTENT = {
+    "a button in the content's header": f"<main><header><div role=button>Book {{}}</div></header>{TITLE}{TEXT}</main>",
+    "a notice in a top bar": f"<main><header class=top-bar><p>{NOTICE}</p></header>{TITLE}{TEXT}</main>",
+    "a notice with a button's role": f"<header>{NAV}<div role=button>{NOTICE}</div></header>{MAIN}",
     "a notice in the masthead": f"<header><div>{NOTICE}</div>{NAV}</header>{MAIN}",
     "a short notice": f"<header><div>Closed {{}}</div>{NAV}</header>{MAIN}",
     "a one-word status": f"<header><div role=status>{{}}</div>{NAV}</header>{MAIN}",

@@ -68,7 +68,7 @@ class _Layout:
             # A header here introduces the content, so only a menu is the site's.
             if box.area == "menu" and box.is_landmark:
                 return "menu"
-            if box.area == "masthead" and not box.in_article and is_menu(box):
+            if box.area == "masthead" and not box.in_article and (is_menu(box) or _is_top_bar(box)):
                 return "masthead"  # Some sites wrap the whole page in `<main>`.
             return "side" if is_menu(box) and (box.area or not box.in_article) else None
         if box.area and (box.is_landmark or box.area in ("masthead", "footer") or is_menu(box)):
@@ -212,6 +212,11 @@ def _titles(outline: Outline) -> Iterator[Box]:
     areas = [box for box in landmarks if box.area in ("menu", "footer") and _is_mostly_links(box)]
     titles = (box for level, box in outline.headings if level == 1 and box.plain_size)
     return (title for title in titles if not any(area.holds(title) for area in areas))
+
+
+def _is_top_bar(box: Box) -> bool:
+    """A `<header>` that is named so holds an app's controls, and does not introduce the content."""
+    return box.is_landmark and box.size < SENTENCE and "topbar" in box.element.names.lower().replace("-", "")
 
 
 def _is_mostly_links(box: Box) -> bool:

@@ -215,10 +215,6 @@ def _add_link(box: Box, link: Element, pieces: list[str]) -> None:
         box.headline_count += 1
 
 
-def is_marked_as_notice(element: Element) -> bool:
-    return _named(element.get("id"), element.get("class"), element.get("role"))[1]
-
-
 @lru_cache(maxsize=16_384)
 def _named(element_id: str | None, classes: str | None, role: str | None) -> tuple[Area | None, bool]:
     """The area that an element is named after, and whether it is marked as a notice."""

@@ -108,6 +108,8 @@ def _is_statement(box: Box, area: Area) -> bool:
     """Whether the box's own line says something, where a label or a menu's heading only names something."""
     if area == "footer" and _SERVER_TIMING.search(box.text):
         return False
+    if area == "masthead" and box.element.get("role") == "button":
+        return _is_news_label(box.text, area)
     words = word_count(box.text)
     is_heading = box.element.tag in _HEADINGS
     if words >= _MIN_NOTICE_WORDS:
