@@ -126,17 +126,29 @@ def test_what_the_page_hides_is_drawn_only_on_request(page, site):
     expect(picker.get_by_text("$39")).to_be_visible()
 
 
-def test_a_doubtful_list_can_be_confirmed(page, server, site):
-    def links(name):
-        items = (f'<li><a href="/{name}/{at}">The {name} report of region {at}</a></li>' for at in "ABCDE")
-        return f'<section><h2>{name}</h2><ul class="{name}">{"".join(items)}</ul></section>'
+def two_lists():
+    reports = "".join(f'<li><a href="/yearly/{at}">The yearly report of region {at}</a></li>' for at in "ABCDE")
+    notes = "".join(f'<p class="note"><a href="/notes/{at}">A circular to members, part {at}</a></p>' for at in "VWXYZ")
+    return pages.html(
+        "Office", f'<section><h2>Yearly</h2><ul class="yearly">{reports}</ul></section><div>{notes}</div>'
+    )
 
-    table = "".join(
-        f'<p class="note"><a href="/notes/{at}">A circular to the members, part {at}</a></p>' for at in "VWXYZ"
-    )
-    preview = new_job(
-        page, site.put("/page", pages.html("Office", f"{links('yearly')}<div>{table}</div>")), "?kind=items"
-    )
+
+def test_a_saved_jobs_doubtful_list_can_be_confirmed_on_its_page(page, server, site):
+    new_job(page, site.put("/page", two_lists()), "?kind=items")
+    job = start_watching(page, server)
+    expect(page.locator(".notice.warn")).not_to_contain_text("selector")
+    press(page, "Confirm the list")
+    expect(page.get_by_role("dialog")).to_contain_text(values(server, job)[0]["title"])
+
+    press(page, "Yes, this is the list")
+
+    expect(page.get_by_text("No list is clearly")).to_have_count(0)
+    assert not server.check(job["id"])["changed"]
+
+
+def test_a_doubtful_list_can_be_confirmed_in_the_preview(page, server, site):
+    preview = new_job(page, site.put("/page", two_lists()), "?kind=items")
     rows = preview.get_by_role("row").all_inner_texts()
 
     press(preview, "Yes, this is the list")

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from tests.browser import pages
 from tests.browser.driver import new_job, press, start_watching, visit
-from tests.support.site import Reply
+from tests.support.site import Reply, Site
 
 PASSWORD = "tide-mark-77"
 
@@ -68,6 +68,20 @@ def test_a_sign_in_is_picked_on_the_page(page, server, account):
 
     expect(page.get_by_label("Its words").first).to_have_value("E-mail")
     expect(page.get_by_label("Its selector").first).to_have_value("")
+
+
+def test_a_value_for_another_site_says_so_and_is_kept_by_a_user_who_just_moves_on(page, site):
+    with Site() as other:
+        login = other.put("/login", lambda request: Reply(sign_in_page() if request.method == "GET" else pages.terms()))
+        press(new_job(page, site.put("/page", Reply("", 302, {"Location": login}))), "Pick the steps to sign in")
+        picker = page.get_by_role("dialog")
+        picker.locator(".as-input").first.click()
+        expect(picker).to_contain_text(f"It will be typed on {other.url}")
+        picker.get_by_label("What to type").fill("ann")
+        picker.locator(".as-button").click()
+        press(picker, "Add this step")
+        expect(picker.get_by_role("application")).to_contain_text("Refunds")
+        assert other.posts.get_nowait().body.startswith(b"user=ann&")
 
 
 def test_a_failed_sign_in_shows_the_page_reached_and_the_sites_words(page, account):

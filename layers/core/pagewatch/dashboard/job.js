@@ -3,7 +3,7 @@
 
 import { factsView } from "./facts.js";
 import { JobPage } from "./job-page.js";
-import { plainWords } from "./messages.js";
+import { DOUBTFUL_LIST, plainWords } from "./messages.js";
 import { backLink } from "./places.js";
 import { roundView } from "./round.js";
 import { timelineTab } from "./timeline.js";
@@ -28,7 +28,7 @@ export default async function jobView({ id, tab = "", eventId, query, signal }) 
     title.textContent = titleOf(job);
     reconcile(byline, [job], bylineOf, () => [job.url, job.tags, healthOf(job).label]);
     const remarks = [...troublesOf(job), ...(job.watcher ? [{ tone: "idle", text: WATCHER }] : [])];
-    reconcile(warnings, remarks, remarkView);
+    reconcile(warnings, remarks, (/** @type {any} */ remark) => remarkView(page, remark));
     pause.textContent = job.status === "paused" ? "Resume" : "Pause";
   });
   keepFresh(signal, () => page.refresh([]));
@@ -62,8 +62,15 @@ async function otherTab(page, tab, query) {
   return (await loadModule("site-pages")).sitePagesTab(page, query);
 }
 
-/** @param {{tone: string, text: string}} remark */
-const remarkView = ({ tone, text }) => notice(tone, plainWords(text));
+/**
+ * @param {JobPage} page
+ * @param {{tone: string, text: string}} remark
+ */
+function remarkView(page, { tone, text }) {
+  const confirm = async () => (await loadModule("confirm-list")).offerToConfirmList(page.job.id, () => page.refresh());
+  const isAboutTheList = DOUBTFUL_LIST.test(text) && !page.job.watcher && !page.job.site;
+  return notice(tone, plainWords(text), isAboutTheList && [" ", button("Confirm the list", confirm, "link")]);
+}
 
 /** @param {Job} job */
 function bylineOf(job) {

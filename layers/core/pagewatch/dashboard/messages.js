@@ -24,10 +24,11 @@ const MASKED = {
 };
 /** What the user or the page wrote is quoted, and is left as it is. */
 const QUOTED_OR_NAME = /(?<!\w)'[^']*'|"[^"]*"|“[^”]*”|https?:\/\/\S+|`([\w.]+)`|\b(\w+[._]\w+|judgeEnabled)\b/g;
+/** The warning of a job that had to guess which list to follow. */
+export const DOUBTFUL_LIST = /No list is clearly what the page is about.*?right one\./s;
 const REWORDINGS = [
+  [/name it as the step's origin/, "give it as the step’s “Site”"],
   [/^(Step \d+ \()(\w+)/, (_, start, action) => start + stepLabel(action)],
-  [/A preview shows the candidates\..*right one\./, "Confirm the list, or choose another, in the page’s settings."],
-  [/so these records, from .*, may be/, "so these items may be"],
   [/^there is no job .*/s, "This page is no longer watched. It may have been deleted elsewhere."],
   [/^there is no destination .*/s, "No page uses this destination any more."],
   [/^Other requests kept changing .*|^the job has been edited since .*/s, "This was being changed elsewhere. Try again."],
@@ -49,6 +50,7 @@ const REWORDINGS = [
   [/so render cannot be "never"/, "so “Use a browser” cannot be “Never”"],
   [/^must be a webhook URL or .*/s, "Paste a webhook URL, or write channel:NAME."],
   [/^The target /, "The destination "],
+  [DOUBTFUL_LIST, "No list is clearly what the page is about, so the items may be the wrong ones."],
   [/No model is configured.*/s, `This needs a language model, and none is set up. ${OPERATOR}`],
   [/(?<=^|\. )(?:(?!\. ).)*PAGEWATCH_.*/s, OPERATOR],
   [/^selector (?=['"])/, "The part of the page "],

@@ -4,7 +4,7 @@
 import { watch } from "./api.js";
 import { contentView, fieldNames } from "./content.js";
 import { announce, rowsOf } from "./controls.js";
-import { plainWords } from "./messages.js";
+import { DOUBTFUL_LIST, plainWords } from "./messages.js";
 import { button, fill, h, latestOnly, notice } from "./ui.js";
 import { address, count, shortened } from "./wording.js";
 
@@ -12,7 +12,6 @@ const TYPING_MS = 600;
 const NO_ADDRESS = "Give an address to see what pagewatch would watch there.";
 const NO_LIST = "No list of items was found on this page. Pick one of its items, or watch for text that is added.";
 const NO_PRICE = "No price was found on this page. Pick it, if the page shows one.";
-const DOUBTFUL_LIST = /No list is clearly what the page is about.*?right one\. ?/s;
 const IS_IT_THE_LIST = "No list is clearly what this page is about. Are the items below the ones that you want?";
 const SIGN_IN = "This page asks you to sign in. Pick the steps that do so, or give a cookie or a token under “Access”.";
 
@@ -147,9 +146,9 @@ const pickButton = (form, label, id = "pick") => button(label, () => form.queryS
  * @param {{warning?: string, candidates?: {selector: string, chosen: boolean}[]}} preview
  */
 function warningView(form, { warning = "", candidates = [] }) {
-  const others = warning.replace(DOUBTFUL_LIST, "");
+  const others = warning.replace(DOUBTFUL_LIST, "").trim();
   const rest = others && notice("warn", plainWords(others));
-  if (others === warning) return rest;
+  if (!DOUBTFUL_LIST.test(warning)) return rest;
   const { records } = form.elements;
   const found = candidates.find(({ chosen }) => chosen);
   const confirm = () => {

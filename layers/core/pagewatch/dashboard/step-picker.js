@@ -12,6 +12,7 @@ import { button, dialog, fill, h, latestOnly, notice } from "./ui.js";
 const HINT = "Click a box to type into, or a button or a link to click.";
 const KEYS = "With a keyboard, ↑ and ↓ move among them, and Enter uses one.";
 const SIGN_IN = "This page asks you to sign in. Click each box and say what to type, then click the button.";
+const REACHED = "This is where the steps lead. Pick another step, or press Done.";
 const BY_POSITION = "This is known only by its place, which may change.";
 const CONTROLS = ".as-input, .as-textarea, .as-select, .as-submit, .as-tick, .as-button, .as-a";
 
@@ -40,6 +41,10 @@ class StepPicker {
   /** @type {Promise<void> | undefined} */
   #answer;
   #isChanged = false;
+  /** @type {string | undefined} The site that the page is on, if that is not the job's own. */
+  #otherSite;
+  /** @type {(() => void) | undefined} Adds the step whose value is being typed, for a user who moves on without. */
+  #keepTyped;
   /** @type {Element | undefined} The row of the step that failed. A new step is done before it. */
   #failed;
 
@@ -63,6 +68,7 @@ class StepPicker {
     node.classList.add("picker");
     node.addEventListener("close", () => {
       this.closing.abort();
+      this.#keepTyped?.();
       // The preview tries steps only when it is asked to, as they act on the site.
       if (this.#isChanged) this.form.dispatchEvent(new Event("change"));
     });
@@ -72,6 +78,7 @@ class StepPicker {
   /** @param {string} hint */
   async #load(hint) {
     const signal = this.nextSignal();
+    this.#keepTyped?.();
     this.#drawSteps();
     fill(this.#panel, h("p", { role: "status" }, rowsOf(this.group).length ? "Doing the steps…" : "Opening the page…"));
     this.#stage.inert = true;
@@ -81,11 +88,13 @@ class StepPicker {
       const cursor = new PageCursor(page, {
         stops: page.stops.filter((stop) => stop.closest(CONTROLS)),
         onChoose: (part, delay) => {
+          this.#keepTyped?.();
           this.#answer = this.#ask(page, part, delay);
         },
         onEnter: () => this.#answer?.then(() => this.#enter()),
       });
       this.#page = page;
+      this.#otherSite = answer.other_site;
       fill(this.#stage, cursor.tools, page.node).inert = false;
       fill(this.#panel, problem && notice("warn", problem), h("p", { role: "status" }, hint), h("p.hint.keys", KEYS));
       cursor.start();
@@ -137,7 +146,7 @@ class StepPicker {
     return this.#waiting(signal, async () => {
       await new Promise((resolve) => setTimeout(resolve, delay));
       const request = { packed: page.packed, part: page.numberOf(part), purpose: "step" };
-      this.#offer((await assist("pick", request, signal)).step);
+      this.#offer(part, (await assist("pick", request, signal)).step);
       part.scrollIntoView({ block: "nearest" });
       if (!delay) this.#panel.querySelector("input, select")?.focus();
     });
@@ -149,9 +158,12 @@ class StepPicker {
     else this.#panel.querySelector(".primary")?.click();
   }
 
-  /** @param {PickedStep} step */
-  #offer({ action, selector, text, options, is_password: isPassword, by_position: isByPosition }) {
-    const row = { action, text, element: selector };
+  /**
+   * @param {HTMLElement} part
+   * @param {PickedStep} step
+   */
+  #offer(part, { action, selector, text, options, is_password: isPassword, by_position: isByPosition }) {
+    const row = { action, text, element: selector, origin: action === "fill" ? this.#otherSite : undefined };
     const typed = h("input", {
       type: isPassword ? "password" : "text",
       autocomplete: isPassword ? "new-password" : "off",
@@ -165,10 +177,17 @@ class StepPicker {
       "Add this step",
       () => {
         if (box && !box.value) return box.focus();
-        return this.#add({ ...row, value: typed.value, option: chosen.value });
+        this.#keepTyped = undefined;
+        this.#add(part, { ...row, value: typed.value, option: chosen.value });
+        // Typing leaves the page as it is, so the site need not be asked again.
+        return action === "fill" ? this.#askForMore() : this.#load(REACHED);
       },
       "primary",
     );
+    this.#keepTyped = () => {
+      this.#keepTyped = undefined;
+      if (typed.value) this.#add(part, { ...row, value: typed.value });
+    };
     /** @param {KeyboardEvent} event */
     typed.onkeydown = (event) => {
       if (event.key !== "Enter" || event.isComposing) return;
@@ -179,20 +198,25 @@ class StepPicker {
       this.#panel,
       h("p", { role: "status" }, h("b", stepWords(row))),
       isByPosition && h("p.error.warn", BY_POSITION),
+      row.origin && h("p.error.warn", `It will be typed on ${row.origin}, which is not the page’s own site.`),
       box && h("label", action === "fill" ? "What to type" : "What to choose", box),
       h("div.actions", add),
     );
   }
 
-  /** @param {Record<string, string | undefined>} values */
-  async #add(values) {
+  /**
+   * @param {HTMLElement} part
+   * @param {Record<string, string | undefined>} values
+   */
+  #add(part, values) {
     const row = addRow(this.group, values);
     this.#failed?.before(row);
     this.#changed();
-    // Typing leaves the page as it is, so the site need not be asked again.
-    if (values.action !== "fill") return this.#load("This is where the steps lead. Pick another step, or press Done.");
     this.#drawSteps();
-    this.#page?.mark("watched", [...this.#page.marked("watched"), ...this.#page.marked("chosen")]);
+    this.#page?.mark("watched", [...this.#page.marked("watched"), part]);
+  }
+
+  #askForMore() {
     this.#page?.mark("chosen", []);
     fill(this.#panel, h("p", { role: "status" }, "Click the next box, or the button that sends the form."));
     this.#page?.node.focus({ preventScroll: true });

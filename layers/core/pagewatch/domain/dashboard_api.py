@@ -30,6 +30,7 @@ class ClickablePage(Struct):
     frame: list[int] = Field(description="The parts that are the site's menus, masthead and footer.")
     hidden: list[int]
     struck: list[int]
+    other_site: str | None = Field(None, description="The origin that steps have led to, if it is not the job's own.")
     packed: str = Field(description="The page itself. It is sent back with each click, so that it is fetched once.")
 
 

@@ -8,7 +8,7 @@ import pytest
 from botocore.exceptions import ConnectionClosedError
 from botocore.stub import Stubber
 
-from pagewatch.errors import AddressRefused, NeedsBrowser, Postponed, SiteFailed, StoreFailed, TooLarge
+from pagewatch.errors import AddressRefused, NeedsBrowser, Postponed, SiteFailed, StoreFailed, TooLarge, Unreadable
 from pagewatch.fetch.browser import lambda_payloads, lambda_renderer
 from pagewatch.fetch.browser.lambda_payloads import error_answer, read_answer, rendering_answer
 from pagewatch.fetch.browser.lambda_renderer import LambdaRenderer
@@ -96,6 +96,14 @@ def test_an_error_arrives_as_it_was_raised_unless_it_is_no_fault_of_a_page():
         read_answer(error_answer(AddressRefused("No.")))
     with pytest.raises(RenderFailed):
         read_answer(error_answer(StoreFailed("No.")))
+
+
+def test_a_failed_step_arrives_with_the_page_that_it_failed_on():
+    error = Unreadable("Step 1 failed.", code="step_failed")
+    error.page_text = "Sign in"
+    with pytest.raises(Unreadable) as caught:
+        read_answer(error_answer(error))
+    assert caught.value.page_text == "Sign in"
 
 
 def test_an_answer_that_is_too_large_loses_its_screenshot_before_it_fails(monkeypatch):

@@ -25,3 +25,8 @@ def trusted_origins(url: str) -> set[str]:
 def are_related(url: str, other: str) -> bool:
     """Whether two hosts end in the same two labels. This is a guess, so nothing about secrets rests on it."""
     return endpoint(url)[0].split(".")[-2:] == endpoint(other)[0].split(".")[-2:]
+
+
+def may_be_typed_on(origin: str, home: str) -> bool:
+    """Whether a value that is meant for the site at the address `home` may go into a box on this origin."""
+    return origin.replace("://www.", "://") in {each.replace("://www.", "://") for each in trusted_origins(home)}

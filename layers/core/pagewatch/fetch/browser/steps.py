@@ -13,7 +13,7 @@ from pagewatch.errors import Unreadable
 from pagewatch.fetch.browser import page_scripts
 from pagewatch.fetch.browser.devtools import CommandRefused, OutOfTime
 from pagewatch.fetch.browser.form_answer import FormWatch
-from pagewatch.fetch.browser.origins import trusted_origins, web_origin
+from pagewatch.fetch.browser.origins import may_be_typed_on, web_origin
 from pagewatch.fetch.browser.tab import NotAWebPage, Tab
 from pagewatch.fetch.browser.visit import POLL_SECONDS, READING_SECONDS, StillGrowing, Visit
 from pagewatch.fetch.urls import parse_url
@@ -172,7 +172,7 @@ def _point_at(tab: Tab, element: str, *, click: bool) -> None:
 def _fill(tab: Tab, element: str, step: Step) -> None:
     home = str(parse_url(step.origin or tab.request.url))
     origin = _on(tab, element, page_scripts.ORIGIN)
-    if origin.replace("://www.", "://") not in {each.replace("://www.", "://") for each in trusted_origins(home)}:
+    if not may_be_typed_on(origin, home):
         raise _Failure(
             f"the field is on {origin}, and the value is only typed on {web_origin(home)}. "
             "If that site may have it, name it as the step's origin"

@@ -22,7 +22,7 @@ from pagewatch.errors import NotFound
 from pagewatch.service.dashboard.change_places import places_of_change
 from pagewatch.service.dashboard.destination_names import destination_names
 from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
-from pagewatch.service.dashboard.form_input import page_after_steps, read_limits, read_rows, whole_page
+from pagewatch.service.dashboard.form_input import page_for_steps, read_limits, read_rows, whole_page
 from pagewatch.service.dashboard.inbox import inbox
 from pagewatch.service.dashboard.page_list import attention, list_pages, tags
 from pagewatch.service.dashboard.picking import clickable, pick
@@ -32,7 +32,7 @@ from pagewatch.service.dashboard.watched_addresses import find_watched
 
 _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "clickable_page": (Preview, lambda engine, request: clickable(whole_page(engine, request).document)),
-    "page_for_steps": (PageForSteps, lambda engine, asked: clickable(page_after_steps(engine, asked), for_steps=True)),
+    "page_for_steps": (PageForSteps, page_for_steps),
     "read_limits": (ReadLimits, read_limits),
     "read_rows": (ReadRows, lambda _, request: read_rows(request)),
     "pick": (PickPart, lambda _, request: pick(request)),

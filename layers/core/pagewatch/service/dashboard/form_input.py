@@ -8,8 +8,15 @@ from contextlib import suppress
 from pagewatch.check.shared_fetch import asked_fetch
 from pagewatch.check.shortcuts import page_request
 from pagewatch.check.snapshot import PageSnapshot
-from pagewatch.domain.dashboard_api import Limits, PageForSteps, PastedRow, PastedRows, ReadLimits, ReadRows
-from pagewatch.domain.document import Document
+from pagewatch.domain.dashboard_api import (
+    ClickablePage,
+    Limits,
+    PageForSteps,
+    PastedRow,
+    PastedRows,
+    ReadLimits,
+    ReadRows,
+)
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.imported import ImportedJob
 from pagewatch.domain.job import JobSettings
@@ -20,6 +27,9 @@ from pagewatch.domain.time import REQUEST_SECONDS, Deadline
 from pagewatch.domain.watch_api import Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, PagewatchError
+from pagewatch.fetch.browser.origins import may_be_typed_on, web_origin
+from pagewatch.fetch.urls import parse_url
+from pagewatch.service.dashboard.picking import clickable
 from pagewatch.service.dashboard.watched_addresses import without_anchor
 from pagewatch.service.jobs.edit import observe_preview, previewed_job
 from pagewatch.values.limits import read_limit
@@ -36,11 +46,14 @@ def whole_page(engine: Engine, request: Preview) -> PageSnapshot:
     return seen.snapshot
 
 
-def page_after_steps(engine: Engine, request: PageForSteps) -> Document:
+def page_for_steps(engine: Engine, request: PageForSteps) -> ClickablePage:
     """What a browser shows after the request's steps, even if that is a wall, since more steps may get past it."""
     job = previewed_job(engine, _without_reading(request.page))
     job = job.but(needs_browser=True, settings=job.settings.but(steps=job.settings.steps[: request.steps_to_do]))
-    return asked_fetch(engine)(page_request(job, engine.clock()), _STEPS_SECONDS)
+    document = asked_fetch(engine)(page_request(job, engine.clock()), _STEPS_SECONDS)
+    origin = web_origin(document.url)
+    is_own = may_be_typed_on(origin, str(parse_url(job.settings.url)))
+    return clickable(document, for_steps=True).but(other_site=None if is_own else origin)
 
 
 def _without_reading(request: Preview) -> Preview:
