@@ -24,11 +24,13 @@ from pagewatch.domain.rows import Glance, HistoryEntry, Job, TrackedValue, time_
 from pagewatch.domain.time import HOUR, iso
 from pagewatch.notify.retry import new_delivery
 from tests.browser.pages import product, terms
+from tests.support.watched_site import WatchedSite, page, sitemap
 from tests.support.world import HOOK, START, World
 
 KEY = "key"
 EVENTS_A_JOB = 10
 DESTINATIONS = 50
+SITE_PAGES = 1000
 SPACING = 20_000
 
 
@@ -37,7 +39,7 @@ def target_of(number):
 
 
 def fill(world, count):
-    """Copies of one real job and of its alert. Gives the ids of two jobs that have a real history."""
+    """Copies of one real job and of its alert. Gives the ids of three jobs with a real history, and a version."""
     text = world.create(terms(0), url="https://terms.example/", notification=HOOK)
     price = world.create(product("1.00"), schema="product")
     for number in range(1, 101):
@@ -45,6 +47,10 @@ def fill(world, count):
         world.web.pages["https://terms.example/"] = terms(number)
         world.check(text)
         world.check(price, product(f"{number + 1}.00"))
+    paths = [f"/berths/berth-{number}" for number in range(SITE_PAGES - 1)]
+    pages = {path: page(f"This is {path}, with water and power.") for path in ["/", *paths]}
+    site = WatchedSite(world, pages | {"/sitemap.xml": sitemap(paths)})
+    assert world.job(site.id)["site_pages"] == SITE_PAGES
     state = world.engine.state
     job, [entry] = state.get(Job, text), state.rows(HistoryEntry, text, limit=1)
     job_ids = [ids.job_id(number, 0) for number in range(count)]
@@ -69,10 +75,10 @@ def fill(world, count):
     for copy, total in ((copy_of_job, count), (copy_of_entry, count * EVENTS_A_JOB), (waiting_alert, count)):
         for start in range(0, total, 5000):
             assert state.commit([copy(number) for number in range(start, min(start + 5000, total))])
-    return text, price
+    return text, price, site.id, entry.before
 
 
-def screens(text, price):
+def screens(text, price, site, version):
     def inbox(show="alerts", **filters):
         tag = {"tag": filters.get("tag")}
         return [("attention", tag), ("inbox", filters | {"show": show}), ("mark", filters)]
@@ -102,6 +108,8 @@ def screens(text, price):
         "Content": [*job(text), ("watch", {"action": "version", "job_id": text})],
         "Destinations": [("watch", {"action": "destinations", "limit": 50})],
         "One destination": [("watch", {"action": "destinations", "destination_id": f"dst_{target_of(7).address_id}"})],
+        "Compare": [*job(text), ("compare", {"job_id": text, "before": version})],
+        "A site's 1,000 pages": [*job(site), ("watch", {"action": "site_pages", "job_id": site})],
         "New and Edit forms": [("watch", {"action": "get", "job_id": text}), ("watch", {"action": "destinations"})],
     }
 

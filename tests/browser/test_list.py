@@ -252,5 +252,5 @@ def test_long_addresses_keep_the_part_in_which_they_differ_on_the_narrowest_phon
             visit(page, path)
             expect(page.locator(".parts")).to_have_count(4)
             shown = sorted(page.locator(".parts").evaluate_all(in_sight))
-            assert shown == ["north/…1", "north/…2", "south/…1", "south/…2"]
+            assert shown == ["north/…ward-1", "north/…ward-2", "south/…ward-1", "south/…ward-2"]
             assert page.evaluate("document.documentElement.scrollWidth") == 320

@@ -106,7 +106,8 @@ def _kept_if_there_is_room(job: Job, seen: Observation, quiet: Difference | None
     known = comparable_baseline(job)
     if known is None or (quiet and may_keep(job, now, in_words=quiet.in_words)):
         return seen, quiet
-    baseline = seen.baseline.but(version=known.version, words_hash=known.words_hash, has_quiet_change=bool(quiet))
+    stored = {"version": known.version, "words_hash": known.words_hash, "glance": known.glance}
+    baseline = seen.baseline.but(**stored, has_quiet_change=bool(quiet))
     return replace(seen, snapshot=None, baseline=baseline), quiet
 
 

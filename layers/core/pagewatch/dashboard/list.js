@@ -246,7 +246,17 @@ function rowView({ job, name, where }, onclick) {
   const changed = job.last_change_at && (Date.now() - job.last_change_at < DAY_MS ? "changed recent" : "changed");
   return h(
     "tr",
-    h("td.choose", h("label", h("input", { type: "checkbox", "aria-label": `Select ${titleOf(job)}`, onclick }))),
+    h(
+      "td.choose",
+      h(
+        "label",
+        h("input", {
+          type: "checkbox",
+          "aria-label": `Select ${job.name ?? [job.title, address(job.url)].filter(Boolean).join(", ")}`,
+          onclick,
+        }),
+      ),
+    ),
     h(
       "td.page",
       h(

@@ -5,9 +5,25 @@ import { h } from "./ui.js";
 
 /** A shared stretch that is shorter than this is not worth an ellipsis. */
 const SHORTEST_SHARED = 8;
-const WORD = /[^/?&=#\s._-]{1,12}[/?&=#\s._-]*|[/?&=#\s._-]+/gu;
+const LONGEST_WHOLE = 16;
+const SEGMENT = /[^/?&=#\s]+[/?&=#\s]*|[/?&=#\s]+/gu;
+const WORD = /[^._-]{1,12}\p{M}*[._-]*|[._-]+/gu;
 
-/** @typedef {{text: string, isShared: boolean}} Part */
+/**
+ * A host or a short segment of a path stays whole, as "ward-2" says more than "2".
+ * @param {string} text
+ */
+function wordsOf(text) {
+  const isWhole = (/** @type {string} */ part) =>
+    part.length <= LONGEST_WHOLE || (text.startsWith(part) && part.endsWith("/"));
+  return (text.match(SEGMENT) ?? []).flatMap((part) => (isWhole(part) ? part : (part.match(WORD) ?? [])));
+}
+
+/**
+ * A stretch of a text. It is the same as its neighbours' ("shared"), parts it from some of them ("fork") or from all
+ * that were left ("own"), or comes after that ("rest"). The style sheet cuts "shared" first, and "own" never.
+ * @typedef {{text: string, role: "shared" | "fork" | "own" | "rest"}} Part
+ */
 /** @typedef {{texts: number, next: Map<string, Branch>}} Branch */
 
 /**
@@ -20,7 +36,7 @@ export function partsAmong(texts) {
   const root = { texts: 0, next: new Map() };
   for (const text of new Set(texts)) {
     let branch = root;
-    for (const word of text.match(WORD) ?? []) {
+    for (const word of wordsOf(text)) {
       const next = branch.next.get(word) ?? { texts: 0, next: new Map() };
       branch.next.set(word, next);
       next.texts++;
@@ -30,13 +46,16 @@ export function partsAmong(texts) {
   return (text) => {
     /** @type {Branch | undefined} */
     let branch = root;
-    const words = (text.match(WORD) ?? []).map((word) => {
-      const isOnlyWay = branch?.next.size === 1;
+    /** @type {Part[]} */
+    const words = wordsOf(text).map((word) => {
+      const before = branch;
       branch = branch?.next.get(word);
-      return { text: word, isShared: isOnlyWay && (branch?.texts ?? 0) > 1 };
+      if (branch?.texts === 1) return { text: word, role: before?.texts === 1 ? "rest" : "own" };
+      return { text: word, role: before?.next.size === 1 ? "shared" : "fork" };
     });
-    const isLong = (/** @type {Part} */ part) => part.text.length >= SHORTEST_SHARED;
-    return joined(joined(words).map((part) => ({ ...part, isShared: part.isShared && isLong(part) })));
+    const isShort = (/** @type {Part} */ part) => part.role === "shared" && part.text.length < SHORTEST_SHARED;
+    const parts = joined(joined(words).map((part) => (isShort(part) ? { ...part, role: "fork" } : part)));
+    return parts.some(({ role }) => role === "shared") ? parts : [{ text, role: "rest" }];
   };
 }
 
@@ -46,7 +65,7 @@ function joined(parts) {
   const runs = [];
   for (const part of parts) {
     const last = runs.at(-1);
-    if (last?.isShared === part.isShared) last.text += part.text;
+    if (last?.role === part.role) last.text += part.text;
     else runs.push({ ...part });
   }
   return runs;
@@ -57,6 +76,6 @@ export const wholeText = (parts) => parts.map(({ text }) => text).join("");
 
 /** @param {Part[]} parts */
 export function partsView(parts) {
-  const spans = parts.map(({ text, isShared }) => h(isShared ? "span.shared" : "span", text));
+  const spans = parts.map(({ text, role }) => h(`span.${role}`, text));
   return h("span.parts", { dir: "auto", title: wholeText(parts) }, spans);
 }
