@@ -17,9 +17,9 @@ from pathlib import Path
 from aws_lambda_powertools.utilities.data_classes import APIGatewayProxyEventV2
 
 from pagewatch.api.job_routes import job_routes
-from pagewatch.api.keys import key_hash
 from pagewatch.domain import ids
 from pagewatch.domain.job import Target
+from pagewatch.domain.keys import key_hash
 from pagewatch.domain.rows import Glance, HistoryEntry, Job, TrackedValue, time_position
 from pagewatch.domain.time import HOUR, iso
 from pagewatch.notify.retry import new_delivery

@@ -4,7 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from pagewatch.api.keys import key_hash
+from pagewatch.domain.keys import key_hash
 
 ROOT = Path(__file__).parents[2]
 HEAVY = {

@@ -238,7 +238,8 @@ def serve(settings: Settings, host: str, port: int) -> None:
 
 def _server_keys(settings: Settings) -> tuple[list[str], str | None]:
     """The hashes to admit and, where the operator configured none, the server's own key, to be shown."""
-    from pagewatch.api.keys import key_hash, stored_key
+    from pagewatch.api.keys import stored_key
+    from pagewatch.domain.keys import key_hash
 
     if settings.api_key:
         return [*settings.api_key_hashes, key_hash(settings.api_key.get_secret_value())], None

@@ -40,6 +40,13 @@ class Unauthorized(PagewatchError):
     code = "unauthorized"
 
 
+class Forbidden(PagewatchError):
+    """The key is valid, but its role does not allow this."""
+
+    status = 403
+    code = "forbidden"
+
+
 class NotFound(PagewatchError):
     status = 404
     code = "not_found"

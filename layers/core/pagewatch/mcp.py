@@ -16,9 +16,10 @@ from pydantic import BaseModel
 
 from pagewatch.client import Client
 from pagewatch.domain.diff_api import DiffRequest
+from pagewatch.domain.roles import ADMIN_CHANGES, WATCH_ACCESS
 from pagewatch.domain.scrape_api import ScrapeRequest
 from pagewatch.domain.watch_api import ACTIONS, Activity
-from pagewatch.errors import PagewatchError
+from pagewatch.errors import Forbidden, PagewatchError
 
 logger = logging.getLogger(__name__)
 
@@ -57,6 +58,9 @@ markdown or json, or a batch of such pairs. Nothing is stored: pass the answer's
 _SCRAPE = """Fetch one page as markdown, html, links or json. JavaScript is run in a browser when the page needs \
 it; renderJs forces or forbids that. Add "changeTracking" to formats to compare it with a snapshot that you kept."""
 
+_OFFERED = {name: model for name, model in ACTIONS.items() if WATCH_ACCESS.get(name, ADMIN_CHANGES).role != "admin"}
+"""An agent reads what pages say, and a page might talk it into making a key."""
+
 
 def serve(client: Client) -> None:
     async def run() -> None:
@@ -69,7 +73,7 @@ def serve(client: Client) -> None:
 
 def make_server(client: Client) -> Server[Any]:
     calls: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
-        "watch": lambda arguments: client.watch(arguments).plain(),
+        "watch": lambda arguments: _watch(client, arguments),
         "activity": lambda arguments: client.watch(arguments | {"action": "activity"}).plain(),
         "diff": client.diff,
         "scrape": client.scrape,
@@ -100,6 +104,12 @@ def make_server(client: Client) -> Server[Any]:
     )
 
 
+def _watch(client: Client, arguments: dict[str, Any]) -> dict[str, Any]:
+    if (action := str(arguments.get("action"))) in ACTIONS and action not in _OFFERED:
+        raise Forbidden(f'The action "{action}" is not for agents. The user can use the command line or the dashboard.')
+    return client.watch(arguments).plain()
+
+
 def _start_due(client: Client) -> None:
     try:
         client.start_due()
@@ -118,8 +128,8 @@ def _result(answer: dict[str, Any], *, failed: bool = False) -> types.CallToolRe
 
 
 def _tools() -> list[types.Tool]:
-    watch = _schema(*dict.fromkeys(ACTIONS.values()))
-    watch["properties"]["action"] = {"type": "string", "enum": list(ACTIONS)}
+    watch = _schema(*dict.fromkeys(_OFFERED.values()))
+    watch["properties"]["action"] = {"type": "string", "enum": list(_OFFERED)}
     del watch["properties"]["dismissed"]  # An agent teaches a job with `dismiss`, and never writes a place itself.
     activity = _schema(Activity)
     del activity["properties"]["action"]

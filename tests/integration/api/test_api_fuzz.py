@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from schemathesis import GenerationMode
 
 from pagewatch.api.job_routes import job_routes
-from pagewatch.api.keys import key_hash
 from pagewatch.api.openapi import openapi
 from pagewatch.api.routing import lambda_api
 from pagewatch.api.stateless_routes import stateless_routes
+from pagewatch.domain.keys import key_hash
 from tests.support.world import HOOK, URL, World, pricing
 
 SCHEMA = schemathesis.openapi.from_dict(json.loads(openapi()))

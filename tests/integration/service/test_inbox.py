@@ -5,8 +5,9 @@ import random
 
 import pytest
 
-from pagewatch.api.keys import key_hash, key_id
 from pagewatch.domain import read_marks as limits
+from pagewatch.domain.keys import key_hash, key_id
+from pagewatch.domain.roles import Caller
 from pagewatch.domain.time import HOUR, SECOND, iso
 from pagewatch.errors import TooLarge
 from pagewatch.fetch.fetcher import WebhookResponse
@@ -16,7 +17,7 @@ from tests.support.world import HOOK, START, pricing
 
 
 def ask(world, action, key="one", **fields):
-    return dashboard_action(world.engine, action, json.dumps(fields).encode(), key)
+    return dashboard_action(world.engine, action, json.dumps(fields).encode(), Caller(key, "viewer", key))
 
 
 def unread(world, **fields):
@@ -121,5 +122,5 @@ def test_an_event_has_its_job_s_present_name_and_its_refused_delivery(world):
 
 
 def test_a_key_s_id_is_stable_and_is_neither_the_key_nor_its_configured_hash():
-    assert key_id("Bearer pw_one") == key_id(" bearer  pw_one ") != key_id("Bearer pw_two")
-    assert key_id("Bearer pw_one") not in key_hash("pw_one")
+    assert key_id(key_hash("pw_one")) == key_hash(key_hash("pw_one"))[:16] != key_id(key_hash("pw_two"))
+    assert key_id(key_hash("pw_one")) not in key_hash("pw_one")

@@ -1,13 +1,14 @@
 import pytest
 
-from pagewatch.api.keys import authenticate, key_hash, new_key
+from pagewatch.api.keys import authenticate
+from pagewatch.domain.keys import key_hash, new_key
 from pagewatch.errors import Unauthorized
 
 
 def test_any_of_several_keys_is_admitted_however_its_hash_was_pasted():
     old, new = new_key(), new_key()
     hashes = [key_hash(old), key_hash(new).upper()]
-    assert [authenticate(header, hashes) for header in (f"Bearer {old}", f"bearer  {new} ")] == [None, None]
+    assert [authenticate(header, hashes).role for header in (f"Bearer {old}", f"bearer  {new} ")] == ["admin"] * 2
 
 
 @pytest.mark.parametrize("hashes", [[], [""], [key_hash("")]])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import asdict
-from functools import cache
+from functools import cache, partial
 from importlib import resources
 from importlib.resources.abc import Traversable
 
@@ -11,13 +11,14 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from pydantic_core import to_json
 
-from pagewatch.api.keys import key_id
 from pagewatch.api.routing import Route, json_answer, request_body
 from pagewatch.domain.event_types import EVENT_TYPES
 from pagewatch.domain.job import JobOptions
+from pagewatch.domain.roles import Caller
 from pagewatch.domain.setting import settings_of
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
+from pagewatch.service.team.keys import holder_of
 
 _FILE_TYPES = {
     "html": "text/html",
@@ -47,14 +48,14 @@ def dashboard_routes() -> list[Route]:
 
 
 def dashboard_action_route(engine: Engine) -> Route:
-    def act(event: BaseProxyEvent, action: str) -> Response[str]:
+    def act(event: BaseProxyEvent, action: str, caller: Caller) -> Response[str]:
         # It is imported here so that other requests do not wait for the selector maker to load.
         from pagewatch.service.dashboard.dashboard_actions import dashboard_action
 
-        answer = dashboard_action(engine, action, request_body(event), key_id(event.headers["authorization"]))
+        answer = dashboard_action(engine, action, request_body(event), caller)
         return json_answer(to_json(answer, exclude_none=True), "Watch a smaller page, or type a selector.")
 
-    return Route("POST", "/v1/dashboard/<action>", act)
+    return Route("POST", "/v1/dashboard/<action>", act, partial(holder_of, engine))
 
 
 def _dashboard_file(name: str) -> Response[str]:

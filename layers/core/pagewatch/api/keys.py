@@ -1,35 +1,31 @@
-"""API keys. Only their hashes are configured, so a leaked template admits no one."""
+"""Find out whose key a request carries."""
 
 from __future__ import annotations
 
-import hashlib
 import hmac
-import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
+from pagewatch.domain.keys import key_hash, key_id, new_key
+from pagewatch.domain.roles import CONFIGURED, Caller
 from pagewatch.errors import Unauthorized
 
-
-def new_key() -> str:
-    return f"pw_{secrets.token_urlsafe(32)}"
-
-
-def key_hash(key: str) -> str:
-    return hashlib.sha256(key.encode(errors="replace")).hexdigest()
+NamedKeys = Callable[[str], Caller | None]
+"""Gives the holder of the named key that has this hash."""
 
 
-def authenticate(authorization: str, key_hashes: Sequence[str]) -> None:
+def authenticate(authorization: str, key_hashes: Sequence[str], named_keys: NamedKeys | None = None) -> Caller:
+    """The configured keys come first, so that they need no store."""
     scheme, _, key = authorization.strip().partition(" ")
-    offered = key_hash(key.strip()).encode()
-    matches = [hmac.compare_digest(offered, known.lower().encode()) for known in key_hashes]
-    if scheme.lower() != "bearer" or not key.strip() or not any(matches):
-        raise Unauthorized("Send a valid API key in the header Authorization: Bearer KEY.")
-
-
-def key_id(authorization: str) -> str:
-    """What the key in this header is known by in stored data. It follows from the key's hash, and admits no one."""
-    return key_hash(key_hash(authorization.strip().partition(" ")[2].strip()))[:16]
+    if scheme.lower() == "bearer" and key.strip():
+        offered = key_hash(key.strip())
+        matches = [hmac.compare_digest(offered.encode(), known.lower().encode()) for known in key_hashes]
+        if any(matches):
+            return Caller(CONFIGURED, "admin", key_id(offered))
+        if named_keys and (caller := named_keys(offered)):
+            return caller
+    hint = "" if named_keys else " This route takes the configured keys only, and no named key."
+    raise Unauthorized(f"Send a valid API key in the header Authorization: Bearer KEY.{hint}")
 
 
 def stored_key(folder: Path) -> str:

@@ -27,6 +27,7 @@ class Error(Struct):
 _ERRORS = {
     400: "A bad request, or a refused address.",
     401: "No valid key.",
+    403: "The key's role does not allow this.",
     404: "No such job, event or version.",
     409: "Other requests kept changing the job.",
     413: "Past a size limit.",

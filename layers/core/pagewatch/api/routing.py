@@ -14,7 +14,8 @@ from aws_lambda_powertools.event_handler.api_gateway import ApiGatewayResolver
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from pydantic_core import to_json
 
-from pagewatch.api.keys import authenticate
+from pagewatch.api.keys import NamedKeys, authenticate
+from pagewatch.domain.roles import ROUTE_ROLES
 from pagewatch.errors import NotFound, PagewatchError, TooLarge
 
 MAX_REQUEST_BYTES = 5_000_000
@@ -30,12 +31,17 @@ class Route:
     path: str
     handle: Callable[..., Response[str]]
     """Takes the event, and any parts of the path as keywords."""
+    named_keys: NamedKeys | None = None
+    """With this, the route admits named keys as well as configured ones, and `handle` also takes `caller`."""
 
     def answer(self, event: BaseProxyEvent, key_hashes: Sequence[str], parts: dict[str, str]) -> Response[str]:
         try:
-            if self.path.startswith("/v1/"):
-                authenticate(event.headers.get("authorization", ""), key_hashes)
-            return self.handle(event, **parts)
+            role = ROUTE_ROLES.get(f"{self.method} {self.path}", "admin")
+            if role == "no key":
+                return self.handle(event, **parts)
+            caller = authenticate(event.headers.get("authorization", ""), key_hashes, self.named_keys)
+            caller.require(role, "This route")
+            return self.handle(event, caller=caller, **parts) if self.named_keys else self.handle(event, **parts)
         except PagewatchError as error:
             return _error_answer(error)
         except Exception:

@@ -118,7 +118,7 @@ def scrape(url: str, form: str | None, as_json: bool, **options: Any) -> None:
 @json_option
 def keygen(as_json: bool) -> None:
     """Print a new API key, and its SHA-256 for a stack's ApiKeyHashes."""
-    from pagewatch.api.keys import key_hash, new_key
+    from pagewatch.domain.keys import key_hash, new_key
 
     key = new_key()
     if as_json:

@@ -18,6 +18,7 @@ from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
 from pagewatch.domain.rows import JobStatus, TrackedValue
 from pagewatch.domain.site_rows import PageStatus
+from pagewatch.domain.team_api import Audit, AuditEntry, CreateKey, KeyView, ListKeys, RevokeKey
 from pagewatch.errors import BadRequest
 
 MIN_INTERVAL_SECONDS = 60
@@ -333,6 +334,10 @@ WatchRequest = (
     | Dismiss
     | RotateSecret
     | Feed
+    | CreateKey
+    | ListKeys
+    | RevokeKey
+    | Audit
     | Activity
     | Destinations
     | UpdateDestination
@@ -356,6 +361,10 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "dismiss": Dismiss,
     "rotate_secret": RotateSecret,
     "feed": Feed,
+    "create_key": CreateKey,
+    "keys": ListKeys,
+    "revoke_key": RevokeKey,
+    "audit": Audit,
     "activity": Activity,
     "destinations": Destinations,
     "update_destination": UpdateDestination,
@@ -555,6 +564,9 @@ class WatchAnswer(Struct):
     pages: list[SitePageView] | None = None
     changed_pages: list[PageChange] | None = None
     comparison: Comparison | None = None
+    key: str | None = Field(None, description="A new key. It is given only this once.")
+    keys: list[KeyView] | None = None
+    entries: list[AuditEntry] | None = None
     dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None
     jobs_left: int | None = Field(None, description="Time ran out before these were edited. Send the request again.")

@@ -16,6 +16,7 @@ from pagewatch.domain.dashboard_api import (
     SeriesOfJob,
 )
 from pagewatch.domain.inbox_api import ListPages, Mark, ReadInbox, Tagged
+from pagewatch.domain.roles import DASHBOARD_ROLES, LOCAL, Caller
 from pagewatch.domain.watch_api import Compare, History, Preview
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
@@ -52,11 +53,12 @@ _ACTIONS_OF_A_KEY: dict[str, tuple[type[Struct], Callable[[Engine, Any, str], St
 }
 
 
-def dashboard_action(engine: Engine, name: str, body: bytes, key_id: str = "") -> Struct:
+def dashboard_action(engine: Engine, name: str, body: bytes, caller: Caller = LOCAL) -> Struct:
+    if name not in _ACTIONS and name not in _ACTIONS_OF_A_KEY:
+        raise NotFound("The dashboard has no such action.")
+    caller.require(DASHBOARD_ROLES.get(name, "admin"), "This")
     if name in _ACTIONS_OF_A_KEY:
         request, action_of_key = _ACTIONS_OF_A_KEY[name]
-        return action_of_key(engine, request.from_caller(body), key_id)
-    if name not in _ACTIONS:
-        raise NotFound("The dashboard has no such action.")
+        return action_of_key(engine, request.from_caller(body), caller.key_id)
     request, action = _ACTIONS[name]
     return action(engine, request.from_caller(body))

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
+from pagewatch.domain.roles import ADMIN_CHANGES, LOCAL, WATCH_ACCESS, Access, Caller
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import REQUEST_SECONDS, Deadline
 from pagewatch.domain.watch_api import Simple, WatchAnswer, WatchRequest
@@ -13,6 +14,7 @@ from pagewatch.engine import Engine
 from pagewatch.service.health import with_lateness
 from pagewatch.service.jobs import control
 from pagewatch.service.jobs.views import job_view
+from pagewatch.service.team import audit, keys
 
 Action = Callable[[Engine, Any], WatchAnswer]
 
@@ -35,6 +37,12 @@ _SMALL_ACTIONS: dict[str, Action] = {
     "resume": _showing_job(control.resume),
     "delete": _showing_job(control.delete),
     "rotate_secret": control.rotate_secret,
+    "keys": lambda engine, _: keys.list_keys(engine),
+    "revoke_key": keys.revoke_key,
+    "audit": audit.audit,
+}
+_ACTIONS_OF_A_CALLER: dict[str, Callable[[Engine, Any, Caller], WatchAnswer]] = {
+    "create_key": keys.create_key,
 }
 
 
@@ -74,7 +82,21 @@ def _other_actions() -> dict[str, Action]:
     }
 
 
-def watch(engine: Engine, request: WatchRequest) -> WatchAnswer:
+def permit(caller: Caller, action: str) -> Access:
+    access = WATCH_ACCESS.get(action, ADMIN_CHANGES)
+    caller.require(access.role, f'The action "{action}"')
+    return access
+
+
+def watch(engine: Engine, request: WatchRequest, caller: Caller = LOCAL) -> WatchAnswer:
+    if permit(caller, request.action).is_audited:
+        return audit.audited(engine, caller, request, lambda: _answer(engine, request, caller))
+    return _answer(engine, request, caller)
+
+
+def _answer(engine: Engine, request: WatchRequest, caller: Caller) -> WatchAnswer:
+    if request.action in _ACTIONS_OF_A_CALLER:
+        return _ACTIONS_OF_A_CALLER[request.action](engine, request, caller)
     action = _SMALL_ACTIONS.get(request.action) or _other_actions()[request.action]
     answer = action(engine, request)
     return answer.but(jobs=with_lateness(engine, answer.jobs)) if answer.jobs else answer
