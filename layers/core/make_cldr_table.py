@@ -35,21 +35,31 @@ ORDINARY_WORDS |= {"bara", "cora", "indi", "jana", "kal", "lani", "leo", "loni",
 # Pages also write these, and CLDR does not list them.
 ALSO_WRITTEN: dict[str, dict[str, Any]] = {
     "ar": {"past": [["منذ", ""]]},
-    "da": {"past": [["", "siden"]]},
+    "cs": {"named": {"právě teď": 0, "před chvílí": 0}},
+    "da": {"past": [["", "siden"]], "named": {"lige nu": 0}},
     "de": {"named": {"gerade eben": 0, "soeben": 0}},
     "el": {"past": [["πριν", ""]]},
     "en": {"units": {"moment": 1, "moments": 1}, "named": {"just now": 0, "moments ago": 0, "seconds ago": 0}},
+    "es": {"named": {"ahora mismo": 0, "justo ahora": 0, "hace un momento": 0}},
     "fr": {"units": {"instant": 1, "instants": 1}, "named": {"à l'instant": 0}},
+    "hi": {"named": {"अभी-अभी": 0, "अभी अभी": 0}},
+    "id": {"named": {"baru saja": 0}},
+    "it": {"named": {"proprio ora": 0, "poco fa": 0}},
     "ja": {"units": dict.fromkeys(["ヶ月", "ヵ月", "カ月"], UNITS["month"]), "named": {"たった今": 0}},
     "ko": {"named": {"방금": 0, "방금 전": 0}},
     "nb": {"past": [["", "siden"]]},
-    "pt": {"past": [["", "atrás"]]},
+    "nl": {"named": {"zojuist": 0}},
+    "pl": {"named": {"przed chwilą": 0}},
+    "pt": {"past": [["", "atrás"]], "named": {"agora mesmo": 0}},
     "ru": {
         "named": {"только что": 0, "минуту назад": 60, "час назад": 3600, "день назад": DAY}
         | {"неделю назад": UNITS["week"], "месяц назад": UNITS["month"], "год назад": UNITS["year"]}
     },
-    "sv": {"past": [["", "sedan"]]},
-    "uk": {"past": [["", "назад"]]},
+    "sv": {"past": [["", "sedan"]], "named": {"just nu": 0}},
+    "th": {"named": {"เมื่อสักครู่": 0}},
+    "tr": {"named": {"az önce": 0}},
+    "uk": {"past": [["", "назад"]], "named": {"щойно": 0}},
+    "vi": {"named": {"vừa xong": 0}},
     "zh": {"units": {"个小时": 3600, "個小時": 3600}, "past": [["", "以前"]], "named": {"刚刚": 0, "剛剛": 0}},
 }
 

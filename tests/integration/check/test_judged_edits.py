@@ -51,6 +51,7 @@ def test_no_word_changed(world, before, after):
         ("<p>Store at 5 degrees</p>", "<p>Store at -5 degrees</p>"),
         ("<p>Sugar < 5 grams</p>", "<p>Sugar > 5 grams</p>"),
         ("<p>Your code is 4xB7</p>", "<p>Your code is 4Xb7</p>"),
+        ("<p>Up to 50 Mb a second</p>", "<p>Up to 50 MB a second</p>"),
         ("<p>Hygiene grade: A</p>", "<p>Hygiene grade: A-</p>"),
         ("<p>Cox beat Gala</p>", "<p>Gala beat Cox</p>"),
         ("<p><a href=/2030>Rules</a></p>", "<p><a href=/2031>Rules</a></p>"),

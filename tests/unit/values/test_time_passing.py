@@ -14,6 +14,8 @@ PASSING = [
     ("| Ferry | 3d |", "| Ferry | 4d |", DAY),
     ("Ann · now", "Ann · 5m", 5 * MINUTE),
     ("now", "‹time ago›", None),
+    ("Vừa xong", "‹time ago›", None),
+    ("przed chwilą", "‹time ago›", None),
     ("Ann · hier", "Ann · il y a 2 jours", None),
     ("Ann · today", "Ann · yesterday", HOUR),
     ("Ann replied 3 hours ago to this.", "Ann replied 5 hours ago to this.", None),

@@ -19,8 +19,10 @@ from pagewatch.page.html import flags
 RULE = "no-word-changed"
 
 # In and before a figure, every mark counts: 1.5 is not 15, and -5 is not 5. So does the case of a code such as 4xB.
-# A grade such as A- is a figure too.
-_FIGURE = re.compile(r"((?:(?<!\w)[-−.])?[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/][A-Za-z\d]+)*|(?<!\w)[A-Z]{1,3}[-−#](?!\w))")
+_NUMBER = r"(?:(?<!\w)[-−.])?[A-Za-z]*\d[A-Za-z\d]*(?:[.,:/][A-Za-z\d]+)*"
+_GRADE = r"(?<!\w)[A-Z]{1,3}[-−#](?!\w)"
+_UNIT = r"(?<=\d )(?i:[kmgt][bw](?:ps|h)?)(?!\w)"  # 5 MB is eight times 5 Mb.
+_FIGURE = re.compile(f"({_NUMBER}|{_GRADE}|{_UNIT})")
 _MEANINGFUL_MARKS = frozenset("%‰&@*†‡")
 _MEDIA_FORMAT = re.compile(r"(?:\.(?:jpe?g|png|gif|webp|avif|svg|mp4|webm))+\Z", re.IGNORECASE)
 _ITEM = re.compile(r"\s+|[-*+|] ")
