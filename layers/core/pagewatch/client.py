@@ -102,9 +102,11 @@ class Client:
         for page in self._pages(action="list", limit=1000, search=search, tag=tag, status=status, trouble=trouble):
             yield from page.jobs or []
 
-    def history(self, job_id: str, page_size: int = 100, types: Sequence[str] | None = None) -> Iterator[HistoryEvent]:
-        """A job's events, newest first."""
-        for page in self._pages(action="history", job_id=job_id, limit=page_size, types=types):
+    def history(
+        self, job_id: str, page_size: int = 100, types: Sequence[str] | None = None, cursor: str | None = None
+    ) -> Iterator[HistoryEvent]:
+        """A job's events, newest first. With `cursor`, only those that are older than that event."""
+        for page in self._pages(action="history", job_id=job_id, limit=page_size, types=types, cursor=cursor):
             yield from page.events or []
 
     def activity(self, **filters: object) -> Iterator[HistoryEvent]:

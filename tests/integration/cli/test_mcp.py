@@ -105,10 +105,88 @@ def test_ctrl_c_ends_a_server_that_is_waiting_for_input():
 def test_a_screenshot_comes_as_an_image_and_not_as_text(monkeypatch):
     async def ask(client):
         async with mcp.Client(make_server(client)) as agent:
-            return await agent.call_tool("watch", {"action": "version", "job_id": "job_1", "screenshot": True})
+            return await agent.call_tool(
+                "watch", {"action": "version", "job_id": "job_" + "1" * 16, "screenshot": True}
+            )
 
     with Client() as client:
         answer = WatchAnswer(version=Content(markdown="Plans", screenshot_base64="/9j/"))
         monkeypatch.setattr(client, "watch", lambda _request: answer)
         text, image = asyncio.run(ask(client)).content
     assert (json.loads(text.text), image.data) == ({"version": {"markdown": "Plans"}}, "/9j/")
+
+
+def talk(conversation):
+    """Runs `conversation(call)`, where each call's arguments must fit the tool's schema."""
+
+    async def converse(client):
+        async with mcp.Client(make_server(client)) as agent:
+            schemas = {tool.name: tool.input_schema for tool in (await agent.list_tools()).tools}
+
+            async def call(action, **arguments):
+                tool, arguments = (
+                    (action, arguments) if action in schemas else ("watch", arguments | {"action": action})
+                )
+                jsonschema.validate(arguments, schemas[tool])
+                return (await agent.call_tool(tool, arguments)).structured_content
+
+            await conversation(call)
+
+    with Client() as client:
+        asyncio.run(converse(client))
+
+
+def test_an_agent_names_things_as_the_command_line_does(anywhere, site):
+    async def conversation(call):
+        url, hook = site.put("/p", "<p>Pro: $39</p>"), site.put("/hook", "")
+        settings = {"name": "Rival", "tags": ["rivals"], "interval_seconds": "15m", "retention_days": "1y"}
+        targets = [f"slack:{hook}", {"url": hook, "digest": "friday 17:00", "timezone": "Europe/Oslo"}]
+        job = (await call("create", url=url.removeprefix("http://"), notification=targets, **settings))["job"]
+        assert (job["url"], job["interval_seconds"], job["retention_days"]) == (url, 900, 366)
+        assert (job["notification"][0]["format"], job["notification"][1]["digest"]) == ("slack", "0 17 * * FRI")
+        for price, name in ((49, "rival"), (59, url), (69, job["id"][:10])):
+            site.put("/p", f"<p>Pro: ${price}</p>")
+            assert (await call("check", job_id=name, since="now"))["changes_since_last"][-1]["changed"]
+
+        assert len((await call("activity", since="7d", until="today", tag="rivals", types=["changed"]))["events"]) == 3
+        assert (await call("activity", until="yesterday"))["events"] == []
+        assert (await call("history", job_id="Rival", until="1d"))["events"] == []
+        newest = await call("history", job_id="Rival", since="1h", limit=2)
+        oldest = await call("history", job_id="Rival", since="1h", limit=2, cursor=newest["next_cursor"])
+        assert (len(newest["events"]), len(oldest["events"]), oldest.get("next_cursor")) == (2, 1, None)
+
+        compared = await call("compare", job_id="Rival", before="30d", after=oldest["events"][0]["id"])
+        assert "$39 → $49" in compared["comparison"]["diff_summary"]
+        assert "so that one is used" in compared["lookup_notes"][0]
+        assert (await call("version", job_id="Rival", version="first"))["version"]["markdown"] == "Pro: $39"
+        assert (await call("resend", job_id="Rival"))["events"][0]["id"] == newest["events"][0]["id"]
+
+        [destination] = (await call("destinations"))["destinations"]
+        await call("update_destination", destination_id=destination["id"], name="Sales")
+        assert (await call("destinations", destination_id="sales"))["destinations"][0]["id"] == destination["id"]
+
+    talk(conversation)
+
+
+def test_a_name_that_is_unclear_changes_nothing_and_is_explained_in_an_agents_terms(site):
+    async def conversation(call):
+        url = site.put("/p", "<h1>Plans</h1><p>Pro</p>")
+        for name, selector in (("Heading", "h1"), ("Plans", "p")):
+            await call("create", url=url, name=name, selector=selector, interval_seconds="1h")
+        refusals = {
+            "fits 2 jobs": await call("delete", job_id=url),
+            'Did you mean "Heading"': await call("delete", job_id="Headnig"),
+            "The action list shows": await call("get", job_id="zzz"),
+            "No job has the tag": await call("activity", tag="rivls"),
+            "since: give 7 a unit": await call("activity", since="7"),
+            "since must be earlier than until": await call("history", job_id="Plans", since="1d", until="7d"),
+            "interval_seconds: ": await call("update", job_id="Plans", interval_seconds="often"),
+            "page is for a site": await call("version", job_id="Plans", page="/docs"),
+            "has no change yet": await call("dismiss", job_id="Plans"),
+        }
+        for words, refusal in refusals.items():
+            assert words in refusal["error"]
+            assert "--" not in refusal["error"]
+        assert len((await call("list"))["jobs"]) == 2
+
+    talk(conversation)

@@ -1,8 +1,8 @@
 import pytest
 
-from pagewatch.cli.digest_flag import digest_line
 from pagewatch.domain.cron import validate_cron
 from pagewatch.errors import BadRequest
+from pagewatch.lookup.digest_times import digest_line
 
 
 @pytest.mark.parametrize(

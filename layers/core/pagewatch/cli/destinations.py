@@ -10,11 +10,12 @@ import click
 from pagewatch.cli import display
 from pagewatch.cli.alerts import follow_deliveries
 from pagewatch.cli.common import connect, json_option, plain
-from pagewatch.cli.digest_flag import as_fields, digest_line, local_zone
-from pagewatch.cli.job_lookup import find
+from pagewatch.cli.digest_flag import as_fields
+from pagewatch.cli.job_lookup import COMMAND_LINE, find
 from pagewatch.cli.terminal import count, one_line, say, say_json, table
 from pagewatch.domain.spelling import seconds, whole_url
-from pagewatch.errors import BadRequest, NotFound
+from pagewatch.lookup.destinations import all_destinations, destination_id
+from pagewatch.lookup.digest_times import digest_line, local_zone
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
@@ -34,7 +35,7 @@ def destinations(context: click.Context, as_json: bool) -> None:
     if context.invoked_subcommand:
         return
     with connect() as client:
-        found = _all(client)
+        found = all_destinations(client)
     if as_json:
         say_json({"destinations": plain(found)})
     elif found:
@@ -106,25 +107,8 @@ def rotate_secret(reference: str, overlap: str) -> None:
         say(client.watch({"action": "rotate_secret", **request}).webhook_secret or "")
 
 
-def _all(client: Client) -> list[DestinationView]:
-    found, cursor = [], None
-    while True:
-        answer = client.watch({"action": "destinations", "cursor": cursor})
-        found += answer.destinations or []
-        if not (cursor := answer.next_cursor):
-            return found
-
-
 def _id_of(client: Client, reference: str) -> str:
-    known = _all(client)
-    named = [each.id for each in known if each.name.casefold() == reference.casefold()]
-    ids = named or [each.id for each in known if reference and each.id.startswith(reference)]
-    if not ids:
-        message = f'There is no destination "{reference[:80]}". `pagewatch destinations` lists them.'
-        raise NotFound(message, code="destination_not_found")
-    if len(ids) > 1:
-        raise BadRequest(f'"{reference[:80]}" fits {len(ids)} destinations. Give the id of one.')
-    return ids[0]
+    return destination_id(client, reference, COMMAND_LINE)
 
 
 def _row(destination: DestinationView) -> list[str | tuple[str, str]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -12,11 +12,12 @@ import click
 
 from pagewatch.cli import display, event_display
 from pagewatch.cli.common import connect, json_option, plain
-from pagewatch.cli.job_lookup import find, optional_job_argument, require_tag
-from pagewatch.cli.periods import Period, read_period
+from pagewatch.cli.job_lookup import COMMAND_LINE, find, optional_job_argument
 from pagewatch.cli.terminal import count, say, say_json
 from pagewatch.domain.event_types import EVENT_TYPES
-from pagewatch.errors import BadRequest, NotFound
+from pagewatch.errors import BadRequest
+from pagewatch.lookup import events as lookup
+from pagewatch.lookup.jobs import require_tag
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
@@ -25,7 +26,6 @@ if TYPE_CHECKING:
 _DEFAULT_LIMIT = 20
 _MOST_QUIET_COUNTED = 99
 _QUIET = "watch.suppressed"
-_TYPES = {about.word: type for type, about in EVENT_TYPES.items() if about.is_kept}
 
 
 @dataclass(frozen=True)
@@ -42,12 +42,7 @@ class _Query:
             since, until = (moment and moment.isoformat() for moment in (self.since, self.until))
             yield from client.activity(since=since, until=until, tag=self.tag, types=self.types, limit=100)
             return
-        for event in client.history(self.job.id, types=self.types):
-            moment = datetime.fromisoformat(event.checked_at)
-            if self.since and moment < self.since:
-                return
-            if not self.until or moment < self.until:
-                yield event
+        yield from lookup.events_between(client, self.job.id, self.since, self.until, self.types)
 
 
 @click.command()
@@ -55,7 +50,7 @@ class _Query:
 @click.option("--since", metavar="WHEN", help="From this date, time or age, such as 2027-01-31 or 7d.")
 @click.option("--until", metavar="WHEN", help="Up to this date, time or age. A date includes its whole day.")
 @click.option("--tag", metavar="TAG", help="Only jobs with this tag.")
-@click.option("--type", "types", metavar="TYPE...", multiple=True, help=f"Only these: {', '.join(_TYPES)}.")
+@click.option("--type", "types", metavar="TYPE...", multiple=True, help=f"Only these: {', '.join(lookup.TYPE_WORDS)}.")
 @click.option("--with-quiet", is_flag=True, help="Also show the changes that a noise rule kept from alerting.")
 @click.option("--limit", "-n", type=click.IntRange(1), metavar="N", help="How many events: 20, or all with --since.")
 @click.option("--brief/--diffs", default=None, help="Leave the diffs out, or show them. They show if a JOB is named.")
@@ -86,10 +81,7 @@ def history(reference: str | None, limit: int | None, brief: bool | None, as_jso
 def _query(client: Client, reference: str | None, tag: str | None, **filters: Any) -> _Query:
     if reference is not None and tag is not None:
         raise click.UsageError("Name a job or give --tag, not both.")
-    since = _period("--since", filters["since"]).start if filters["since"] is not None else None
-    until = _period("--until", filters["until"]).end if filters["until"] is not None else None
-    if since and until and since >= until:
-        raise BadRequest("--since must be earlier than --until, as in --since 14d --until 7d.")
+    since, until = lookup.read_span(filters["since"], filters["until"], COMMAND_LINE)
     types = [_event_type(name, reference) for names in filters["types"] for name in names.split(",")]
     types = types or [type for type, about in EVENT_TYPES.items() if about.is_sent and (reference or about.is_listed)]
     if tag is not None:
@@ -98,21 +90,15 @@ def _query(client: Client, reference: str | None, tag: str | None, **filters: An
     return _Query(job, tag, since, until, sorted({*types, *([_QUIET] if filters["with_quiet"] else [])}))
 
 
-def _period(option: str, text: str) -> Period:
-    period = read_period(text, datetime.now(UTC))
-    if period.is_age and text.strip().isdecimal():
-        raise BadRequest(f"{option}: give {text} a unit, as in 7d or 12h, or give a date such as 2027-01-31.")
-    return period
-
-
 def _event_type(typed: str, reference: str | None) -> str:
     """Takes the API's name for a type too."""
-    name = typed.strip().casefold().removeprefix("watch.")
-    found = next((type for word, type in _TYPES.items() if name == word or type == f"watch.{name}"), None)
+    found = lookup.event_type(typed)
     if found is None:
-        raise BadRequest(f'--type takes {", ".join(_TYPES)}, and not "{typed[:40]}".')
+        raise BadRequest(f'--type takes {", ".join(lookup.TYPE_WORDS)}, and not "{typed[:40]}".')
     if reference is None and not EVENT_TYPES[found].is_listed:
-        raise BadRequest(f"--type {name} needs a JOB. For jobs that keep failing, give --type failing.")
+        raise BadRequest(
+            f"--type {EVENT_TYPES[found].word} needs a JOB. For jobs that keep failing, give --type failing."
+        )
     return found
 
 
@@ -133,8 +119,4 @@ def _show(events: Sequence[HistoryEvent], query: _Query, *, brief: bool, is_narr
 
 def find_event(client: Client, job: JobView, event_id: str | None) -> HistoryEvent:
     """The event with this id or, with no id, the newest change."""
-    for event in client.history(job.id):
-        if event.id == event_id or (event_id is None and event.changed):
-            return event
-    missing = f"no event {event_id}" if event_id else "no change yet"
-    raise NotFound(f"{display.title(job)} has {missing}. `pagewatch history` lists its events.")
+    return lookup.find_event(client, job, event_id, COMMAND_LINE)

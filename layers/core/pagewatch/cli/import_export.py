@@ -13,8 +13,8 @@ from pagewatch.cli.common import Exit, connect, json_option, writing
 from pagewatch.cli.job_lookup import chosen
 from pagewatch.cli.site_rounds import is_site
 from pagewatch.cli.terminal import count, one_line, progress, say, say_json
-from pagewatch.cli.version_lookup import kept_versions
 from pagewatch.errors import NotFound
+from pagewatch.lookup.versions import kept_versions
 
 if TYPE_CHECKING:
     from pagewatch.client import Client

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import math
 import re
 from collections.abc import Callable, Collection, Mapping
 from functools import cache
@@ -13,8 +12,9 @@ import click
 
 from pagewatch.cli import digest_flag
 from pagewatch.cli.step_flag import STEP_HELP, read_step
-from pagewatch.domain.spelling import seconds, target, ungrouped
+from pagewatch.domain.spelling import days, seconds, target, ungrouped
 from pagewatch.errors import BadRequest
+from pagewatch.lookup.digest_times import digest_line
 from pagewatch.transfer.changes import Settings
 
 # Most options come from the settings' own fields. These are not one setting each. With each is its help.
@@ -281,15 +281,11 @@ def _page_count(text: str) -> int:
     return int(ungrouped(text))
 
 
-def _days(text: str) -> int:
-    """Months and years count as their longest, so that no less is kept than was asked for."""
-    text = text.strip().casefold()
-    if long := re.fullmatch(r"(\d{1,4}) ?(?:(y|yrs?|years?)|mo|months?)", text):
-        return int(long[1]) * (366 if long[2] else 31)
-    days = seconds(f"{text}d" if text.isdecimal() else text) / 86400
-    if days < 1:
-        raise BadRequest("--keep: history is kept for at least one day.")
-    return math.ceil(days)
+def _days_to_keep(text: str) -> int:
+    try:
+        return days(text)
+    except BadRequest as error:
+        raise BadRequest(f"--keep: {error.message}") from None
 
 
 def schema(text: str) -> Any:
@@ -302,9 +298,9 @@ def schema(text: str) -> Any:
 
 _READERS: dict[str, Callable[[Any], Any]] = {
     "notify": lambda texts: [target(text) for text in texts],
-    "digest": digest_flag.digest_line,
+    "digest": digest_line,
     "every": seconds,
-    "keep": _days,
+    "keep": _days_to_keep,
     "site": lambda _: {},
     "max_pages": _page_count,
     "product": lambda _: "product",

@@ -10,10 +10,10 @@ import click
 
 from pagewatch.cli import display, event_display
 from pagewatch.cli.common import Exit, act, connect, exit_code_option, json_option, writing
-from pagewatch.cli.job_lookup import find, job_argument
+from pagewatch.cli.job_lookup import COMMAND_LINE, find, job_argument
 from pagewatch.cli.terminal import one_line, say, say_json
-from pagewatch.cli.version_lookup import find_version
 from pagewatch.errors import NotFound
+from pagewatch.lookup.versions import find_version
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
@@ -41,8 +41,8 @@ def compare(
     """
     with connect() as client:
         job = find(client, reference)
-        after = find_version(client, job, after, page)
-        before = find_version(client, job, before, page, or_first=True)
+        after = find_version(client, job, after, page, COMMAND_LINE)
+        before = find_version(client, job, before, page, COMMAND_LINE, or_first=True)
         answer = act(client, "compare", job, before=before, after=after, exact=exact or None)
     changed = bool(answer.comparison and answer.comparison.changed)
     if as_json:
@@ -82,7 +82,7 @@ def snapshot(
         raise click.UsageError("--raw writes the bytes as they came, so send them to a file: --raw > page.html")
     with connect() as client:
         job = find(client, reference)
-        version = find_version(client, job, " ".join(words) or "current", page)
+        version = find_version(client, job, " ".join(words) or "current", page, COMMAND_LINE)
         if screenshot:
             version = _save_screenshot(client, job, version, screenshot)
         if raw:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 
 from pagewatch.errors import BadRequest
@@ -67,6 +68,17 @@ def seconds(text: str) -> int:
     if not rest or len(rest) > 100 or _AMOUNT.sub("", rest):
         raise BadRequest(f'"{text[:40]}" is not a length of time. Write it like 15m, 6h, 1d or 1h30m.')
     return round(sum(float(number.replace(",", ".") or 1) * _UNITS[unit[0]] for number, unit in _AMOUNT.findall(rest)))
+
+
+def days(text: str) -> int:
+    """The days in "90", "6 months" or "1y". Months and years count as their longest, so that no less is kept."""
+    text = text.strip().casefold()
+    if long := re.fullmatch(r"(\d{1,4}) ?(?:(y|yrs?|years?)|mo|months?)", text):
+        return int(long[1]) * (366 if long[2] else 31)
+    total = seconds(f"{text}d" if text.isdecimal() else text) / 86400
+    if total < 1:
+        raise BadRequest("History is kept for at least one day.")
+    return math.ceil(total)
 
 
 def duration(total: int) -> str:

@@ -6,49 +6,55 @@ from collections.abc import Iterable, Iterator, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
-from pagewatch.cli import display
-from pagewatch.cli.common import act
-from pagewatch.cli.history import find_event
-from pagewatch.cli.periods import read_period
-from pagewatch.cli.site_rounds import is_site
 from pagewatch.domain.spelling import unquoted
 from pagewatch.errors import BadRequest, NotFound
+from pagewatch.lookup.events import find_event
+from pagewatch.lookup.interface import Interface
+from pagewatch.lookup.periods import read_period
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
     from pagewatch.domain.watch_api import JobView
 
 
-def find_version(client: Client, job: JobView, name: str, page: str | None, *, or_first: bool = False) -> str:
+def find_version(
+    client: Client, job: JobView, name: str, page: str | None, interface: Interface, *, or_first: bool = False
+) -> str:
     """The version's id, or "current".
 
     A date before the first kept version is an error, because no other version is evidence of that day. With
     `or_first`, and for an age, the first version is taken in its place, and the user is told. `page` is for a site.
     """
-    if page is not None and not is_site(job):
-        raise BadRequest(f"--page is for a site, and {display.title(job)} watches one page.")
+    is_site = "site" in job.settings()
+    if page is not None and not is_site:
+        raise BadRequest(f"{interface.option('page')} is for a site, and {interface.title(job)} watches one page.")
     if name.startswith("ver_"):
         return name
-    if is_site(job):
-        return _page_version(client, job, name, page, or_first)
+    if is_site:
+        return _page_version(client, job, name, page, or_first, interface)
     if name == "current":
         return name
     if name.startswith("evt_"):
-        if version := find_event(client, job, name).after:
+        if version := find_event(client, job, name, interface).after:
             return version
         raise NotFound(f"{name} is not a change, so it has no version.")
     if name == "first":
         return min(kept_versions(client, job))
-    return _version_at(display.title(job), kept_versions(client, job), name, or_first)
+    return _version_at(interface.title(job), kept_versions(client, job), name, or_first, interface)
 
 
-def _page_version(client: Client, site: JobView, name: str, page: str | None, or_first: bool) -> str:
+def _page_version(
+    client: Client, site: JobView, name: str, page: str | None, or_first: bool, interface: Interface
+) -> str:
     if not page:
-        raise BadRequest("Each page of a site has versions of its own. Name one with --page, by its address or path.")
+        option = interface.option("page")
+        raise BadRequest(
+            f"Each page of a site has versions of its own. Name one with {option}, by its address or path."
+        )
     kept = {version.id: version for version in client.page_versions(site.id, unquoted(page))}
     if not (newest_first := sorted(kept, reverse=True)):
         raise NotFound(
-            f"{display.title(site)} has no version of that page. Check its address, or give it in full.",
+            f"{interface.title(site)} has no version of that page. Check its address, or give it in full.",
             code="version_not_found",
         )
     url = kept[newest_first[0]].url
@@ -56,14 +62,19 @@ def _page_version(client: Client, site: JobView, name: str, page: str | None, or
         return newest_first[-1]
     if name == "current":
         if kept[newest_first[0]].replaced_at:
-            display.hint(f"{url} is gone or no longer watched, so its last version is used.")
+            interface.tell(f"{url} is gone or no longer watched, so its last version is used.")
         return newest_first[0]
-    moment = find_event(client, site, name).checked_at if name.startswith("evt_") else name
-    return _version_at(url, newest_first, moment, or_first, {id: kept[id].replaced_at for id in kept})
+    moment = find_event(client, site, name, interface).checked_at if name.startswith("evt_") else name
+    return _version_at(url, newest_first, moment, or_first, interface, {id: kept[id].replaced_at for id in kept})
 
 
 def _version_at(
-    title: str, newest_first: Iterable[str], name: str, or_first: bool, replaced: Mapping[str, str | None] = {}
+    title: str,
+    newest_first: Iterable[str],
+    name: str,
+    or_first: bool,
+    interface: Interface,
+    replaced: Mapping[str, str | None] = {},
 ) -> str:
     """`replaced` says when versions ended, where the next one may not be kept."""
     now = datetime.now(UTC)
@@ -78,22 +89,21 @@ def _version_at(
             continue
         if (end := replaced.get(version)) and datetime.fromisoformat(end) < period.start:
             raise NotFound(
-                f"No version of {title} is kept for {name}. "
-                f"The one before, {version}, ended on {display.local_time(end)}.",
+                f"No version of {title} is kept for {name}. The one before, {version}, ended on {interface.time(end)}.",
                 code="version_not_found",
             )
         return version
-    first_time = display.local_time(_fetched_at(version).isoformat())
+    first_time = interface.time(_fetched_at(version).isoformat())
     too_early = f"No version of {title} is as old as {name}. The first that is kept is from {first_time}"
     if not (or_first or period.is_age):
         raise NotFound(f"{too_early}, and is called first.", code="version_not_found")
-    display.hint(f"{too_early}, so that one is used.")
+    interface.tell(f"{too_early}, so that one is used.")
     return version
 
 
 def kept_versions(client: Client, job: JobView) -> Iterator[str]:
     """The ids of the current version and of those that history names, newest first. Ids sort by their time."""
-    current = act(client, "version", job, version="current").version
+    current = client.watch({"action": "version", "job_id": job.id, "version": "current"}).version
     assert current and current.id
     yield (last := current.id)
     for event in client.history(job.id):

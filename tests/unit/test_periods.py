@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from pagewatch.cli.periods import read_period
 from pagewatch.errors import BadRequest
+from pagewatch.lookup.periods import read_period
 
 NOW = datetime(2027, 6, 15, 23, 30, tzinfo=UTC)
 
