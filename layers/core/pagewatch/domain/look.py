@@ -1,0 +1,46 @@
+"""What a job asks about a page's look, and what its event says about it."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from pagewatch.domain.base import MayGrow, Struct
+from pagewatch.domain.reading import TextSettings
+
+Width = Literal["desktop", "phone"]
+ChangeKind = Literal[
+    "colour", "picture", "broken", "restored", "appeared", "gone", "covered", "unreadable", "overlap", "cut-off",
+    "font", "size", "layout", "styling",
+]  # fmt: skip
+
+
+class LookOptions(Struct):
+    """Which look a render is to capture."""
+
+    width: Width = "desktop"
+    settings: TextSettings = TextSettings()
+    """Its selector, what it ignores and its noise rules hold for the look too."""
+
+    def __hash__(self) -> int:
+        return hash(self.model_dump_json())
+
+
+class Box(Struct):
+    """In the page's pixels, from the top left corner of the screenshot."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class VisualChange(Struct):
+    """One part of a page that looks different."""
+
+    near: str = Field(description="The words that name the part.")
+    kind: Annotated[ChangeKind, MayGrow]
+    summary: str = Field(description="What happened to it, in one line that includes its name.")
+    box: Box = Field(description="Where it is in the new screenshot. For a part that has gone, where it would be.")
+    before_box: Box | None = Field(None, description="Where it was in the old screenshot, unless it is new.")

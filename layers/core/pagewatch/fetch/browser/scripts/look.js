@@ -1,0 +1,92 @@
+// Makes a document ready to have its look captured. It runs in a world of its own, which the page cannot alter.
+() => {
+  const BELOW_THE_FOLD = 0.6, SMALLEST_PANE = 0.4;
+  const all = function* (root) {
+    for (const element of root.querySelectorAll("*")) {
+      yield element;
+      if (element.shadowRoot) yield* all(element.shadowRoot);
+    }
+  };
+  const force = (element, styles) => {
+    for (const [name, value] of Object.entries(styles)) element.style?.setProperty(name, value, "important");
+  };
+  const pen = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+  const page = () => document.scrollingElement ?? document.documentElement;
+
+  // An animation that ends is shown at its end, and one that never does is shown as if there were none.
+  const stopAnimations = roots => {
+    for (const animation of roots.flatMap(root => root.getAnimations())) {
+      try { animation.finish(); } catch { animation.cancel(); }
+    }
+  };
+
+  // What fades in as it is scrolled to may fade out again as it is left.
+  const reveal = element => {
+    if (element.checkVisibility({opacityProperty: true}) || !element.checkVisibility()) return;
+    const {opacity, position, transitionDuration, transitionProperty} = getComputedStyle(element);
+    const fades = parseFloat(transitionDuration) > 0 && /opacity|all/.test(transitionProperty);
+    const isBelow = element.getBoundingClientRect().top > BELOW_THE_FOLD * innerHeight;
+    if (opacity === "0" && fades && isBelow && /static|relative/.test(position)) {
+      force(element, {transition: "none", opacity: "1", transform: "none"});
+    }
+  };
+
+  window[Symbol.for("look")] = {
+    isLoading: () => document.fonts.status === "loading",
+
+    // How much higher the window must be to show all of a page that scrolls in a pane of its own.
+    paneExcess() {
+      if (page().scrollHeight > innerHeight + 50) return 0;
+      const excess = box => box.scrollHeight - box.clientHeight;
+      const isPane = box => box.clientWidth * box.clientHeight > SMALLEST_PANE * innerWidth * innerHeight
+        && excess(box) > 0 && /auto|scroll/.test(getComputedStyle(box).overflowY);
+      return Math.max(0, ...[...document.querySelectorAll("*")].filter(isPane).map(excess));
+    },
+
+    // Answers the addresses of the pictures that the browser could not show.
+    still() {
+      const elements = [...all(document)];
+      const roots = [document, ...elements.map(element => element.shadowRoot).filter(Boolean)];
+      if (window === top) page().scrollTo({top: 0, left: 0, behavior: "instant"});
+      stopAnimations(roots);
+      for (const element of elements) {
+        reveal(element);
+        if (element.matches("video, marquee")) force(element, {opacity: "0", transition: "none"});
+        if (element.matches(":focus")) force(element, {"caret-color": "transparent"});
+      }
+      stopAnimations(roots);
+      const isBroken = element => element.localName === "img" && element.complete && !element.naturalWidth;
+      return elements.filter(isBroken).map(picture => picture.currentSrc || picture.src).filter(Boolean);
+    },
+
+    // A hash of all that the canvases show, to tell when a chart has been drawn. A foreign picture hides its canvas.
+    async drawings() {
+      const small = new OffscreenCanvas(48, 48), hashes = [];
+      for (const canvas of [...document.querySelectorAll("canvas")].slice(0, 20)) {
+        try {
+          small.width = 48;
+          const own = small.getContext("2d", {willReadFrequently: true});
+          own.imageSmoothingQuality = "high";
+          own.drawImage(canvas, 0, 0, 48, 48);
+          hashes.push(own.getImageData(0, 0, 48, 48).data.reduce((hash, byte) => hash * 31 + byte | 0, 0));
+        } catch { /* It is empty, or may not be read. */ }
+      }
+      return hashes.join();
+    },
+
+    measure: (colours, fonts) => ({
+      colours: colours.map(colour => {
+        pen.clearRect(0, 0, 1, 1);
+        pen.fillStyle = colour;
+        pen.fillRect(0, 0, 1, 1);
+        return [...pen.getImageData(0, 0, 1, 1).data];
+      }),
+      fonts: fonts.map(font => {
+        pen.font = "10px serif";
+        pen.font = font;
+        return ["Hamburg", "fill", "Qy 147"].map(text => pen.measureText(text)).flatMap(size =>
+          [size.width, size.actualBoundingBoxAscent, size.actualBoundingBoxDescent].map(Math.round));
+      }),
+    }),
+  };
+}
