@@ -43,6 +43,9 @@ class FakeWeb:
     def check_proxy(self, name):
         pass
 
+    def check_browser(self):
+        pass
+
     def fetch(self, request, timeout, reserve=None):
         self.requests.append(request)
         page = self.pages.get(request.url, http_error(404))

@@ -8,6 +8,7 @@ from functools import partial
 from pagewatch.check.difference import Difference
 from pagewatch.check.judging import judge_edits
 from pagewatch.check.kinds import kind_for
+from pagewatch.check.looking import with_the_look
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.older_documents import RENDERED_OTHERWISE, as_fetched_today, was_rendered_otherwise
 from pagewatch.check.phrases import any_more_often
@@ -42,6 +43,15 @@ def compare_with_baseline(
     engine: Engine, job: Job, retrieval: Retrieval, seen: Observation, deadline: Deadline
 ) -> Compared:
     """`job` is as it was before the check."""
+    if not (job.settings.visual and job.baseline and seen.snapshot):
+        return _compare_content(engine, job, retrieval, seen, deadline)
+    in_text = _compare_content(engine, job, retrieval, seen, deadline)
+    return with_the_look(
+        job, retrieval, seen, in_text, partial(_judged, engine, job, deadline=deadline), engine.clock()
+    )
+
+
+def _compare_content(engine: Engine, job: Job, retrieval: Retrieval, seen: Observation, deadline: Deadline) -> Compared:
     if job.baseline is None:
         return seen, _arrival(engine, job, seen, deadline) if job.awaits_page else None
     if seen.snapshot is None:

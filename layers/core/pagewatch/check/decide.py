@@ -126,6 +126,7 @@ def describe(found: Difference) -> dict[str, Any]:
         "diff_summary": found.summary,
         "diff": EventDiff(text=found.text),
         "changes": found.changes,
+        "visual": found.visual,
         "rules": found.rules,
         "judgment": found.judgment,
         "note": found.note,

@@ -14,6 +14,7 @@ from pagewatch.diff.summary import summarise
 from pagewatch.domain.event import Change
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.judgment import Judgment
+from pagewatch.domain.look import VisualChange
 from pagewatch.formats.entries import quiet_rule
 
 
@@ -27,6 +28,7 @@ class Difference:
     """What is diffed. These need not be the texts that the job watches."""
     describe: Callable[[str, str], str]
     changes: list[Change] | None = None
+    visual: list[VisualChange] | None = None
     news: tuple[str, str] | None = None
     """The two texts without the edits that were found to be quiet, if there are any."""
     withheld: bool = False

@@ -10,6 +10,7 @@ from typing import Any
 from pagewatch.check.glance import glance
 from pagewatch.check.job_warnings import warning_for
 from pagewatch.check.kinds import kind_for
+from pagewatch.check.kinds.look import look_hash
 from pagewatch.check.quiet import may_keep
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import comparable_baseline, must_read_in_full, read_settings, recipe_hash
@@ -68,7 +69,12 @@ def observe(document: Document, job: Job, model: ModelSource, deadline: Deadline
         "last_modified": _storable(document.last_modified),
         "sources": document.sources,
     }
-    if trusted and trusted.body_hash == seen["body_hash"]:
+    if job.settings.visual:
+        seen |= {
+            "look_hash": look_hash(document),
+            "missing_files": document.loads.missing_files if document.loads else [],
+        }
+    if trusted and (trusted.body_hash, trusted.look_hash) == (seen["body_hash"], seen.get("look_hash")):
         return Observation(trusted.but(**seen), job.plan)
 
     page, kind = Page(document), kind_for(job.settings)
@@ -110,7 +116,7 @@ def _read_in_full(
     watched = kind.read(reading, job, model, deadline)
     seen |= watched.hashes | {"warning": warning_for(job, watched.snapshot, watched.doubt)}
     same = known.but(**seen) if known and known.but(**seen).has_same_content(known) else None
-    if same and not is_owed:
+    if same and known and same.look_hash == known.look_hash and not is_owed:
         return Observation(same, watched.plan, reading, ignored=reading.ignored)
 
     seen |= {"version": blob_name("ver", now), "recipe_hash": recipe_hash(job.settings), "words_hash": words_hash}

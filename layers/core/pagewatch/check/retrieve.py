@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from http import HTTPStatus
 
@@ -22,12 +23,13 @@ from pagewatch.domain.reading import TextSettings
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.engine import Engine
-from pagewatch.errors import BadRequest, NeedsBrowser, SiteFailed, TooLarge, Unreadable
+from pagewatch.errors import BadRequest, NeedsBrowser, PagewatchError, SiteFailed, TooLarge, Unreadable
 from pagewatch.page.parsed import Page
 from pagewatch.page.unfinished import has_scripts, seems_unfinished
 
 FETCH_SECONDS = 20
 RENDER_SECONDS = 35
+SHORTEST_LOAD_SECONDS = 4
 BELIEVE_A_PARTIAL_PAGE_AFTER = DAY
 _EMPTY_CODES = frozenset([NeedsBrowser.code, "empty_body"])
 NOTHING_FOUND_CODES = _EMPTY_CODES | {"selector_no_match", "field_not_found"}
@@ -47,6 +49,8 @@ class Retrieval:
     def __init__(self, engine: Engine, job: Job, deadline: Deadline, fetch: FetchPage) -> None:
         self.job = job
         self.stored = StoredVersion(engine.blobs, job)
+        self._looks: list[Document] = []
+        """Each response that has a look."""
         self._engine, self._deadline, self._fetch = engine, deadline, fetch
         self._idle_data: dict[str, str] | None = None
         """Once it has changed: what to go on with, if the trial shows that it is still idle."""
@@ -56,7 +60,7 @@ class Retrieval:
         if self.job.idle_data and not again:
             self._look_at_idle_data()
         try:
-            document = self._document(again=again)
+            document = self._with_its_files(self._document(again=again))
         except SiteFailed as error:
             seen = self._application_behind(error)
         else:
@@ -72,6 +76,33 @@ class Retrieval:
         finally:
             self.job = self.job.but(baseline=job.baseline)
 
+    def other_loads(self, first: Document) -> Iterator[Document]:
+        """Further loads of a page whose look is watched, for as long as they work. Those already made come first."""
+        yield from [each for each in self._looks if each.look is not first.look]
+        while document := self._loaded_again():
+            yield document
+
+    def _loaded_again(self) -> Document | None:
+        if self._deadline.left < SHORTEST_LOAD_SECONDS:
+            return None
+        try:
+            document = self._document(again=True, whole=True)
+        except PagewatchError:
+            return None
+        return document if document.look else None
+
+    def _with_its_files(self, document: Document) -> Document:
+        """A picture, style sheet or font that fails only once is no change, in the look or in the text."""
+        known = self.job.baseline.missing_files if self.job.baseline else []
+
+        def lacks(each: Document) -> int:
+            return len(set(each.loads.missing_files) - set(known)) if each.loads else 0
+
+        if lacks(document) and (again := self._loaded_again()) and lacks(again) < lacks(document):
+            self._looks.remove(document)
+            return again
+        return document
+
     def _look_at_idle_data(self) -> None:
         job = self.job
         if not job.may_try_browser or trial.is_due(job, self._engine.clock()):
@@ -81,10 +112,13 @@ class Retrieval:
             unread = job.baseline and job.baseline.but(read_at=0)  # No shortcut may end this check.
             self.job = job.but(trial_render_at=0, baseline=unread)
 
-    def _document(self, *, again: bool = False, rendered: bool = False) -> Document:
+    def _document(self, *, again: bool = False, rendered: bool = False, whole: bool = False) -> Document:
+        """With `whole`, the answer is never a 304."""
         job = self.job.but(needs_browser=True) if rendered else self.job
         timeout = min(RENDER_SECONDS if job.uses_browser else FETCH_SECONDS, self._deadline.left * _SHARE_FOR_FETCHING)
-        document = self._fetch(page_request(job, self._engine.clock()), timeout, again=again)
+        request = page_request(job.but(baseline=None) if whole else job, self._engine.clock())
+        document = self._fetch(request, timeout, again=again)
+        self._looks += [document] if document.look else []
         # Cookies that only a trial's browser was given would make the plain requests differ from those so far.
         if self.job.site_cookies or not rendered:
             self.job = self.job.but(site_cookies=document.site_cookies)

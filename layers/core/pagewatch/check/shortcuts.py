@@ -12,7 +12,8 @@ from pagewatch.domain.browser import BrowserOptions
 from pagewatch.domain.document import PageRequest
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import JobOptions
-from pagewatch.domain.reading import ReadSettings
+from pagewatch.domain.look import LookOptions
+from pagewatch.domain.reading import ReadSettings, TextSettings
 from pagewatch.domain.rows import Baseline, Job, Shortcut
 from pagewatch.domain.time import DAY
 from pagewatch.reading.read import RULES_VERSION
@@ -33,6 +34,15 @@ def recipe_hash(options: JobOptions) -> str:
     return fingerprint([RULES_VERSION, settings])
 
 
+def look_options(options: JobOptions) -> LookOptions | None:
+    if not options.visual:
+        return None
+    settings = TextSettings(
+        selector=options.selector, ignore=options.ignore, noise=options.noise, rules_off=options.rules_off
+    )
+    return LookOptions(width=options.visual_width, settings=settings)
+
+
 def comparable_baseline(job: Job) -> Baseline | None:
     return job.baseline if job.baseline and job.baseline.recipe_hash == recipe_hash(job.settings) else None
 
@@ -50,7 +60,9 @@ def page_request(job: Job, now: int) -> PageRequest:
         known = None
     validators = known if "validators" not in job.distrusted and not job.uses_browser else None
     has_sources = bool(job.baseline and job.baseline.sources) and "sources" not in job.distrusted
-    browser = BrowserOptions(tuple(settings.steps), timezone=settings.timezone, tests_clock=has_sources)
+    browser = BrowserOptions(
+        tuple(settings.steps), timezone=settings.timezone, tests_clock=has_sources, look=look_options(settings)
+    )
     return PageRequest(
         settings.url,
         settings.request_headers(),

@@ -13,6 +13,7 @@ from pagewatch.domain.base import Json
 from pagewatch.domain.document import Document
 from pagewatch.domain.rows import Job
 from pagewatch.formats.sniff import kind_of
+from pagewatch.look.model import Look
 from pagewatch.store.format import decode_blob, encode_blob
 from pagewatch.store.protocols import Blobs
 
@@ -46,6 +47,10 @@ class PageSnapshot:
         return cls(page.document, text, known_kind=page.kind, exact=reading.exact, left_out=reading.left_out | around)
 
     @cached_property
+    def look(self) -> Look | None:
+        return Look.unpacked(self.document.look)
+
+    @cached_property
     def kind(self) -> str:
         """Of its text: the kind of the document, or "fields"."""
         return "fields" if self.data is not None else self.known_kind or kind_of(self.document)
@@ -64,7 +69,7 @@ class StoredVersion:
 
 
 def snapshot_blob(snapshot: PageSnapshot) -> bytes:
-    """For a rendered page, what the server sent and the screenshot follow the body."""
+    """For a rendered page, what the server sent, its look and the screenshot follow the body."""
     document, screenshot, original = snapshot.document, snapshot.document.screenshot or b"", snapshot.document.original
     header = {
         "url": document.url,
@@ -72,6 +77,7 @@ def snapshot_blob(snapshot: PageSnapshot) -> bytes:
         "redirected": document.redirected,
         "rendered": document.rendered,
         "screenshot_bytes": len(screenshot),
+        "look_bytes": len(document.look or b""),
         "original": original
         and {"url": original.url, "content_type": original.content_type, "size": len(original.body)},
         "text": snapshot.text,
@@ -81,7 +87,8 @@ def snapshot_blob(snapshot: PageSnapshot) -> bytes:
         "data": snapshot.data,
         "alerted_data": snapshot.alerted_data,
     }
-    return encode_blob(to_json(header), document.body + (original.body if original else b"") + screenshot)
+    raw = [document.body, original.body if original else b"", document.look or b"", screenshot]
+    return encode_blob(to_json(header), b"".join(raw))
 
 
 def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | None:
@@ -89,7 +96,8 @@ def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | Non
         return None
     line, raw = decode_blob(blob)
     header = from_json(line)
-    original_end, sent = len(raw) - header.get("screenshot_bytes", 0), header.get("original")
+    look_end, sent = len(raw) - header.get("screenshot_bytes", 0), header.get("original")
+    original_end = look_end - header.get("look_bytes", 0)
     body_end = original_end - (sent["size"] if sent else 0)
     document = Document(
         header["url"],
@@ -97,7 +105,8 @@ def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | Non
         header["content_type"],
         redirected=header["redirected"],
         rendered=header.get("rendered", False),
-        screenshot=raw[original_end:] or None,
+        screenshot=raw[look_end:] or None,
+        look=raw[original_end:look_end] or None,
         original=sent and Document(sent["url"], raw[body_end:original_end], sent["content_type"]),
     )
     return PageSnapshot(

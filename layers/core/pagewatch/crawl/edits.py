@@ -20,7 +20,7 @@ def earlier_view(job: Job, *, request_edited: bool, reading_edited: bool) -> Ear
     else:
         signed_in = has_credentials(settings)
         # A request with secrets is not kept, and so cannot be repeated. In doubt, a page is reported.
-        can_repeat = not signed_in and settings.render != "always"
+        can_repeat = not signed_in and not settings.always_renders
         view = EarlierView(
             site=options,
             had_credentials=signed_in,

@@ -37,6 +37,7 @@ BELIEVE_A_REDIRECT_AFTER = DAY
 FORGET_MISSING_AFTER = 30 * DAY
 _LINKS_AGAIN_AFTER = 7 * DAY
 """A page's links are looked up again this often, even if they are the same, to find what has been forgotten."""
+_MAX_VISUAL_CHANGES = 10
 _MAX_CHANGE_BYTES = 6_000
 _NEW_PAGE_IMPORTANCE = 5
 """On the scale of `importance`, a page that comes or goes ranks with the most important edits."""
@@ -195,6 +196,7 @@ class _Visitor:
             url=mask_secrets(self.page.address),
             change_type="added" if is_added else "modified",
             diff_summary=(title or event.diff_summary or "")[:300],
+            visual=event.visual and event.visual[:_MAX_VISUAL_CHANGES],
             before=entry.before,
             after=entry.after,
         )

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pagewatch.domain.event import ChangedPage, EventDiff, PageChange
+from pagewatch.domain.look import MAX_CHANGES
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import Round, SiteOptions
@@ -67,8 +68,10 @@ class Tally:
         listed = sorted(self._listed(), key=lambda change: (-change.importance, change.page.url))
         diff = "\n".join(f"@@ {change.page.url} @@\n{change.diff}" for change in listed if change.diff)
         unlisted = self.counts.total() - sum(change.page.count or 1 for change in listed)
+        visual = [part.but(url=change.page.url) for change in listed for part in change.page.visual or ()]
         return {
             "pages": [change.page for change in listed],
+            "visual": visual[:MAX_CHANGES] or None,
             "diff_summary": self._summary(listed[0].page),
             "diff": EventDiff(text=diff),
             "rules": sorted(self._rules) if self._rules is not None else None,

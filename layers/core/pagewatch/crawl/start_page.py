@@ -94,7 +94,9 @@ def _root_of_listed_pages(access: SiteAccess, document: Document, open_fetch: Op
 def _probe(engine: Engine, job: Job, access: SiteAccess, open_fetch: OpenFetch) -> Fetched:
     """The start page is read as plain text, so that a wall or an outage shows."""
     text_only = dict.fromkeys(("selector", "json_schema", "prompt", "fields", "records", "variant"))
-    settings = settings_for(job.settings, access.start.address).but(render="never", conditions=[], **text_only)
+    settings = settings_for(job.settings, access.start.address).but(
+        render="never", visual=False, conditions=[], **text_only
+    )
     with page_checks(engine, access, open_fetch, _PROBE_SECONDS) as check_page:
         return check_page(job.but(settings=settings.but(notification=[]), awaits_page=False, needs_browser=False))
 

@@ -8,6 +8,7 @@ from typing import Annotated, Literal, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from pagewatch.domain.base import Struct
+from pagewatch.domain.look import LookOptions
 from pagewatch.domain.reading import Expression
 from pagewatch.domain.request import PageUrl
 from pagewatch.errors import Postponed
@@ -107,6 +108,8 @@ class BrowserOptions:
     """The time zone that the page's scripts see, such as Europe/Oslo. The machine's own if there is none."""
     tests_clock: bool = field(default=False, compare=False)
     """Find out whether the clock changes the page, which costs a second showing but lets its sources last longer."""
+    look: LookOptions | None = None
+    """With these, the page's look is captured too."""
 
 
 class FormAnswer(Struct):
@@ -137,6 +140,8 @@ class PageLoads(Struct):
     own_answers: dict[str, str] = Field({}, repr=False)
     """By address, the digests of a few small answers to the page's own requests for data."""
     form_answer: FormAnswer | None = None
+    missing_files: list[str] = []
+    """Where a look was captured: the pictures, style sheets and fonts that it lacks."""
 
 
 class BrowserBusy(Postponed):

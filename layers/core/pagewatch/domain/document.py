@@ -64,6 +64,8 @@ class Document:
     """The requests that fed a rendered page, in a form that only the fetcher reads. None if they cannot be repeated."""
     screenshot: bytes | None = field(default=None, repr=False)
     """A JPEG of a rendered page."""
+    look: bytes | None = field(default=None, repr=False)
+    """The packed `Look` of a page that was rendered for a job with `visual`."""
     loads: PageLoads | None = None
     """For a page that has just been rendered."""
     original: Document | None = field(default=None, repr=False)

@@ -9,6 +9,7 @@ from pydantic import Field, SerializerFunctionWrapHandler, model_serializer
 from pagewatch.domain.base import Json, MayGrow, Struct
 from pagewatch.domain.event_types import EventType
 from pagewatch.domain.judgment import Judgment
+from pagewatch.domain.look import VisualChange
 from pagewatch.domain.reading import Ignored
 
 
@@ -40,6 +41,7 @@ class PageChange(Struct):
     diff_summary: str
     count: int | None = Field(None, description="On how many pages this same edit was made, if on several.")
     other_urls: list[str] | None = Field(None, description="The first few of those other pages.")
+    visual: list[VisualChange] | None = None
     before: str | None = None
     after: str | None = None
 
@@ -78,6 +80,9 @@ class Event(Struct):
     diff_summary: str | None = None
     diff: EventDiff | None = None
     changes: list[Change] | None = None
+    visual: list[VisualChange] | None = Field(
+        None, description="The parts that look different, the most important first. The action `pictures` shows them."
+    )
     pages: list[PageChange] | None = Field(None, description="For a site: its pages, the most important first.")
     truncated: bool | None = Field(None, description="The diff or the changes were cut to fit; history has them whole.")
     judgment: Judgment | None = None

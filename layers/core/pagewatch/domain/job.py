@@ -11,10 +11,11 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 
 from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import Step
+from pagewatch.domain.look import Width
 from pagewatch.domain.places import MAX_PLACES, Place
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.domain.request import PageUrl, RequestHeaders, TextOrNumber, host_of, mask_path
-from pagewatch.domain.setting import ALERT, JOB, REQUEST, SITE
+from pagewatch.domain.setting import ALERT, JOB, READ, REQUEST, SITE
 from pagewatch.domain.site import SiteOptions
 
 INLINE = "inline"
@@ -170,6 +171,16 @@ class JobOptions(ReadSettings):
         None, "Time zone", "For cron, such as Europe/Paris. UTC by default.", "--timezone ZONE"
     )
 
+    visual: bool = READ.setting(
+        False, "How it looks", "Also alert when the page looks different, and show where. This needs a browser."
+    )
+    visual_width: Width = READ.setting(
+        "desktop",
+        "Screen",
+        "See how it looks on a desktop, 1,280 pixels wide, or on a phone, 390 wide.",
+        choices={"desktop": "Desktop", "phone": "Phone"},
+    )
+
     headers: RequestHeaders = REQUEST.setting({}, "Headers", "Send these headers.", "--header NAME:VALUE...")
     cookies: Cookies = REQUEST.setting({}, "Cookies", "Send these cookies.", "--cookie NAME=VALUE...")
     basic_auth: BasicAuth | None = REQUEST.setting(
@@ -275,7 +286,20 @@ class JobOptions(ReadSettings):
         if self.basic_auth and any(name.lower() == "authorization" for name in self.headers):
             raise ValueError("give basic_auth or an Authorization header, not both")
         self._check_request()
+        self._check_visual()
         return self
+
+    def _check_visual(self) -> None:
+        if self.visual_width != "desktop" and not self.visual:
+            raise ValueError("visual_width applies to visual; give visual, or leave visual_width out")
+        if self.visual and self.render == "never":
+            raise ValueError('visual: a page is looked at in a browser, so render cannot be "never"')
+        if self.visual and self.tracks_fields:
+            raise ValueError("visual goes with a page's text, and not with fields. Add a second job for the fields")
+
+    @property
+    def always_renders(self) -> bool:
+        return self.render == "always" or bool(self.steps) or self.visual
 
     def _check_request(self) -> None:
         if self.body is not None and self.method == "GET":

@@ -9,6 +9,9 @@ from pydantic import Field
 from pagewatch.domain.base import MayGrow, Struct
 from pagewatch.domain.reading import TextSettings
 
+MAX_CHANGES = 30
+"""How many parts an event names."""
+
 Width = Literal["desktop", "phone"]
 ChangeKind = Literal[
     "colour", "picture", "broken", "restored", "appeared", "gone", "covered", "unreadable", "overlap", "cut-off",
@@ -44,3 +47,20 @@ class VisualChange(Struct):
     summary: str = Field(description="What happened to it, in one line that includes its name.")
     box: Box = Field(description="Where it is in the new screenshot. For a part that has gone, where it would be.")
     before_box: Box | None = Field(None, description="Where it was in the old screenshot, unless it is new.")
+    url: str | None = Field(None, description="In a site's event: the page that it is on.")
+
+
+class Picture(Struct):
+    """What a version looked like."""
+
+    version: str
+    content_type: str = "image/jpeg"
+    width: int = Field(description="In the page's pixels, as boxes are. A large screenshot is scaled down.")
+    height: int
+    body_base64: str = Field(repr=False)
+
+
+class ChangeInPictures(Struct):
+    before: Picture | None = None
+    after: Picture | None = None
+    visual: list[VisualChange] = []

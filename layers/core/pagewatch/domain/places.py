@@ -31,9 +31,12 @@ class Surroundings(Struct):
 
 
 class Place(Struct):
-    """A `value` in a line, a table's `cell`, a `line` that is rewritten, a `part` of the page, or one fixed `text`."""
+    """A `value` in a line, a table's `cell`, a `line` that is rewritten, a `part` of the page, or one fixed `text`.
 
-    kind: Annotated[Literal["value", "cell", "line", "part", "text"], MayGrow]
+    A `look` is how one part looks. `before` then names the part, and `after` any fault of it that is quiet too.
+    """
+
+    kind: Annotated[Literal["value", "cell", "line", "part", "text", "look"], MayGrow]
     description: str = Field(max_length=300)
     event_id: _Words | None = Field(None, description="The change that was dismissed.")
     holds: Annotated[Literal["number", "address", "date", "words"], MayGrow] = "words"

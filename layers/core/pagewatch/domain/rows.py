@@ -137,6 +137,10 @@ class Baseline(Struct):
     """Of the amounts of money in the text, for a job that tracks a price."""
     links_hash: str | None = None
     """Of the links in the text, for a job that tracks a list with no prices."""
+    look_hash: str | None = None
+    """Of the page's look, for a job that watches it. It is empty if the next look must be compared whatever it is."""
+    missing_files: list[str] = []
+    """The files that this look lacked, by their short names."""
     etag: str | None = None
     last_modified: str | None = None
     sources: str | None = None
@@ -233,7 +237,7 @@ class Job(Row):
 
     @property
     def uses_browser(self) -> bool:
-        return self.needs_browser or self.settings.render == "always" or bool(self.settings.steps)
+        return self.needs_browser or self.settings.always_renders
 
     @property
     def may_try_browser(self) -> bool:

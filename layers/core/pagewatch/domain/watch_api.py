@@ -13,6 +13,7 @@ from pagewatch.domain.event import Change, Event, EventDiff, PageChange
 from pagewatch.domain.event_types import LISTED_TYPES, EventType
 from pagewatch.domain.extraction import Candidate
 from pagewatch.domain.job import ChatFormat, JobOptions, Name, interval_setting
+from pagewatch.domain.look import Box, ChangeInPictures, VisualChange
 from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
@@ -268,6 +269,15 @@ class Compare(Struct):
     exact: bool = Field(False, description="Compare the whole text, with all that noise rules and fields leave out.")
 
 
+class Pictures(Struct):
+    """How the page looked before and after a change, with a box for each part that looks different."""
+
+    action: Literal["pictures"] = "pictures"
+    job_id: JobId
+    event_id: EventId
+    page: PageName | None = Field(None, description="For a site: the page's address or path.")
+
+
 class Resend(Struct):
     """Send an event again: to the job's targets that have not had it or, if all have, to all."""
 
@@ -330,6 +340,7 @@ WatchRequest = (
     | ChangedPages
     | PageVersions
     | Compare
+    | Pictures
     | Resend
     | Dismiss
     | RotateSecret
@@ -357,6 +368,7 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "changed_pages": ChangedPages,
     "page_versions": PageVersions,
     "compare": Compare,
+    "pictures": Pictures,
     "resend": Resend,
     "dismiss": Dismiss,
     "rotate_secret": RotateSecret,
@@ -526,6 +538,7 @@ class Comparison(Struct):
     diff_summary: str | None = None
     diff: EventDiff | None = None
     changes: list[Change] | None = None
+    visual: list[VisualChange] | None = None
     note: str | None = None
 
 
@@ -535,6 +548,7 @@ class PlaceView(Struct):
     sample: str | None = Field(None, description="What changed there.")
     old_lines: list[int] | None = Field(None, description="The numbers, from 1, of its lines in the change's diff.")
     new_lines: list[int] | None = None
+    box: Box | None = Field(None, description="For a part that looks different: where it is in the new screenshot.")
 
 
 class Dismissal(Struct):
@@ -567,6 +581,7 @@ class WatchAnswer(Struct):
     key: str | None = Field(None, description="A new key. It is given only this once.")
     keys: list[KeyView] | None = None
     entries: list[AuditEntry] | None = None
+    pictures: ChangeInPictures | None = None
     dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None
     jobs_left: int | None = Field(None, description="Time ran out before these were edited. Send the request again.")

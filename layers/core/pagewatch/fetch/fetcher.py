@@ -28,6 +28,9 @@ class Fetcher(Protocol):
     def check_proxy(self, name: str) -> None:
         """Raise BadRequest unless the operator has configured a proxy of this name."""
 
+    def check_browser(self) -> None:
+        """Raise NeedsBrowser, which says how to get one, unless pages can be rendered."""
+
 
 @dataclass(frozen=True, slots=True)
 class WebhookResponse:

@@ -140,7 +140,9 @@ class _Finder:
         is_line = part.kind == "box" and min(part.rect[2:]) <= 2
         if not (is_line or (part.kind == "text" and len(part.words) == 1)) or part.anchor is None:
             return False
-        parts, matched = (self._old.parts, self._matching.to_new) if is_old else (self._new.parts, self._matching.to_old)
+        parts, matched = (
+            (self._old.parts, self._matching.to_new) if is_old else (self._new.parts, self._matching.to_old)
+        )
         nearby = range(max(part.anchor - 6, 0), min(part.anchor + 7, len(parts)))
         return any(parts[n].kind == "text" and not parts[n].is_generated and n not in matched for n in nearby)
 

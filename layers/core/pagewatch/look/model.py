@@ -128,6 +128,15 @@ class Look(Struct):
     def unpacked(cls, packed: bytes | None) -> Look | None:
         return cls.model_validate_json(packed) if packed else None
 
+    @property
+    def shows_pictures(self) -> bool:
+        return any(part.kind == "picture" and not part.rule for part in self.parts)
+
+    @property
+    def missing_files(self) -> list[str]:
+        """Short names, which fit in a job's row."""
+        return sorted(key_of(name)[:4] for name in self.failed)
+
     def packed(self) -> bytes:
         return self.model_dump_json(exclude_defaults=True).encode()
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections import defaultdict
 from dataclasses import dataclass
 
-from pagewatch.domain.look import Box, VisualChange
+from pagewatch.domain.look import MAX_CHANGES, Box, VisualChange
 from pagewatch.look.differences import Change
 from pagewatch.look.findings import Finding
 from pagewatch.look.model import Look, Rect, around, shared_area
 
-MAX_CHANGES = 30
 _IN_A_SUMMARY = 3
 _TOLD_SINGLY = 3
 """More parts than this that changed in the same way are told as one."""
@@ -85,16 +84,24 @@ def _of_the_whole_page(findings: list[Finding], old: Look, new: Look) -> Told | 
         if lost:
             summary = f"The page has lost {'its' if is_restyled else 'some of its'} styling: {lost} does not load"
             return Told(_WHOLE_PAGE, Change("styling", "styled", "unstyled"), findings, summary, True)
-        return Told(_WHOLE_PAGE, Change("restored", "unstyled", "styled"), findings, "The page has its styling back", True)
+        return Told(
+            _WHOLE_PAGE, Change("restored", "unstyled", "styled"), findings, "The page has its styling back", True
+        )
     if not (is_restyled and rebuilt):
         return None
     boxes, had = (sum(part.kind == "box" for part in look.parts) for look in (new, old))
     if had >= _FEWEST_FOR_A_PAGE and boxes <= had / 4:
-        return Told(_WHOLE_PAGE, Change("styling", "styled", "unstyled"), findings, "The page has lost its styling", True)
+        return Told(
+            _WHOLE_PAGE, Change("styling", "styled", "unstyled"), findings, "The page has lost its styling", True
+        )
     background = next((each.change for each in findings if each.part.tag == "html"), None)
     if background is None and rebuilt < max(had, _FEWEST_FOR_A_PAGE) / 2:
         return None
-    how = f": its background went from {background.was} to {background.now}" if background and not background.phrase else ""
+    how = (
+        f": its background went from {background.was} to {background.now}"
+        if background and not background.phrase
+        else ""
+    )
     return Told(_WHOLE_PAGE, Change("styling", "as it was", "restyled"), findings, f"The page is restyled{how}", True)
 
 

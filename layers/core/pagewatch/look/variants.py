@@ -10,7 +10,7 @@ PER_REQUEST = "per-request"
 MAX_PLACES, MAX_VARIANTS = 30, 12
 _LOADS_FOR_A_PICTURE = 3
 """One of a handful of pictures often comes twice running by chance."""
-_FAULTS = ("broken", "restored", "covered", "unreadable", "overlap", "cut-off")
+FAULTS = ("broken", "restored", "covered", "unreadable", "overlap", "cut-off")
 """However often these come and go, they are never learnt."""
 
 
@@ -23,7 +23,13 @@ class Retrial:
         self._loads = 0
         for finding in self.news:
             known = self._known.get(finding.place)
-            if known and known.is_confirmed and finding.new and _can_vary(finding) and _is_among(finding.new, known.parts):
+            if (
+                known
+                and known.is_confirmed
+                and finding.new
+                and _can_vary(finding)
+                and _is_among(finding.new, known.parts)
+            ):
                 finding.rule = PER_REQUEST
 
     @property
@@ -34,14 +40,17 @@ class Retrial:
     def variants(self) -> list[Variants]:
         return list(self._known.values())[-MAX_PLACES:]
 
-    def wants_a_load(self, *, may_be_random: bool) -> bool:
+    def wants_a_load(self) -> bool:
         if not self._loads:
             return bool(self.news)
-        doubted = [each for each in self.news if _can_vary(each) and (may_be_random or each.place in self._known)]
+        doubted = [
+            each for each in self.news if _can_vary(each) and (_may_be_random(each) or each.place in self._known)
+        ]
         is_known = any(each.place in self._known for each in doubted)
         return bool(doubted) and self._loads < _LOADS_FOR_A_PICTURE + is_known
 
-    def see(self, again: Look) -> None:
+    def see(self, again: Look) -> bool:
+        """Returns whether this load differs from the stored look at all."""
         self._loads += 1
         later: dict[str, list[Finding]] = {}
         for finding in find(self._old, again):
@@ -52,6 +61,7 @@ class Retrial:
                 finding.rule = PER_REQUEST
                 if _can_vary(finding):
                     self._learn(finding.place, [finding.old, finding.new, *(repeat.new for repeat in repeats)])
+        return bool(later)
 
     def _learn(self, place: str, seen: list[Part | None]) -> None:
         known = self._known.pop(place, None)
@@ -70,8 +80,12 @@ def _is_a_sign(part: Part) -> bool:
     return max(part.rect[2:]) <= 48
 
 
+def _may_be_random(finding: Finding) -> bool:
+    return finding.part.kind == "picture" and not _is_a_sign(finding.part)
+
+
 def _can_vary(finding: Finding) -> bool:
-    return finding.change.kind not in _FAULTS
+    return finding.change.kind not in FAULTS
 
 
 def _agree(one: Finding, other: Finding) -> bool:

@@ -64,6 +64,9 @@ class BrowserFetcher:
     def check_proxy(self, name: str) -> None:
         self._http.check_proxy(name)
 
+    def check_browser(self) -> None:
+        self._shared_renderer().check()
+
     def close(self) -> None:
         """End the browsers. The HTTP client is its maker's to close."""
         if self._renderer:

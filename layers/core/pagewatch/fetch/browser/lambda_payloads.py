@@ -30,9 +30,13 @@ _ERRORS = {
 
 
 def rendering_answer(rendering: Rendering) -> Json:
-    """Where not all fits, the screenshot is left out, and then the document that the server sent."""
-    for attempt in (rendering, rendering.but(screenshot=None), rendering.but(screenshot=None, original=None)):
-        packed = b64encode(zlib.compress(attempt.model_dump_json().encode(), 3)).decode()
+    """Where not all fits, the screenshot is left out, and then the document that the server sent.
+
+    A job that watches the page's look needs the screenshot more.
+    """
+    less = rendering.but(original=None) if rendering.look else rendering.but(screenshot=None)
+    for attempt in (rendering, less, rendering.but(screenshot=None, original=None)):
+        packed = b64encode(zlib.compress(attempt.model_dump_json(exclude_defaults=True).encode(), 3)).decode()
         if len(packed) <= MAX_ANSWER_BYTES:
             return {"rendering": packed}
     return error_answer(page_too_large())

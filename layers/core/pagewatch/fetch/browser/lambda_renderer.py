@@ -56,6 +56,9 @@ class LambdaRenderer:
         finally:
             self._turn.release()
 
+    def check(self) -> None:
+        """In a stack that has no renderer function, this object cannot be made."""
+
     def close(self) -> None:
         """There is nothing to end: Lambda ends the function."""
 

@@ -73,6 +73,9 @@ class LocalRenderer:
                 browser.kill()
             self._places.release()
 
+    def check(self) -> None:
+        self._program()
+
     def close(self) -> None:
         while browser := self._take_idle():
             browser.kill()

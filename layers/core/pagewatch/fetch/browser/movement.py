@@ -22,15 +22,9 @@ def find_movement(tab: Tab) -> dict[int, Movement]:
         if not (tab.ask_agent(frame, "state") or {}).get("repeats"):
             continue
         with contextlib.suppress(CommandRefused):
-            answer = tab.in_page(frame, page_scripts.MOVEMENT)
-            parts = tab.devtools.call(
-                "Runtime.getProperties", tab.session, objectId=answer["objectId"], ownProperties=True
-            )
-            values = [part["value"] for part in parts["result"] if part["name"].isdigit()]
-            for element, seen in zip(values[::2], values[1::2], strict=True):
-                node = tab.devtools.call("DOM.describeNode", tab.session, objectId=element["objectId"])["node"]
-                texts = json.loads(seen["value"])
-                found[node["backendNodeId"]] = movement_of(texts, is_fed=tab.traffic.has_fed(texts))
+            for number, seen in tab.elements_with_values(tab.in_page(frame, page_scripts.MOVEMENT)):
+                texts = json.loads(seen)
+                found[number] = movement_of(texts, is_fed=tab.traffic.has_fed(texts))
     return found
 
 

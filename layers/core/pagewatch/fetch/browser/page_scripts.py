@@ -3,19 +3,19 @@
 from importlib.resources import files
 
 
-def _script(name: str) -> str:
+def script(name: str) -> str:
     return files(__package__).joinpath("scripts", f"{name}.js").read_text(encoding="utf-8")
 
 
-AGENT = _script("agent")
+AGENT = script("agent")
 ASK_AGENT = "(name, ...given) => window[Symbol.for('pagewatch')][name](...given)"
 
-MOVEMENT = _script("movement")
+MOVEMENT = script("movement")
 
-SCROLLER = _script("scroller")
+SCROLLER = script("scroller")
 ASK_SCROLLER = "name => window[Symbol.for('scroller')]?.[name]()"
 
-FIND = _script("find")
+FIND = script("find")
 
 VIEW = """
 () => {

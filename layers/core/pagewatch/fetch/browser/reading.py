@@ -16,6 +16,7 @@ from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfT
 from pagewatch.fetch.browser.flatten import Movement
 from pagewatch.fetch.browser.form_answer import FormWatch
 from pagewatch.fetch.browser.gate import Gate
+from pagewatch.fetch.browser.look.capture import Capture
 from pagewatch.fetch.browser.movement import find_movement
 from pagewatch.fetch.browser.noting import Noting
 from pagewatch.fetch.browser.rendering import ClockUse, Rendering, RenderRequest
@@ -44,21 +45,27 @@ def read_page(browser: Chromium, gate: Gate, request: RenderRequest) -> Renderin
 
 
 def _read(browser: Chromium, gate: Gate, tab: Tab) -> Rendering:
-    request = tab.request
+    request, capture = tab.request, _capture(tab)
     with _opened(browser, tab):
         answer = visit_page(tab)
-        screenshot = tab.screenshot()
+        screenshot = None if capture else tab.screenshot()
+        if capture:
+            capture.await_files()
         tab.restore_rows()
         snapshot = tab.snapshot()
         html = tab.written(snapshot, {})
         rendering = _rendering(tab, html)
         rendering = rendering.but(screenshot=screenshot, loads=rendering.loads.but(form_answer=answer))
+        if capture:
+            rendering = rendering.but(screenshot=capture.take(snapshot), sources=capture.sources(rendering.sources))
         reads_clock = bool(rendering.sources) and clock.reads_clock(tab)
         awaited, made = (clock.awaited_times(tab), clock.made_times(tab)) if reads_clock else ([], set())
         gate.shut()
         tab.stop_recording()
         if moving := _movement(browser, tab):
             rendering = rendering.but(html=tab.written(snapshot, moving))
+        if capture:
+            rendering = _with_look(browser, capture, rendering)
     if not reads_clock:
         return rendering
     differs = None
@@ -67,6 +74,20 @@ def _read(browser: Chromium, gate: Gate, tab: Tab) -> Rendering:
         differs, made = shown_text(html).split() != shown_text(later[0]).split(), made & later[1]
     next_moment = min((math.ceil(each) for each in (*awaited, *made) if each > tab.opened_at), default=None)
     return rendering.but(clock=ClockUse(next_moment=next_moment, reads_differently=differs))
+
+
+def _capture(tab: Tab) -> Capture | None:
+    return Capture(tab) if tab.request.look else None
+
+
+def _with_look(browser: Chromium, capture: Capture, rendering: Rendering) -> Rendering:
+    try:
+        if browser.is_running:
+            capture.find_stirring()
+    except _LOSSES:
+        browser.kill()
+    look = capture.look()
+    return rendering.but(look=look, loads=rendering.loads.but(missing_files=look.missing_files))
 
 
 def _rendering(tab: Tab, html: str) -> Rendering:

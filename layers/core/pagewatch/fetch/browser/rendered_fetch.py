@@ -62,6 +62,7 @@ def fetch_rendered(
         rendered=True,
         sources=noted,
         screenshot=rendering.screenshot,
+        look=rendering.look.packed() if rendering.look else None,
         loads=rendering.loads,
         original=Document(rendering.url, sent.body, sent.content_type, sent.status) if sent else None,
     )
@@ -87,5 +88,6 @@ def _render_request(request: PageRequest) -> RenderRequest:
         wait_ms=options.wait_ms,
         timezone=options.timezone,
         tests_clock=options.tests_clock,
+        look=options.look,
         guard=request.guard,
     )

@@ -12,8 +12,10 @@ from pydantic import ConfigDict, Field
 from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import PageLoads, Step
 from pagewatch.domain.document import ActionGuard
+from pagewatch.domain.look import LookOptions
 from pagewatch.errors import SiteFailed
 from pagewatch.fetch.http.cookie_jar import Cookie
+from pagewatch.look.model import Look
 
 _TOKENS = re.compile(
     rb"""nonce=["'][\w+/=-]{0,200}["']|<(?:meta|input) [^<>]{0,200}(?:csrf|xsrf|authenticity_token)[^<>]{0,500}>"""
@@ -34,6 +36,7 @@ class RenderRequest(Struct):
     wait_ms: int = 0
     timezone: str | None = None
     tests_clock: bool = False
+    look: LookOptions | None = None
     guard: ActionGuard | None = Field(None, repr=False)
 
 
@@ -85,6 +88,7 @@ class Rendering(Struct):
     """None if the address gives a file, such as a PDF or JSON, and not a web page."""
     redirected: bool = False
     screenshot: bytes | None = Field(None, repr=False)
+    look: Look | None = Field(None, repr=False)
     cookies: list[Cookie] = Field([], repr=False)
     sources: list[PageSource] | None = None
     """None if something fed the page that cannot be asked for again."""
@@ -97,6 +101,9 @@ class Rendering(Struct):
 class Renderer(Protocol):
     def render(self, request: RenderRequest, timeout: float) -> Rendering:
         """Within `timeout` seconds in all. Anything else raises a PagewatchError that is safe to show."""
+
+    def check(self) -> None:
+        """Raise NeedsBrowser if there is no browser to start."""
 
     def close(self) -> None: ...
 

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import contextlib
+import re
 import time
 from base64 import b64decode
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 from pagewatch.domain.base import Json
 from pagewatch.domain.browser import PageLoads
@@ -27,6 +28,7 @@ from pagewatch.fetch.http.status_errors import http_error
 from pagewatch.fetch.http.unpack import MAX_PAGE_BYTES
 
 WIDTH, HEIGHT = 1280, 900
+PHONE = 390, 844
 MAX_SCREENSHOT_HEIGHT = 3000
 JPEG_QUALITY = 60
 
@@ -51,6 +53,9 @@ class Tab:
         self._replay, self._is_recording = replay, True
         self.opened_at = time.time()
         self.devtools, self.request, self._gate = devtools, request, gate
+        self.is_phone = request.look is not None and request.look.width == "phone"
+        self.window = PHONE if self.is_phone else (WIDTH, HEIGHT)
+        self.on_network: Callable[[str, Json, str | None], None] | None = None
         self.traffic = Traffic(request.url)
         self.originals = originals.Originals(devtools)
         self.typed: list[TypedValue] = []
@@ -94,9 +99,10 @@ class Tab:
         send("Runtime.enable", session)
         self._record_requests(session)
         send("Network.setBypassServiceWorker", session, bypass=True)
-        send(
-            "Emulation.setDeviceMetricsOverride", session, width=WIDTH, height=HEIGHT, deviceScaleFactor=1, mobile=False
-        )
+        self.resize(self.window[1])
+        if self.is_phone:
+            send("Emulation.setTouchEmulationEnabled", session, enabled=True)
+            user_agent = _on_a_phone(user_agent)
         send("Emulation.setFocusEmulationEnabled", session, enabled=True)
         if self.request.timezone:
             send("Emulation.setTimezoneOverride", session, timezoneId=self.request.timezone)
@@ -115,6 +121,10 @@ class Tab:
         call("Fetch.enable", session, patterns=[{"urlPattern": "*"}] if self._replay else patterns)
         referrer = {"referrer": headers["referer"], "referrerPolicy": "unsafeUrl"} if "referer" in headers else {}
         self.navigate(self.request.url, **referrer)
+
+    def resize(self, height: int) -> None:
+        size = {"width": self.window[0], "height": height, "deviceScaleFactor": 1, "mobile": self.is_phone}
+        self.devtools.send("Emulation.setDeviceMetricsOverride", self.session, **size)
 
     def stop_recording(self) -> None:
         """From now on the page's requests fail at once, and are not noted."""
@@ -193,11 +203,11 @@ class Tab:
         yield self.main_frame
         yield from [frame for frame in self._subframes if frame in self._worlds][:MAX_FRAMES]
 
-    def evaluate(self, frame: str, function: str, *arguments: Json) -> Json:
+    def evaluate(self, frame: str, function: str, *arguments: Json, **options: Json) -> Json:
         """Call a function in a frame, and return the protocol's description of its result."""
         if frame not in self._worlds:
             raise CommandRefused("The frame has no document.")
-        return self.call_function(function, arguments, uniqueContextId=self._worlds[frame])
+        return self.call_function(function, arguments, uniqueContextId=self._worlds[frame], **options)
 
     def ask_agent(self, frame: str, name: str, *arguments: Json) -> Json:
         """Call a method of scripts/agent.js. None if the frame has no document just now, or may run no scripts."""
@@ -222,6 +232,15 @@ class Tab:
             raise CommandRefused(answer["result"].get("description", ""))
         return answer["result"]
 
+    def elements_with_values(self, answer: Json) -> Iterator[tuple[int, str]]:
+        """From a script's flat list of elements, each followed by a text. An element is given by its number."""
+        call = self.devtools.call
+        parts = call("Runtime.getProperties", self.session, objectId=answer["objectId"], ownProperties=True)
+        values = [part["value"] for part in parts["result"] if part["name"].isdigit()]
+        for element, text in zip(values[::2], values[1::2], strict=True):
+            node = call("DOM.describeNode", self.session, objectId=element["objectId"])["node"]
+            yield node["backendNodeId"], text["value"]
+
     def html(self) -> str:
         return self.written(self.snapshot(), {})
 
@@ -238,7 +257,7 @@ class Tab:
         return self.devtools.call("DOMSnapshot.captureSnapshot", self.session, computedStyles=STYLES)
 
     def written(self, snapshot: Json, moving: Mapping[int, Movement]) -> str:
-        html = flatten(snapshot, HEIGHT, {each.value for each in self.typed}, moving)
+        html = flatten(snapshot, self.window[1], {each.value for each in self.typed}, moving)
         if len(html) > MAX_PAGE_BYTES:
             raise page_too_large()
         return html
@@ -276,6 +295,8 @@ class Tab:
         if domain == "Network" and self._is_recording:
             self.traffic.note(event, details, session)
             self._follow_main_document(event, details)
+            if self.on_network:
+                self.on_network(event, details, session)
         elif domain == "Page":
             self._on_page_event(event, details)
         elif event == "Runtime.executionContextCreated":
@@ -385,6 +406,10 @@ class Tab:
             if self._pop_ups > MAX_POP_UPS:
                 raise RenderFailed("The page keeps opening windows, so it cannot be read.")
             self.devtools.send("Target.closeTarget", targetId=target["targetId"])
+
+
+def _on_a_phone(user_agent: str) -> str:
+    return re.sub(r"\(.*?\)", "(Linux; Android 10; K)", user_agent, count=1).replace(" Safari/", " Mobile Safari/")
 
 
 def crashed() -> RenderFailed:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pagewatch.domain.echoes import TypedValue, TypedValueMask
 from pagewatch.fetch.browser.rendering import Rendering
 from pagewatch.fetch.browser.shown_values import shown_text
+from pagewatch.look.model import Look
 
 
 def without_typed_values(rendering: Rendering, typed: list[TypedValue]) -> Rendering:
@@ -19,9 +20,15 @@ def without_typed_values(rendering: Rendering, typed: list[TypedValue]) -> Rende
         html=html,
         original=sent,
         screenshot=rendering.screenshot if shown_text(html) == shown_text(rendering.html) else None,
+        look=rendering.look and _masked(rendering.look, mask),
         loads=loads.but(
             failures={name: mask(reason) for name, reason in loads.failures.items()},
             outage=loads.outage and mask(loads.outage),
             shown_values=[mask(value) for value in loads.shown_values],
         ),
     )
+
+
+def _masked(look: Look, mask: TypedValueMask) -> Look:
+    parts = [part.but(words=mask(part.words)) if part.words else part for part in look.parts]
+    return look.but(parts=parts, failed={mask(name): kind for name, kind in look.failed.items()})

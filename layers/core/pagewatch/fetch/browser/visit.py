@@ -11,7 +11,7 @@ from pagewatch.fetch.browser import page_scripts
 from pagewatch.fetch.browser.clock import times_ahead
 from pagewatch.fetch.browser.devtools import CommandRefused
 from pagewatch.fetch.browser.readiness import Readiness
-from pagewatch.fetch.browser.tab import HEIGHT, WIDTH, Tab
+from pagewatch.fetch.browser.tab import Tab
 from pagewatch.fetch.browser.traffic import OTHERS_SECONDS, OWN_SECONDS
 
 STAY_SECONDS = 30
@@ -183,8 +183,9 @@ class Visit:
         tab = self.tab
         self._woken_page = tab.navigations
         with contextlib.suppress(CommandRefused):
-            for x in (WIDTH - 3, WIDTH - 2):
-                tab.devtools.call("Input.dispatchMouseEvent", tab.session, type="mouseMoved", x=x, y=HEIGHT / 2)
+            width, height = tab.window
+            for x in (width - 3, width - 2):
+                tab.devtools.call("Input.dispatchMouseEvent", tab.session, type="mouseMoved", x=x, y=height / 2)
             for kind in ("rawKeyDown", "keyUp"):
                 shift = {"key": "Shift", "code": "ShiftLeft", "windowsVirtualKeyCode": 16}
                 tab.devtools.call("Input.dispatchKeyEvent", tab.session, type=kind, **shift)

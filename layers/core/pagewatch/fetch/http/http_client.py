@@ -8,7 +8,7 @@ import time
 from collections.abc import Iterable, Mapping
 
 from pagewatch.domain.document import Document, PageRequest
-from pagewatch.errors import BadRequest, SiteFailed, StoreFailed
+from pagewatch.errors import BadRequest, NeedsBrowser, SiteFailed, StoreFailed
 from pagewatch.fetch.fetcher import ReserveMemory, WebhookResponse, no_memory_limit
 from pagewatch.fetch.guard import Guard, Network, Resolver, resolve
 from pagewatch.fetch.http.connector import Connector
@@ -45,6 +45,9 @@ class HttpClient:
         host = origin_of(parse_url(url)).host
         with contextlib.suppress(SiteFailed):
             self._guard.addresses(host, LOOK_UP_SECONDS, since_first_asked=True)
+
+    def check_browser(self) -> None:
+        raise NeedsBrowser("The page needs a browser, and only plain HTTP is used here.")
 
     def check_proxy(self, name: str) -> None:
         self._proxies.find(name)

@@ -57,6 +57,7 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.destination_edit import update_destination
     from pagewatch.service.jobs.destination_list import list_destinations
     from pagewatch.service.jobs.dismiss import dismiss
+    from pagewatch.service.jobs.pictures import pictures
     from pagewatch.service.jobs.site_pages import changed_pages, site_pages
     from pagewatch.service.jobs.site_versions import page_versions
 
@@ -71,6 +72,7 @@ def _other_actions() -> dict[str, Action]:
         "changed_pages": changed_pages,
         "page_versions": page_versions,
         "compare": job_history.compare,
+        "pictures": pictures,
         "test": lambda engine, request: sending.send_test(engine, request.job_id),
         "resend": sending.resend,
         "dismiss": _fetching(dismiss),

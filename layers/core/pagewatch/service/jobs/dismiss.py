@@ -9,7 +9,7 @@ from pagewatch.check.judging import apply_rules
 from pagewatch.check.kinds import kind_for
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
-from pagewatch.check.snapshot import load_snapshot
+from pagewatch.check.snapshot import PageSnapshot, load_snapshot
 from pagewatch.diff.marks import plain
 from pagewatch.diff.phrase import clip
 from pagewatch.diff.summary import summarise
@@ -26,6 +26,7 @@ from pagewatch.errors import BadRequest, NotFound
 from pagewatch.page.parsed import Page
 from pagewatch.service.jobs.check_now import refuse_watcher
 from pagewatch.service.jobs.job_history import history_entry
+from pagewatch.service.jobs.look_places import places_of_look
 from pagewatch.service.jobs.views import job_view
 
 MAX_PLACES_AT_ONCE = 40
@@ -35,6 +36,8 @@ _ALWAYS_NEWS = (
     "An amount of money, a link to a document or a state alerts wherever it stands, so this would alert again: {}. "
     "To be rid of that too, ignore its part of the page."
 )
+
+_Named = tuple[str, PageSnapshot]
 
 
 def dismiss(engine: Engine, request: Dismiss, deadline: Deadline) -> WatchAnswer:
@@ -59,16 +62,20 @@ def _undo(engine: Engine, job: Job, request: Dismiss) -> Dismissal:
 
 def _learn(engine: Engine, job: Job, request: Dismiss, deadline: Deadline) -> Dismissal:
     assert request.event_id
-    lessons: dict[str, Lesson] = {}
+    lessons: dict[str, tuple[Place, PlaceView]] = {}
     still_news: list[str] = []
-    for verdict in _verdicts(engine, job, history_entry(engine, job.job_id, request.event_id), deadline):
+    entry = history_entry(engine, job.job_id, request.event_id)
+    for verdict in _verdicts(engine, job, entry, deadline):
         if len(verdict.edits) > MAX_EDITS or len(verdict.news) > MAX_EDITS_TO_LEARN:
             return Dismissal(places=[], note="So much of the page changed that no place can be learnt from it.")
         for lesson in learn_places(verdict.news, verdict.old, verdict.new):
             if not _is_all_that_is_watched(lesson, verdict):
-                lessons.setdefault(lesson.place.id, lesson)
+                lessons.setdefault(lesson.place.id, (lesson.place, _view(lesson)))
         still_news += [plain(edit.new_line or edit.old_line) for edit in verdict.news if edit.is_always_news]
-    _require_all(request.places, [lesson.place for lesson in lessons.values()], "this change")
+    if entry.event.visual:
+        for (_, was), (_, now) in _versions(engine, job, entry):
+            lessons |= {place.id: (place, view) for place, view in places_of_look(was, now)}
+    _require_all(request.places, [place for place, _ in lessons.values()], "this change")
     chosen = [lesson for name, lesson in lessons.items() if not request.places or name in request.places]
     notes = (
         [_ALWAYS_NEWS.format(f"“{clip(still_news[0], _SAMPLE_LENGTH)}”")] if still_news and not request.places else []
@@ -78,25 +85,21 @@ def _learn(engine: Engine, job: Job, request: Dismiss, deadline: Deadline) -> Di
         return Dismissal(places=[], note=too_many)
     if not (chosen or notes):
         notes.append("This change has no place that could be quiet while the job still watches something.")
-    places = [without_echoes(lesson.place, job.settings.url).but(event_id=request.event_id) for lesson in chosen]
+    places = [without_echoes(place, job.settings.url).but(event_id=request.event_id) for place, _ in chosen]
     if places and not request.dry_run:
         engine.change(job.job_id, lambda job: [_having_learnt(job, places)])
-    dismissal = Dismissal(places=list(map(_view, chosen)), note=" ".join(notes) or None)
+    dismissal = Dismissal(places=[view for _, view in chosen], note=" ".join(notes) or None)
     return without_echoes(dismissal, job.settings.url)
 
 
 def _verdicts(engine: Engine, job: Job, entry: HistoryEntry, deadline: Deadline) -> Iterator[Verdict]:
     """The edits of each page that the change is about, as the job reads it now. The rules have had their say."""
-    options, pages = job.settings, entry.event.pages
+    options = job.settings
     if entry.event.type != "watch.changed":
         raise BadRequest("event_id: only a change that alerted can be dismissed.")
     if not options.applies(DISMISSED):
         raise BadRequest("This job's noise rules are off, so a dismissal would do nothing. Switch them on first.")
-    pairs = [(page.before, page.after) for page in pages or ()] or [(entry.before, entry.after)]
-    for before, after in [(before, after) for before, after in pairs if before and after][:_MAX_SITE_PAGES]:
-        was, now = (load_snapshot(engine.blobs, job.job_id, version) for version in (before, after))
-        if not (was and now):
-            raise NotFound("The versions of this change are no longer kept.", code="version_not_found")
+    for (before, was), (after, now) in _versions(engine, job, entry):
         old, new = (Reading(Page(version.document), read_settings(options)) for version in (was, now))
         if (found := Difference.between(was, now, old.text, new.text)) is None and not options.tracks_fields:
             continue
@@ -109,6 +112,16 @@ def _verdicts(engine: Engine, job: Job, entry: HistoryEntry, deadline: Deadline)
         yield verdict
         if not deadline.left:
             return
+
+
+def _versions(engine: Engine, job: Job, entry: HistoryEntry) -> Iterator[tuple[_Named, _Named]]:
+    """Of each page that the change is about."""
+    pairs = [(page.before, page.after) for page in entry.event.pages or ()] or [(entry.before, entry.after)]
+    for before, after in [(before, after) for before, after in pairs if before and after][:_MAX_SITE_PAGES]:
+        was, now = (load_snapshot(engine.blobs, job.job_id, version) for version in (before, after))
+        if not (was and now):
+            raise NotFound("The versions of this change are no longer kept.", code="version_not_found")
+        yield (before, was), (after, now)
 
 
 def _is_all_that_is_watched(lesson: Lesson, verdict: Verdict) -> bool:

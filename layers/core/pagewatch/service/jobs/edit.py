@@ -35,6 +35,7 @@ from pagewatch.service.jobs.views import job_view
 _NO_BEARING_ON_CHANGES = {"name", "tags", "interval_seconds", "cron", "timezone", "notification", "retention_days"}
 _NO_BEARING_ON_CHANGES |= {"failures_to_alert", "dismissed"}
 _REQUEST = {"url", "headers", "cookies", "basic_auth", "method", "body", "proxy", "render", "steps"}
+_REQUEST |= {"visual", "visual_width"}
 _EXTRACTION = {"json_schema", "prompt", "fields", "records", "selector", "ignore", "variant"}
 _WHAT_A_TRIAL_COMPARES = _EXTRACTION - {"ignore"} | {"scope", "text_appears", "text_disappears"}
 _RACES = 5

@@ -11,7 +11,9 @@ from itertools import islice
 
 from pagewatch.check.difference import Difference
 from pagewatch.check.kinds.fields import Fields
+from pagewatch.check.kinds.look import together
 from pagewatch.check.kinds.text import Text
+from pagewatch.check.looking import news_in_looks
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
@@ -124,10 +126,14 @@ def compare(engine: Engine, request: Compare) -> WatchAnswer:
         found = Difference.between(before, after, old, new)
     else:
         found = _difference(job, before, after, engine.clock())
+    if look := news_in_looks(job.settings, before, after):
+        found = together(found, look) if found else look
     if found is None:
         return WatchAnswer(comparison=same)
     diff = EventDiff(text=found.text)
-    comparison = same.but(changed=True, diff_summary=found.summary, diff=diff, changes=found.changes)
+    comparison = same.but(
+        changed=True, diff_summary=found.summary, diff=diff, changes=found.changes, visual=found.visual
+    )
     return WatchAnswer(comparison=without_echoes(without_echoes(comparison, job.settings.url), after.document.url))
 
 

@@ -7,8 +7,9 @@ from collections.abc import Iterable
 
 from pagewatch.crawl.site_access import page_id, start_address
 from pagewatch.domain.echoes import without_echoes
+from pagewatch.domain.event import PageChange
 from pagewatch.domain.request import MASK, host_of, mask_secrets
-from pagewatch.domain.rows import Job
+from pagewatch.domain.rows import HistoryEntry, Job
 from pagewatch.domain.site_rows import SitePage, page_position, page_status_label
 from pagewatch.domain.watch_api import ChangedPages, SitePages, SitePageView, WatchAnswer
 from pagewatch.engine import Engine
@@ -40,10 +41,9 @@ def changed_pages(engine: Engine, request: ChangedPages) -> WatchAnswer:
     job = site_job(engine, request.job_id)
     edits = pages_of_event(engine.blobs, history_entry(engine, job.job_id, request.event_id))
     if request.page:
-        address = mask_secrets(_address(job, request.page))
-        forms = {request.page, address, address.removesuffix("/"), f"{address}/"}
+        forms = _forms(job, request.page)
         if not (edits := [pages for pages in edits if any(page.url in forms for page in pages)]):
-            raise NotFound("page: this event is not about that page. Give its address in full.", code="page_not_found")
+            raise _not_about_it()
     pages = [page for pages in edits for page in pages]
     start = int(request.cursor or 0)
     end = start + request.limit
@@ -52,6 +52,22 @@ def changed_pages(engine: Engine, request: ChangedPages) -> WatchAnswer:
         next_cursor=str(end) if end < len(pages) else None,
     )
     return without_echoes(answer, job.settings.url)
+
+
+def changed_page(engine: Engine, job: Job, entry: HistoryEntry, page: str) -> PageChange:
+    forms = _forms(job, page)
+    if found := next((one for pages in pages_of_event(engine.blobs, entry) for one in pages if one.url in forms), None):
+        return found.as_change()
+    raise _not_about_it()
+
+
+def _forms(job: Job, page: str) -> set[str]:
+    address = mask_secrets(_address(job, page))
+    return {page, address, address.removesuffix("/"), f"{address}/"}
+
+
+def _not_about_it() -> NotFound:
+    return NotFound("page: this event is not about that page. Give its address in full.", code="page_not_found")
 
 
 def site_job(engine: Engine, job_id: str) -> Job:

@@ -16,7 +16,7 @@ from pagewatch.domain.request import MASK, mask_secrets
 from pagewatch.domain.time import Deadline
 from pagewatch.domain.truncate import json_size
 from pagewatch.engine import Engine
-from pagewatch.errors import BadRequest, TooLarge
+from pagewatch.errors import BadRequest, NeedsBrowser, TooLarge
 from pagewatch.extract.prompts import PROMPT_NEEDS_MODEL, prompt_needs_model
 from pagewatch.extract.schema import PRODUCT
 from pagewatch.extract.structure import validate_field_settings
@@ -37,6 +37,8 @@ def validate(engine: Engine, settings: JobSettings, urls: Sequence[str]) -> None
     _require_known_channels(engine, settings.notification)
     if settings.proxy:
         engine.fetcher.check_proxy(settings.proxy)
+    if settings.visual:
+        _require_a_browser(engine)
     hooks = [("notification", target.url) for target in settings.notification if target.url]
     _check_addresses(engine, hooks + [(f"url {mask_secrets(url)}", url) for url in urls])
 
@@ -49,6 +51,13 @@ def validate_targets(engine: Engine, targets: Sequence[Target]) -> None:
         if target.digest:
             validate_cron("digest", target.digest, target.timezone, engine.clock())
     _check_addresses(engine, [("url", url) for url in {target.url for target in targets} if url])
+
+
+def _require_a_browser(engine: Engine) -> None:
+    try:
+        engine.fetcher.check_browser()
+    except NeedsBrowser as error:
+        raise BadRequest(f"visual: {error.message}", code=error.code) from None
 
 
 def _require_known_channels(engine: Engine, targets: Sequence[Target]) -> None:

@@ -37,7 +37,9 @@ _STRIP_PIXELS = 1280 * 6000
 _DRAWING_SECONDS = 1.5
 _MARGIN = 8
 _SYSTEM_FONTS = [f"100px {family}" for family in ("serif", "sans-serif", "monospace", "system-ui", "Arial", "Georgia")]
-_TOO_LONG = "Only the first {:,} of the page's {:,} pixels are watched for how they look. Choose a part with a selector."
+_TOO_LONG = (
+    "Only the first {:,} of the page's {:,} pixels are watched for how they look. Choose a part with a selector."
+)
 _TOO_MANY = f"Only the page's first {MAX_PARTS:,} parts are watched for how they look. Choose a part with a selector."
 
 
@@ -109,9 +111,13 @@ class Capture:
         for draft in self._drafts if found else []:
             node: Node | None = draft.node
             # A drawing is one part, whatever moves in it.
-            ways = {found.get(each.number, "") for each in _descendants(draft.node)} if draft.node.tag == "svg" else set()
+            ways = (
+                {found.get(each.number, "") for each in _descendants(draft.node)} if draft.node.tag == "svg" else set()
+            )
             own = draft.node if draft.node.tag and not draft.node.tag.startswith("::") else draft.node.parent
-            draft.fields["flickers"] = any("flickers" in way for way in (*ways, found.get(own.number if own else 0, "")))
+            draft.fields["flickers"] = any(
+                "flickers" in way for way in (*ways, found.get(own.number if own else 0, ""))
+            )
             while node and "moves" not in found.get(node.number, ""):
                 node = node.parent
             has_moving_child = draft.fields["kind"] == "group" and any(
@@ -129,7 +135,9 @@ class Capture:
 
     def _ask(self, owner: str, name: str, *arguments: Json, frame: str | None = None) -> Json:
         tab = self._tab
-        return tab.evaluate(frame or tab.main_frame, scripts.ASK, owner, name, *arguments, returnByValue=True).get("value")
+        return tab.evaluate(frame or tab.main_frame, scripts.ASK, owner, name, *arguments, returnByValue=True).get(
+            "value"
+        )
 
     def _in_each_frame(self, name: str) -> Iterator[Json]:
         for frame in self._tab.frames():
@@ -178,7 +186,9 @@ class Capture:
         coarseness = 2 ** max(0, math.ceil(math.log(max(cells, 1) / MAX_CELLS, 4)))
         regions = [_region(draft, area, coarseness) for draft in painted]
         numbers = {draft: number for number, draft in enumerate(self._drafts)}
-        for draft, region, seen in zip(painted, regions, json.loads(self._ask("pixels", "reduce", regions)), strict=True):
+        for draft, region, seen in zip(
+            painted, regions, json.loads(self._ask("pixels", "reduce", regions)), strict=True
+        ):
             if cells := seen.pop("cells", None):
                 seen["grid"] = Grid(columns=region["columns"], cells=b64decode(cells))
             if seen.get("under") is not None:
@@ -247,7 +257,8 @@ def _region(draft: Draft, area: Rect, coarseness: float) -> Json:
     if draft.mode == "text":
         return region | {"colour": draft.fields["colour"] or (0, 0, 0)}
     if draft.mode == "grid":
-        columns, rows = grid_size(*draft.fields["rect"][2:], coarseness)
+        _, _, width, height = draft.fields["rect"]
+        columns, rows = grid_size(width, height, coarseness)
         return region | {"whole": _within(draft.fields["rect"], area), "columns": columns, "rows": rows}
     return region
 

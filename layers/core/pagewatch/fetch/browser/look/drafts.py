@@ -132,7 +132,7 @@ class Drafts:
         for draft in filter(None, drafts):
             draft.fields |= {"path": self._paths[node], "is_fixed": surroundings.is_fixed}
             if rule or not is_watched:
-                draft.fields["rule"] = rule if rule and rule != IGNORED and is_watched else rule and IGNORED or OUTSIDE
+                draft.fields["rule"] = (rule if is_watched else IGNORED) if rule else OUTSIDE
                 draft.mode = draft.mode if is_watched and rule != IGNORED else "none"
             elif not node.tag:
                 self._texts.append(draft)
@@ -165,7 +165,9 @@ class Drafts:
             "key": key_of(words),
             "is_heading": surroundings.is_heading and not node.tag,
             "is_generated": bool(node.tag),
-            "colour": self._palette.over(style.color, surroundings.background, surroundings.opacity) if has_colour else None,
+            "colour": self._palette.over(style.color, surroundings.background, surroundings.opacity)
+            if has_colour
+            else None,
             "effects": surroundings.effects and key_of(surroundings.effects)[:6],
             "uncut": _uncut(lines, surroundings.clip_for_children if node.tag else surroundings.clip),
             "font": Font(
@@ -216,7 +218,9 @@ class Drafts:
         # The box of a run of words that wraps takes in other words too.
         is_solid = (alpha * surroundings.opacity > 0.9 and style.display != "inline") or is_whole or bool(files)
         is_a_bar = surroundings.is_fixed and alpha > 0 and rect[3] < 300
-        return Draft(node, fields, [shared(rect, surroundings.clip.shown)], mode, is_solid or is_a_bar, list(filter(None, files)))
+        return Draft(
+            node, fields, [shared(rect, surroundings.clip.shown)], mode, is_solid or is_a_bar, list(filter(None, files))
+        )
 
     def _paints(self, node: Node) -> bool:
         return bool(self._palette(node.style.background_color)[3]) or node.style.background_image != "none"

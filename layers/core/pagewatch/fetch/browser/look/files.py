@@ -61,7 +61,9 @@ class Files:
         number = details.get("requestId", "")
         file = self._by_number.get(number)
         if event == "Network.requestWillBeSentExtraInfo":  # A server may choose a picture's format by this.
-            self._accepted[number] = {name.lower(): value for name, value in details["headers"].items()}.get("accept", "")
+            self._accepted[number] = {name.lower(): value for name, value in details["headers"].items()}.get(
+                "accept", ""
+            )
         elif event == "Network.requestWillBeSent":
             if file:
                 file.is_redirected = True

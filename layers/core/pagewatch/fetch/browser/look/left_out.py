@@ -62,5 +62,7 @@ def _number(node: LexborNode) -> int | None:
     if node.is_text_node:
         return _number(node.parent) if node.parent else None
     # A frame is written with few of its attributes, and its document stands for it.
-    number = node.attrs.get(_NUMBER) or (node.first_child and not node.first_child.is_text_node and _number(node.first_child))
+    number = node.attrs.get(_NUMBER) or (
+        node.first_child and not node.first_child.is_text_node and _number(node.first_child)
+    )
     return int(number) if number and str(number).isdigit() else None
