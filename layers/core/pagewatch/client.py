@@ -56,6 +56,7 @@ _READING_ACTIONS = (
     "changed_pages",
     "page_versions",
     "compare",
+    "pictures",
     "preview",
 )
 

@@ -20,7 +20,10 @@ def test_every_setting_can_be_reached():
         --render always --step fill=[a=b]:=c=d --digest daily --match all
     """
     reached = applied(*line.split())
+    assert applied("--visual", "--visual-width", "phone") == {"visual": True, "visual_width": "phone"}
     assert JobOptions.model_validate(reached).model_fields_set == JobOptions.model_fields.keys() - {
+        "visual",  # It does not go with fields.
+        "visual_width",
         "dismissed",
         "interval_seconds",
         "site",

@@ -56,6 +56,7 @@ WATCH_ACCESS: dict[str, Access] = {
     "changed_pages": READS,
     "check": FETCHES,
     "compare": READS,
+    "pictures": READS,
     "create": CHANGES,
     "create_key": ADMIN_CHANGES,
     "delete": CHANGES,
