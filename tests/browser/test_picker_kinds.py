@@ -158,3 +158,19 @@ def test_a_doubtful_list_can_be_confirmed_in_the_preview(page, server, site):
     settle(page)
     assert preview.get_by_role("row").all_inner_texts() == rows
     assert not start_watching(page, server).get("warning")
+
+
+def test_the_picker_opens_at_the_found_list_and_tab_passes_over_the_sites_menus(page, site):
+    filler = f"<p>{'A word from our founders. ' * 400}</p>"
+    board = pages.board("Designer", "Analyst", "Support lead").replace("<ul>", filler + "<ul>")
+    new_job(page, site.put("/page", board + '<footer><nav><a href="/about">About</a></nav></footer>'), "?kind=items")
+    press(page, "Pick on the page")
+    picker = page.get_by_role("dialog")
+    expect(picker.get_by_text("Site menu or footer").first).to_be_attached()
+    expect(picker.get_by_text("Designer", exact=True)).to_be_in_viewport()
+
+    page.keyboard.press("ArrowDown")
+    expect(picker.get_by_role("button", name="Wider")).to_be_visible()
+    page.keyboard.press("Tab")
+
+    assert page.evaluate("Boolean(document.activeElement.closest('.picker-panel'))")

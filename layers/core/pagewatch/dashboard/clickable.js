@@ -35,7 +35,9 @@ export class ClickablePage {
       const holder = /** @type {HTMLElement} */ (this.#nodes[parent] ?? this.node);
       const node = tag ? element(tag, text) : document.createTextNode(text);
       const isTooDeep = depths[number] > MAX_DEPTH && tag;
-      const drawn = framing.has(number) ? h("details.frame", h("summary", "Site menu or footer"), node) : node;
+      // The arrow keys open a fold, so Tab can go straight from the page to the buttons that use a part.
+      const summary = () => h("summary", { tabindex: -1 }, "Site menu or footer");
+      const drawn = framing.has(number) ? h("details.frame", summary(), node) : node;
       ((isTooDeep && holder.parentNode) || holder).append(drawn);
       if (BOX_TAGS.has(tag) || (INLINE_TAGS.has(tag) && text)) drawn.after(" ");
       this.#nodes.push(node);

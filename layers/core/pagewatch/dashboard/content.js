@@ -63,7 +63,8 @@ export function fieldChanges({ changes, diff }, ignore) {
     const tool = ignore && button("Ignore this", () => ignore(field), "quiet");
     return [...name, field, h("div.edit", h("span", removed, removed && added && " → ", added), tool)];
   };
-  return table([...(hasItems ? ["Item"] : []), "Field", "Change"], changes.map(cells));
+  const headings = changes.every(({ record }) => record) ? ["Change", "Details"] : ["Field", "Change"];
+  return table([...(hasItems ? ["Item"] : []), ...headings], changes.map(cells));
 }
 
 /** The currency of one side of a diff, if that names just one. `otherSide` is the mark of the lines to leave out. */

@@ -78,8 +78,10 @@ async function oneDestination(id, signal) {
     const unshown = destination.targets.reduce((sum, use) => sum + use.waiting, 0) - shown.length;
     fill(heading, nameOf(destination));
     fill(state, stateOf(destination));
-    reconcile(alerts, shown, alertLine);
     const titles = jobs.map((/** @type {any} */ job) => ({ id: job.id, title: titleOf(job) }));
+    const titleFor = (/** @type {Alert} */ alert) =>
+      titles.find((/** @type {any} */ { id }) => id === alert.job_id)?.title;
+    reconcile(alerts, shown, (/** @type {Alert} */ alert) => alertLine(alert, titleFor(alert)));
     reconcile(pages, titles, (/** @type {any} */ job) => h("li", link(`#/jobs/${job.id}`, job.title)));
     fill(moreAlerts, unshown > 0 && `And ${unshown.toLocaleString()} more.`);
     fill(morePages, destination.jobs > jobs.length && `And ${(destination.jobs - jobs.length).toLocaleString()} more.`);
@@ -99,11 +101,11 @@ async function oneDestination(id, signal) {
   ];
 }
 
-/** @type {(alert: Alert) => HTMLElement} */
-const alertLine = (alert) =>
+/** @type {(alert: Alert, title?: string) => HTMLElement} */
+const alertLine = (alert, title) =>
   h(
     "li",
-    link(`#/jobs/${alert.job_id}/${alert.id}`, titleOf(alert)),
+    link(`#/jobs/${alert.job_id}/${alert.id}`, title ?? titleOf(alert)),
     h("span", { dir: "auto" }, alert.summary),
     when(alert.checked_at),
   );

@@ -105,6 +105,9 @@ class Picker {
     dialog("Pick on the page", [this.cursor.tools, this.page.node, side]).classList.add("picker");
     this.cursor.start();
     await this.#ask(null, 0);
+    // What the form already reads may be far below the page's heading.
+    const [first] = ["field", "item", "watched"].flatMap((style) => this.page.marked(style));
+    if (!this.cursor.part) first?.scrollIntoView({ block: "nearest" });
   }
 
   /**
