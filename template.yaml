@@ -51,6 +51,18 @@ Parameters:
     Description: The Secrets Manager secret that holds the proxies file.
     AllowedPattern: "(arn:[a-z-]+:secretsmanager:.+-[A-Za-z0-9]{6})?"
     ConstraintDescription: must be a secret's whole ARN
+  MailFrom:
+    Type: String
+    Default: ""
+    Description: The address that e-mail alerts come from, verified in SES in this region. Empty for no e-mail.
+    AllowedPattern: "([A-Za-z0-9_+'=&#$~^-]+([.][A-Za-z0-9_+'=&#$~^-]+)*@([a-z0-9]([a-z0-9-]*[a-z0-9])?[.])+[a-z][a-z0-9-]*[a-z0-9])?"
+    ConstraintDescription: must be one e-mail address, with no name and with its domain in lower case
+  MailDomains:
+    Type: String
+    Default: ""
+    Description: The only domains that e-mail may go to, separated by commas. Empty for any.
+    AllowedPattern: "(([*][.])?([A-Za-z0-9]([A-Za-z0-9-]*[A-Za-z0-9])?[.])+[A-Za-z][A-Za-z0-9-]*[A-Za-z0-9]([ ,]+|$))*"
+    ConstraintDescription: must be domains, as in example.org,*.example.org
   PublicUrl:
     Type: String
     Default: ""
@@ -114,6 +126,7 @@ Conditions:
   HasModelKey: !Not [!Equals [!Ref ModelKeySecretArn, ""]]
   HasChannels: !Not [!Equals [!Ref ChannelsSecretArn, ""]]
   HasProxies: !Not [!Equals [!Ref ProxiesSecretArn, ""]]
+  HasMail: !Not [!Equals [!Ref MailFrom, ""]]
   HasPublicUrl: !Not [!Equals [!Ref PublicUrl, ""]]
   HasRenderer: !Equals [!Ref Renderer, "true"]
   HasAlarmEmail: !Not [!Equals [!Ref AlarmEmail, ""]]
@@ -207,12 +220,17 @@ Resources:
           PAGEWATCH_RENDER_QUEUE_URL: !If [HasRenderer, !Ref RenderedChecks, ""]
           PAGEWATCH_TOPIC_ARN: !Ref Deliveries
           PAGEWATCH_CHANNELS_SECRET: !Ref ChannelsSecretArn
+          PAGEWATCH_MAIL_FROM: !Ref MailFrom
+          PAGEWATCH_MAIL_DOMAINS: !Ref MailDomains
           PAGEWATCH_PUBLIC_URL: !Ref PublicUrl # Referring to the API here would make a cycle.
       Events:
         Watch: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/watch}}
         Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /health}}
         OpenApi: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /openapi.json}}
         Feed: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /feed.atom}}
+        Shared: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/shared/{job_id}/{event_id}/{token}"}}
+        AskToUnsubscribe: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/unsubscribe/{name}"}}
+        Unsubscribe: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/unsubscribe/{name}"}}
         Dashboard: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /}}
         Static: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: "/static/{name}"}}
         DashboardAction: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: "/v1/dashboard/{action}"}}
@@ -307,6 +325,8 @@ Resources:
           PAGEWATCH_RENDER_QUEUE_URL: !If [HasRenderer, !Ref RenderedChecks, ""]
           PAGEWATCH_TOPIC_ARN: !Ref Deliveries
           PAGEWATCH_CHANNELS_SECRET: !Ref ChannelsSecretArn
+          PAGEWATCH_MAIL_FROM: !Ref MailFrom
+          PAGEWATCH_MAIL_DOMAINS: !Ref MailDomains
           PAGEWATCH_PUBLIC_URL:
             !If [HasPublicUrl, !Ref PublicUrl, !Sub "https://${Api}.execute-api.${AWS::Region}.${AWS::URLSuffix}"]
       EventInvokeConfig: # The tick publishes again whatever is overdue, so copies must not pile up here.
@@ -471,6 +491,7 @@ Resources:
         - !Ref UseData
         - !If [HasProxies, !Ref ReadProxies, !Ref AWS::NoValue]
         - !If [HasChannels, !Ref ReadChannels, !Ref AWS::NoValue]
+        - !If [HasMail, !Ref SendMail, !Ref AWS::NoValue]
       Policies:
         - PolicyName: ReportFailures
           PolicyDocument:
@@ -550,6 +571,20 @@ Resources:
       PolicyDocument:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ChannelsSecretArn}]
+
+  SendMail:
+    Type: AWS::IAM::ManagedPolicy
+    Condition: HasMail
+    Properties:
+      PolicyDocument:
+        Version: "2012-10-17"
+        Statement:
+          - Effect: Allow
+            Action: [ses:SendEmail, ses:SendRawEmail]
+            Resource: # SES also checks an identity's default configuration set and, in its sandbox, the recipient.
+              - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*
+              - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/*
+            Condition: {StringEquals: {ses:FromAddress: !Ref MailFrom}}
 
   ReadProxies:
     Type: AWS::IAM::ManagedPolicy

@@ -100,6 +100,15 @@ def test_an_option_adds_one_action_to_the_functions_that_use_it(resources, condi
         assert set().union(*added) == ({action} if function in functions else set())
 
 
+def test_only_the_notifier_sends_mail_and_only_from_the_given_address(resources):
+    for function, usual in ALLOWED.items():
+        added = [actions for name, actions in permissions(resources, function, "HasMail").items() if name not in usual]
+        expected = {"ses:SendEmail", "ses:SendRawEmail"} if function == "NotifierFunction" else set()
+        assert set().union(*added) == expected
+    [statement] = resources["SendMail"]["Properties"]["PolicyDocument"]["Statement"]
+    assert list(statement["Condition"]["StringEquals"]) == ["ses:FromAddress"]
+
+
 def test_the_renderer_may_be_called_by_those_that_fetch_and_has_a_queue_like_the_other(resources):
     for function, usual in ALLOWED.items():
         expected = dict(usual)

@@ -25,6 +25,8 @@ if TYPE_CHECKING:
     from pagewatch.fetch.fetcher import Fetcher
     from pagewatch.fetch.http.http_client import HttpClient
     from pagewatch.llm.provider import LanguageModel, ModelSource
+    from pagewatch.mail.letter import Transport
+    from pagewatch.mail.mailer import Mailer
     from pagewatch.service.local import LocalService
 
 _AWS_STALLED_AFTER_SECONDS = 300
@@ -93,6 +95,24 @@ def model_source(settings: Settings) -> ModelSource:
     return model
 
 
+def mailer(settings: Settings) -> Mailer:
+    """SES on Lambda, and elsewhere the operator's SMTP server."""
+    from pagewatch.mail.mailer import Mailer
+
+    if not (settings.mail_from if _is_on_lambda() else settings.smtp_url):
+        return Mailer()
+    transport: Transport
+    if settings.smtp_url:
+        from pagewatch.mail.smtp import SmtpServer
+
+        transport = SmtpServer.from_url(settings.smtp_url.get_secret_value())
+    else:
+        from pagewatch.mail.ses import Ses
+
+        transport = Ses()
+    return Mailer.configured(transport, _require(settings.mail_from, "mail_from"), settings.mail_domains)
+
+
 def diff_api() -> APIGatewayHttpResolver:
     from pagewatch.api.routing import lambda_api
     from pagewatch.api.stateless_routes import stateless_routes
@@ -156,6 +176,8 @@ def _aws_engine(settings: Settings, dispatcher: Dispatcher) -> Engine:
         public_url=settings.public_url,
         host_rate=settings.host_rate,
         dispatch=dispatcher,
+        is_public=True,
+        mail=mailer(settings),
     )
 
 
@@ -176,7 +198,7 @@ class _MadeOnFirstUse:
 
 
 @contextmanager
-def local(settings: Settings) -> Iterator[LocalService]:
+def local(settings: Settings, own_url: str | None = None) -> Iterator[LocalService]:
     """The engine on the data folder. Leaving the block waits for the work that it started."""
     from pagewatch.engine import Engine
     from pagewatch.notify.channels import Channels
@@ -204,6 +226,8 @@ def local(settings: Settings) -> Iterator[LocalService]:
             public_url=settings.public_url,
             host_rate=settings.host_rate,
             dispatch=lambda dues: app.scheduler.submit(dues),
+            own_url=own_url,
+            mail=mailer(settings),
         )
         app: LocalService = LocalService(engine)
         yield app
@@ -222,8 +246,9 @@ def serve(settings: Settings, host: str, port: int) -> None:
     share_one_heap()
     collect_less_often()
     logging.basicConfig(format="%(asctime)s %(levelname)s %(message)s")
-    with server.listen(host, port) as listener, local(settings) as app, app.ticking():
-        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    listener = server.listen(host, port)
+    address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}"
+    with listener, local(settings, own_url=address) as app, app.ticking():
         key_hashes, own_key = _server_keys(settings)
         lines = [f"pagewatch is at {address}, with its data in {data_dir(settings)}"]
         if own_key:

@@ -6,7 +6,7 @@ import logging
 import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol, TypeVar
 
 from pagewatch.domain.rows import Due, Job, Row
@@ -14,6 +14,7 @@ from pagewatch.domain.time import now
 from pagewatch.errors import Conflict, NotFound, StoreFailed
 from pagewatch.fetch.fetcher import Fetcher, WebhookPoster
 from pagewatch.llm.provider import ModelSource
+from pagewatch.mail.mailer import Mailer
 from pagewatch.store.protocols import Blobs, State
 
 log = logging.getLogger("pagewatch")
@@ -55,7 +56,7 @@ class ChannelService(Protocol):
 
 
 class ChannelSender(Protocol):
-    """The channels that the operator has named, such as e-mail."""
+    """The channels that the operator has named, such as Telegram."""
 
     def names(self) -> list[str]: ...
 
@@ -79,6 +80,11 @@ class Engine:
     """How many pages a second scheduled work may ask one host for."""
     public_url: str | None = None
     """Where people reach the dashboard, for the links in alerts."""
+    own_url: str | None = None
+    """Where this process serves the API, if it does. Other machines may not reach that."""
+    is_public: bool = False
+    """Whatever sends the alerts has a `public_url`, even if this process has none."""
+    mail: Mailer = field(default_factory=Mailer)
 
     def job(self, job_id: str) -> Job:
         if job := self.state.get(Job, job_id):

@@ -34,6 +34,10 @@ class Settings(Struct):
     public_url: Annotated[str, Field(pattern=r"^https?://[^\s#?]+$")] | None = None
     host_rate: float = Field(2, gt=0, le=100_000)
 
+    smtp_url: SecretStr | None = None
+    mail_from: str | None = None
+    mail_domains: Annotated[list[str], BeforeValidator(_split)] = []
+
     model_provider: Literal["bedrock", "openai"] | None = None
     model: str | None = None
     model_url: str | None = None

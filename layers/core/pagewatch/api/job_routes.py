@@ -10,6 +10,7 @@ from pydantic_core import from_json, to_json
 
 from pagewatch.api.dashboard_routes import browser_answer, dashboard_action_route, dashboard_routes
 from pagewatch.api.openapi import openapi
+from pagewatch.api.public_routes import public_routes
 from pagewatch.api.routing import Route, json_answer, request_body
 from pagewatch.domain.roles import Caller
 from pagewatch.domain.watch_api import ACTIONS, parse_request
@@ -48,5 +49,6 @@ def job_routes(engine: Engine, stalled_after_seconds: int) -> list[Route]:
         Route("GET", "/feed.atom", atom),
         Route("GET", "/health", health),
         Route("GET", "/openapi.json", lambda _: Response(200, "application/json", openapi())),
+        *public_routes(engine),
         *dashboard_routes(),
     ]

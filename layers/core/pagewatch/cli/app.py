@@ -17,6 +17,7 @@ from pagewatch.cli import (
     import_export,
     jobs,
     running,
+    sharing,
     site_pages,
     tools,
     versions,
@@ -28,6 +29,7 @@ from pagewatch.errors import PagewatchError
 _SECTIONS = {
     "Jobs": (adding.add, adding.preview, jobs.list_, jobs.show, jobs.edit, jobs.pause, jobs.resume, jobs.delete),
     "Changes": (checking.check, history.history, dismissing.dismiss, versions.compare, versions.snapshot),
+    "Sharing": (sharing.share,),
     "Sites": (site_pages.pages, site_pages.versions),
     "Alerts": (destinations.destinations, alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
     "Files": (import_export.import_, import_export.export),

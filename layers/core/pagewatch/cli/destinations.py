@@ -13,6 +13,7 @@ from pagewatch.cli.common import connect, json_option, plain
 from pagewatch.cli.digest_flag import as_fields
 from pagewatch.cli.job_lookup import COMMAND_LINE, find
 from pagewatch.cli.terminal import count, one_line, say, say_json, table
+from pagewatch.domain.mail_address import is_meant_as_mail
 from pagewatch.domain.spelling import seconds, whole_url
 from pagewatch.lookup.destinations import all_destinations, destination_id
 from pagewatch.lookup.digest_times import digest_line, local_zone
@@ -72,18 +73,24 @@ def test(reference: str, as_json: bool) -> int:
 @destinations.command()
 @destination_argument
 @click.option("--name", metavar="NAME", help="What to call it.")
-@click.option("--url", metavar="URL", help="The webhook's new address.")
+@click.option("--url", metavar="URL", help="Its new webhook URL or e-mail address.")
 @click.option("--format", type=click.Choice(["json", "slack", "discord", "teams"]), help="By default, from the URL.")
 @click.option("--digest", metavar="WHEN", help='One message at set times, such as daily or "friday 17:00".')
 @click.option("--timezone", metavar="ZONE", help="For --digest. This machine's by default.")
-@click.option("--clear", multiple=True, type=click.Choice(["name", "format", "digest"]), help="Take this away.")
+@click.option("--share-links", "share", is_flag=True, help="Give each change a link that opens with no key.")
+@click.option("--resubscribe", is_flag=True, help="Send e-mail again to an address that has unsubscribed.")
+@click.option(
+    "--clear", multiple=True, type=click.Choice(["name", "format", "digest", "share-links"]), help="Take this away."
+)
 @json_option
 def edit(reference: str, as_json: bool, **options: Any) -> None:
     """Name a destination, or change it in all its jobs."""
     if not (edits := {name: value for name, value in options.items() if value}):
         raise click.UsageError("Give what to change, such as --name or --digest daily.")
-    if "url" in edits:
+    if "url" in edits and not is_meant_as_mail(edits["url"]):
         edits["url"] = whole_url(edits["url"])
+    if "clear" in edits:
+        edits["clear"] = [name.removesuffix("-links") for name in edits["clear"]]
     if "digest" in edits:
         edits |= {"digest": digest_line(edits["digest"]), "timezone": edits.get("timezone") or local_zone()}
     with connect() as client:
@@ -114,7 +121,7 @@ def _id_of(client: Client, reference: str) -> str:
 def _row(destination: DestinationView) -> list[str | tuple[str, str]]:
     return [
         (destination.id, "dim"),
-        ("failing", "bad") if destination.error else ("ok", "good"),
+        ("unsubscribed" if destination.unsubscribed_at else "failing", "bad") if destination.error else ("ok", "good"),
         f"{destination.jobs:,}",
         f"{sum(each.waiting for each in destination.targets):,}",
         display.ago(destination.delivered_at),
@@ -135,6 +142,7 @@ def _show(destination: DestinationView) -> None:
 def _target_words(view: TargetView) -> str:
     [target] = as_fields(view.target)
     when = f"a digest at {target['digest']} ({target.get('timezone', 'UTC')})" if "digest" in target else "each alert"
+    when += ", with links that need no key," if target.get("share") else ""
     words = f"{target.get('url') or target['channel']} gets {when} from {count(view.jobs, 'job')}"
     until = f", to be sent in {display.roughly(view.next_at / 1000 - time.time())}" if view.next_at else ""
     return f"{words}. Waiting: {count(view.waiting, 'alert')}{until}" if view.waiting else words

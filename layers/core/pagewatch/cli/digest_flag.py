@@ -1,4 +1,4 @@
-"""The option --digest, which has a target told of all changes in one message at set times."""
+"""The options for a target: --digest, for one message at set times, and --share-links."""
 
 from __future__ import annotations
 
@@ -7,7 +7,7 @@ from typing import Any
 from pagewatch.errors import BadRequest
 from pagewatch.lookup.digest_times import local_zone
 
-TargetFields = dict[str, str]
+TargetFields = dict[str, Any]
 
 
 def with_digest(targets: Any, added: list[Any], line: str, timezone: str | None) -> list[TargetFields]:
@@ -20,6 +20,22 @@ def with_digest(targets: Any, added: list[Any], line: str, timezone: str | None)
         target | {"digest": line, "timezone": timezone or target.get("timezone") or local_zone()}
         for target in new or old
     ]
+
+
+def with_share_links(targets: Any, added: list[Any]) -> list[TargetFields]:
+    """Have the `added` targets ask for links or, if there are none, all of the job's `targets`."""
+    old, new = as_fields(targets), as_fields(added)
+    if not (old or new):
+        raise BadRequest("--share-links needs somewhere to send them. Give --notify too.")
+    fresh = [each for each in new if not any(_is_shown_as(each, target) for target in old)]
+    return [
+        target | {"share": True} if not new or any(_is_shown_as(each, target) for each in new) else target
+        for target in old + fresh
+    ]
+
+
+def without_share_links(targets: Any) -> list[TargetFields]:
+    return [{name: value for name, value in target.items() if name != "share"} for target in as_fields(targets)]
 
 
 def has_digest(targets: Any) -> bool:

@@ -15,6 +15,7 @@ from pagewatch.cli.common import connect, json_option, plain
 from pagewatch.cli.job_lookup import COMMAND_LINE, find, optional_job_argument
 from pagewatch.cli.terminal import count, say, say_json
 from pagewatch.domain.event_types import EVENT_TYPES
+from pagewatch.domain.time import iso
 from pagewatch.errors import BadRequest
 from pagewatch.lookup import events as lookup
 from pagewatch.lookup.jobs import require_tag
@@ -109,6 +110,8 @@ def _show(events: Sequence[HistoryEvent], query: _Query, *, brief: bool, is_narr
         event_display.show_event(event, (heading, "bold"), (f"  {event.id}", "dim"), brief=brief)
         for delivery in event.deliveries:
             event_display.show_delivery(delivery)
+        if event.shared_until:
+            say((f"  shared by a link until {display.local_time(iso(event.shared_until))}", "dim"))
         say()
     if not events and is_narrowed:
         say("No event matches.", aside=True)

@@ -19,7 +19,10 @@ from pagewatch.transfer.changes import Settings
 
 # Most options come from the settings' own fields. These are not one setting each. With each is its help.
 _FURTHER_OPTIONS = {
-    "notification": {"--digest WHEN": 'One message for all changes: daily, weekly, "friday 17:00" or a cron line.'},
+    "notification": {
+        "--digest WHEN": 'One message for all changes: daily, weekly, "friday 17:00" or a cron line.',
+        "--share-links": "Give each change a link that opens with no key.",
+    },
     "schema": {"--product": "Track the name, price and availability of a product."},
     "conditions": {
         "--below [FIELD=]NUMBER...": "When the field, price by default, falls below this.",
@@ -56,7 +59,7 @@ class _SettingOption(click.Option):
             super().__init__(names, type=kind, metavar=takes, multiple=takes.endswith("..."), help=description)
         else:
             super().__init__(names, is_flag=True, default=None, help=description)
-        self.setting = "digest" if self.name == "digest" else setting
+        self.setting = self.name if self.name in ("digest", "share_links") else setting
         self.section = section
 
 
@@ -122,7 +125,7 @@ def read(options: Mapping[str, Any]) -> ApplyOptions:
     def apply(settings: Settings, page_text: PageText | None = None) -> Settings:
         flat = _without(cleared, settings)
         _drop_tests(flat, lambda _: cleared)
-        for setting, value in _apply_digest(flat, values, cleared).items():
+        for setting, value in _apply_to_targets(flat, values, cleared).items():
             flat[setting] = _added(flat.get(setting), value, setting)
         if "body" in given:
             flat.setdefault("method", "POST")
@@ -139,17 +142,23 @@ def read(options: Mapping[str, Any]) -> ApplyOptions:
     return apply
 
 
-def _apply_digest(settings: Settings, values: Settings, cleared: list[str]) -> Settings:
-    """Apply the values that concern the targets' digests, and return the others."""
+def _apply_to_targets(settings: Settings, values: Settings, cleared: list[str]) -> Settings:
+    """Apply the values that concern the targets' digests and links, and return the others."""
     others, targets = dict(values), settings.get("notification")
     if "digest" in cleared and digest_flag.has_digest(targets):
         settings["notification"] = targets = digest_flag.without_digests(targets)
+    if "share_links" in cleared and digest_flag.as_fields(targets):
+        settings["notification"] = targets = digest_flag.without_share_links(targets)
+    added = others.get("notification", [])
     has_cron = "cron" in settings or "cron" in values
     if line := others.pop("digest", None):
         timezone = others.get("timezone") if has_cron else others.pop("timezone", None)
         settings["notification"] = digest_flag.with_digest(targets, others.pop("notification", []), line, timezone)
     elif "timezone" in others and not has_cron and digest_flag.has_digest(targets):
         settings["notification"] = digest_flag.digests_in_zone(targets, others.pop("timezone"))
+    if others.pop("share_links", None):
+        others.pop("notification", None)
+        settings["notification"] = digest_flag.with_share_links(settings.get("notification"), added)
     return others
 
 

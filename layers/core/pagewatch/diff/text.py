@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Iterator
 from itertools import islice, pairwise
 from typing import Any
@@ -18,6 +19,13 @@ _WHITE_SPACE = (
     "\t\n\v\f\r \x85\xa0\u1680\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
     "\u2028\u2029\u202f\u205f\u3000"
 )
+_PAGE = re.compile(r"^@@ (https?:\S+) @@\n", re.MULTILINE)
+
+
+def diffs_by_page(diff_text: str) -> list[tuple[str, str]]:
+    """The diff of a site names each page before its changes. What stands before the first has an empty address."""
+    parts = ["", *_PAGE.split(diff_text)]
+    return list(zip(parts[::2], parts[1::2], strict=True))
 
 
 def normalise(text: str) -> str:

@@ -96,6 +96,8 @@ class Event(Struct):
     error_code: str | None = None
     dashboard_url: str | None = Field(None, description="This event in the dashboard, if that has a public address.")
     dismiss_url: str | None = Field(None, description='Opens the dashboard, which asks whether this is "Not a change".')
+    share_url: str | None = Field(None, description="Shows this change with no key. Only for a target with share.")
+    group: str | None = Field(None, description="In a digest: its job's first tag or, if that has none, its site.")
 
 
 class Digest(Struct):

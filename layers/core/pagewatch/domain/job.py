@@ -12,9 +12,10 @@ from pydantic import AfterValidator, BeforeValidator, Field, StrictBool, model_v
 from pagewatch.domain.base import Struct
 from pagewatch.domain.browser import Step
 from pagewatch.domain.look import Width
+from pagewatch.domain.mail_address import MAILTO, is_meant_as_mail, mail_address
 from pagewatch.domain.places import MAX_PLACES, Place
 from pagewatch.domain.reading import ReadSettings
-from pagewatch.domain.request import PageUrl, RequestHeaders, TextOrNumber, host_of, mask_path
+from pagewatch.domain.request import PageUrl, RequestHeaders, TextOrNumber, host_of, mask_path, valid_url
 from pagewatch.domain.setting import ALERT, JOB, READ, REQUEST, SITE
 from pagewatch.domain.site import SiteOptions
 
@@ -33,14 +34,23 @@ Phrases = Annotated[
 ]
 
 
-class Target(Struct):
-    """Where alerts go: a webhook, or a channel that the operator configured."""
+def _valid_target_url(url: str) -> str:
+    return MAILTO + mail_address(url) if is_meant_as_mail(url) else valid_url(url)
 
-    url: PageUrl | None = None
+
+TargetUrl = Annotated[str, Field(max_length=4000), AfterValidator(_valid_target_url)]
+SHARE_DESCRIPTION = "Each change comes with a link that shows it to anyone who has the link, with no key."
+
+
+class Target(Struct):
+    """Where alerts go: a webhook, an e-mail address, or a channel that the operator configured."""
+
+    url: TargetUrl | None = Field(None, description="A webhook's URL, or mailto:ADDRESS.")
     format: Literal["json"] | ChatFormat | None = Field(None, description="By default, from the URL.")
     channel: Name | None = None
     digest: Name | None = Field(None, description="A cron line. At these times one message tells all that changed.")
     timezone: Name | None = Field(None, description="IANA name for digest; UTC by default.")
+    share: Annotated[bool | None, AfterValidator(lambda on: on or None)] = Field(None, description=SHARE_DESCRIPTION)
 
     @model_validator(mode="before")
     @classmethod
@@ -49,22 +59,39 @@ class Target(Struct):
             return value
         if value.startswith(CHANNEL_PREFIX):
             return {"channel": value.removeprefix(CHANNEL_PREFIX)}
-        if "://" not in value:
-            raise ValueError('must be a webhook URL or "channel:NAME"; "inline" stands alone')
+        if "://" not in value and not is_meant_as_mail(value):
+            raise ValueError('must be a webhook URL or "mailto:ADDRESS" or "channel:NAME"; "inline" stands alone')
         return {"url": value}
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
         if bool(self.url) == bool(self.channel) or (self.channel and self.format):
             raise ValueError("a target has a url, with an optional format, or a channel")
+        if self.mail and self.format:
+            raise ValueError("an e-mail address takes no format")
         if self.timezone and not self.digest:
             raise ValueError("a target's timezone applies to its digest; give digest, or leave timezone out")
         return self
 
     @property
+    def mail(self) -> str | None:
+        """The address, if this is e-mail."""
+        return self.url.removeprefix(MAILTO) if self.url and self.url.startswith(MAILTO) else None
+
+    @property
+    def webhook(self) -> str | None:
+        return None if self.mail else self.url
+
+    @property
+    def has_options(self) -> bool:
+        """Whether it takes more than its address to name it."""
+        return bool(self.format or self.digest or self.share)
+
+    @property
     def id(self) -> str:
         schedule = f" {self.digest} {self.timezone}" if self.digest else ""
-        return hashlib.sha256(f"{self.url} {self.format} {self.channel}{schedule}".encode()).hexdigest()[:12]
+        share = " share" if self.share else ""
+        return hashlib.sha256(f"{self.url} {self.format} {self.channel}{schedule}{share}".encode()).hexdigest()[:12]
 
     @property
     def address_id(self) -> str:
@@ -74,11 +101,14 @@ class Target(Struct):
     @property
     def label(self) -> str:
         """A name that is safe to show. It ends with part of a hash, to tell two webhooks on one host apart."""
-        return mask_path(self.url) + self.address_id[:4] if self.url else f"{CHANNEL_PREFIX}{self.channel}"
+        if self.webhook:
+            return mask_path(self.webhook) + self.address_id[:4]
+        return self.url or f"{CHANNEL_PREFIX}{self.channel}"
 
     @property
     def host(self) -> str:
-        return host_of(self.url) if self.url else self.label
+        """All e-mail goes through one server, and so counts as one host."""
+        return MAILTO if self.mail else host_of(self.url) if self.url else self.label
 
 
 def _as_targets(value: object) -> object:
@@ -259,7 +289,10 @@ class JobOptions(ReadSettings):
     )
 
     notification: Targets = JOB.setting(
-        [], "Send alerts to", "A webhook URL (Slack, Discord, Teams or your own) or channel:NAME.", "--notify TARGET..."
+        [],
+        "Send alerts to",
+        "An e-mail address, a webhook URL (Slack, Discord, Teams or your own) or channel:NAME.",
+        "--notify TARGET...",
     )
     failures_to_alert: int = ALERT.setting(
         3,

@@ -26,7 +26,7 @@ _HEADER_VALUE = re.compile(r"[\t\x20-\x7e]*")
 _SET_BY_TRANSPORT = {"host", "content-length", "transfer-encoding", "connection", "upgrade", "expect", "te"}
 
 
-def _valid_url(url: str) -> str:
+def valid_url(url: str) -> str:
     url = web_address(url.strip())
     if not url.lower().startswith(("http://", "https://")):
         raise ValueError("must start with http:// or https://")
@@ -53,7 +53,7 @@ def _valid_headers(headers: dict[str, str]) -> dict[str, str]:
     return {name: value.strip() for name, value in headers.items()}
 
 
-PageUrl = Annotated[str, Field(max_length=4000), AfterValidator(_valid_url)]
+PageUrl = Annotated[str, Field(max_length=4000), AfterValidator(valid_url)]
 TextOrNumber = Annotated[str, Field(coerce_numbers_to_str=True)]
 RequestHeaders = Annotated[
     dict[Annotated[str, Field(max_length=100)], Annotated[TextOrNumber, Field(max_length=8000)]],

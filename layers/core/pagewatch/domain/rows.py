@@ -14,6 +14,7 @@ from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.noise_memory import NoiseMemory
 from pagewatch.domain.request import host_label, host_of, mask_secrets
+from pagewatch.domain.shared_link import SharedLink
 from pagewatch.domain.site import SiteProgress
 from pagewatch.domain.time import DAY
 
@@ -311,6 +312,7 @@ class HistoryEntry(Row):
     after: str | None = None
     inline: bool = False
     """Owed to the next `check`, or to the Watcher's callback."""
+    share: SharedLink | None = None
 
     @property
     def position(self) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 
+from pagewatch.domain.mail_address import MAILTO, is_meant_as_mail, mail_address
 from pagewatch.errors import BadRequest
 
 _UNITS = {"w": 604800, "d": 86400, "h": 3600, "m": 60, "s": 1}
@@ -92,15 +93,20 @@ def duration(total: int) -> str:
 
 
 def target(text: str) -> str | dict[str, str]:
-    """A webhook URL, "channel:NAME", or "slack:URL" for a chat service at an address that does not give it away."""
+    """An e-mail address, a webhook URL, "channel:NAME", or "slack:URL" where the URL does not show the service."""
     text = unquoted(text)
+    if is_meant_as_mail(text):
+        try:
+            return MAILTO + mail_address(text)
+        except ValueError as error:
+            raise BadRequest(f"Alerts cannot go to that address: {error}.") from None
     if formatted := _FORMATTED_TARGET.fullmatch(text):
         return {"url": formatted[2], "format": formatted[1].lower()}
     if re.match(r"[\w.-]+\.\w+(?::\d+)?/", text):
         return whole_url(text)
     if not text.lower().startswith(("http://", "https://", "channel:")):
         raise BadRequest(
-            "Alerts go to a webhook URL or to channel:NAME. "
-            "E-mail and other services are channels, which PAGEWATCH_CHANNELS_FILE names."
+            "Alerts go to a webhook URL, an e-mail address or channel:NAME. "
+            "Other services are channels, which PAGEWATCH_CHANNELS_FILE names."
         )
     return text

@@ -12,12 +12,13 @@ from pagewatch.domain.deliveries import Attempt, DeliveryStatus
 from pagewatch.domain.event import Change, Event, EventDiff, PageChange
 from pagewatch.domain.event_types import LISTED_TYPES, EventType
 from pagewatch.domain.extraction import Candidate
-from pagewatch.domain.job import ChatFormat, JobOptions, Name, interval_setting
+from pagewatch.domain.job import SHARE_DESCRIPTION, ChatFormat, JobOptions, Name, TargetUrl, interval_setting
 from pagewatch.domain.look import Box, ChangeInPictures, VisualChange
 from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
 from pagewatch.domain.rows import JobStatus, TrackedValue
+from pagewatch.domain.shared_link import MAX_DAYS, USUAL_DAYS
 from pagewatch.domain.site_rows import PageStatus
 from pagewatch.domain.team_api import Audit, AuditEntry, CreateKey, KeyView, ListKeys, RevokeKey
 from pagewatch.errors import BadRequest
@@ -166,7 +167,7 @@ class Activity(Struct):
 
 
 class Destinations(Struct):
-    """The webhooks and channels that jobs name, the most used first."""
+    """The webhooks, e-mail addresses and channels that jobs name, the most used first."""
 
     action: Literal["destinations"] = "destinations"
     destination_id: DestinationId | None = Field(None, description="Only this one, with its first jobs and alerts.")
@@ -180,11 +181,13 @@ class UpdateDestination(Struct):
     action: Literal["update_destination"] = "update_destination"
     destination_id: DestinationId
     name: Name | None = None
-    url: PageUrl | None = None
+    url: TargetUrl | None = None
     format: Literal["json"] | ChatFormat | None = None
     digest: Name | None = Field(None, description="A cron line. Clear it to have each alert sent at once.")
     timezone: Name | None = Field(None, description="IANA name for digest; UTC by default.")
-    clear: list[Literal["name", "format", "digest", "timezone"]] = []
+    share: bool | None = Field(None, description=SHARE_DESCRIPTION)
+    resubscribe: bool = Field(False, description="Send e-mail again to an address that has unsubscribed.")
+    clear: list[Literal["name", "format", "digest", "timezone", "share"]] = []
 
     @model_validator(mode="before")
     @classmethod
@@ -305,6 +308,24 @@ class Dismiss(Struct):
         return self
 
 
+class Share(Struct):
+    """Make a link that shows one change to someone with no key. While it lasts, asking again gives the same link."""
+
+    action: Literal["share"] = "share"
+    job_id: JobId
+    event_id: EventId
+    days: int | None = Field(
+        None, ge=1, le=MAX_DAYS, description=f"How long the link lasts from now. A new one lasts {USUAL_DAYS} days."
+    )
+    undo: bool = Field(False, description="Withdraw the link, also one that an alert has carried.")
+
+    @model_validator(mode="after")
+    def _one_purpose(self) -> Self:
+        if self.undo and self.days:
+            raise ValueError("give days or undo, not both")
+        return self
+
+
 class RotateSecret(Struct):
     """Make a new webhook secret. Webhooks carry both signatures during the overlap."""
 
@@ -343,6 +364,7 @@ WatchRequest = (
     | Pictures
     | Resend
     | Dismiss
+    | Share
     | RotateSecret
     | Feed
     | CreateKey
@@ -371,6 +393,7 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "pictures": Pictures,
     "resend": Resend,
     "dismiss": Dismiss,
+    "share": Share,
     "rotate_secret": RotateSecret,
     "feed": Feed,
     "create_key": CreateKey,
@@ -406,7 +429,7 @@ class JobView(Struct):
     interval_seconds: int | None = None
     cron: str | None = None
     selector: str | None = None
-    notification: str | list[str | dict[str, str]]
+    notification: str | list[str | dict[str, str | bool]]
     status: Annotated[JobStatus, MayGrow]
     revision: int = Field(0, description="Rises with each edit of the settings.")
     created_at: int
@@ -447,6 +470,7 @@ class HistoryEvent(Event):
     before: str | None = None
     after: str | None = None
     deliveries: list[DeliveryView] = []
+    shared_until: int | None = Field(None, description="When its link for people with no key expires, if it has one.")
 
 
 class SkippedAddress(Struct):
@@ -504,7 +528,7 @@ class VersionView(Struct):
 class TargetView(Struct):
     """One format and schedule in which jobs name a destination."""
 
-    target: str | dict[str, str]
+    target: str | dict[str, str | bool]
     jobs: int
     waiting: int = Field(description="How many alerts it has yet to get: those of its next digest, or refused ones.")
     next_at: int | None = Field(None, description="When the first of those is sent.")
@@ -522,11 +546,14 @@ class WaitingAlert(Struct):
 class DestinationView(Struct):
     id: str
     name: str = Field(description="Its masked address, until it is given a name.")
-    target: str | dict[str, str] = Field(description="As most of its jobs name it. Another job can be given this.")
+    target: str | dict[str, str | bool] = Field(
+        description="As most of its jobs name it. Another job can be given this."
+    )
     targets: list[TargetView]
     jobs: int
     signed: bool = Field(description="It gets signed JSON, and not a chat message.")
     error: str | None = Field(None, description="Why its last message failed, until it works again.")
+    unsubscribed_at: int | None = Field(None, description="When this e-mail address asked to get no more.")
     delivered_at: int | None = Field(None, description="When it last took a message.")
     waiting_alerts: list[WaitingAlert] | None = Field(None, description="The first of them, with destination_id.")
 
@@ -585,4 +612,7 @@ class WatchAnswer(Struct):
     dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None
     jobs_left: int | None = Field(None, description="Time ran out before these were edited. Send the request again.")
+    share_path: str | None = Field(None, description="Follows the API's address. It needs no key.")
+    share_url: str | None = Field(None, description="The whole link, if the public address is set.")
+    shared_until: int | None = Field(None, description="When that link expires.")
     feed_path: str | None = Field(None, description="Relative to the API's address; takes &job_id= too.")

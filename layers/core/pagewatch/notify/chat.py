@@ -70,6 +70,8 @@ def _slack(message: Message) -> Payload:
 def _slack_roundup(roundup: Roundup) -> Payload:
     elements: list[Payload] = []
     for page in roundup.pages:
+        if page.heading:
+            elements.append({"type": "text", "text": f"{page.heading}\n", "style": {"bold": True, "italic": True}})
         name = {"type": "link", "url": page.link} if page.link else {"type": "text"}
         lines = "".join(f"\n• {line}" for line in page.lines)
         elements += [name | {"text": page.name, "style": {"bold": True}}, {"type": "text", "text": f"{lines}\n\n"}]
@@ -108,6 +110,8 @@ def _discord(message: Message) -> Payload:
 def _discord_roundup(roundup: Roundup) -> Payload:
     parts = []
     for page in roundup.pages:
+        if page.heading:
+            parts.append(f"### {_discord_text(page.heading)}")
         parts += [f"**{_discord_text(page.name).strip()}**", *(f"• {_discord_text(line)}" for line in page.lines)]
         parts += [f"<{page.link}>", ""] if page.link else [""]
     return _discord_message(f"**{roundup.title}**", [*parts, roundup.footer or ""])
@@ -143,6 +147,8 @@ def _teams(message: Message) -> Payload:
 def _teams_roundup(roundup: Roundup) -> Payload:
     body = []
     for page in roundup.pages:
+        if page.heading:
+            body.append(_teams_text(page.heading, "Large", weight="Bolder", color="Accent"))
         action = {"selectAction": {"type": "Action.OpenUrl", "url": page.link}} if page.link else {}
         body.append(_teams_text(page.name, "Medium", weight="Bolder", **action))
         body += [_teams_text(f"• {line}", "None") for line in page.lines]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from http import HTTPStatus
 from itertools import islice
 
@@ -16,7 +16,9 @@ from pagewatch.engine import Engine
 from pagewatch.notify.channel_turn import ChannelTurn
 from pagewatch.notify.pace import CHAT_GAP, TEAMS_GAP, after_message, not_before, wait_before_sending
 from pagewatch.notify.retry import after_attempt
+from pagewatch.notify.roundup import group_of
 from pagewatch.notify.send import Owed, Parcel, format_for, parcels, post
+from pagewatch.notify.shared_links import link_for_alert
 from pagewatch.notify.signing import secrets_that_sign
 from pagewatch.notify.trouble import hand_over, is_stuck_at_429, store_deliveries, store_delivery, wake_missed
 from pagewatch.store.queries import listed, receiver_of
@@ -101,7 +103,7 @@ class _Sender:
 
     def __init__(self, engine: Engine, target: Target, destination: Destination, end: int) -> None:
         self._engine, self._target, self._end = engine, target, end
-        self._least_gap = _GAPS.get(format_for(target), CHAT_GAP) if target.url else CHAT_GAP
+        self._least_gap = _GAPS.get(format_for(target), CHAT_GAP) if target.webhook else CHAT_GAP
         self._receiver = receiver_of(engine.state, target)
         self.destination = destination
         self.results: Counter[str] = Counter()
@@ -115,7 +117,8 @@ class _Sender:
             self.destination = self.destination.but(error=self.destination.error or "It answered HTTP 410.")
 
         if owed := [each for each in prepared if isinstance(each, Owed)]:
-            (self._send_to_webhook if self._target.url else self._send_to_channel)(owed)
+            target = self._target
+            (self._send_mail if target.mail else self._send_to_webhook if target.url else self._send_to_channel)(owed)
 
     def _send_to_channel(self, owed: Sequence[Owed]) -> None:
         turn = ChannelTurn(self._engine, self.destination, self._end, self._record)
@@ -128,13 +131,22 @@ class _Sender:
 
     def _send_to_webhook(self, owed: Sequence[Owed]) -> None:
         waiting = parcels(format_for(self._target), owed, self.destination.quiet_changes)
+        self._send_in_waves(waiting, lambda parcel: post(self._engine, self._target, parcel))
+
+    def _send_mail(self, owed: Sequence[Owed]) -> None:
+        from pagewatch.notify.mail_turn import mail_parcels, send_mail
+
+        waiting = mail_parcels(owed, self.destination.quiet_changes)
+        self._send_in_waves(waiting, lambda parcel: (send_mail(self._engine, str(self._target.mail), parcel), 0))
+
+    def _send_in_waves(self, waiting: Iterator[Parcel], send: Callable[[Parcel], tuple[Attempt, int]]) -> None:
         while wave := list(islice(waiting, self._at_once())):
             wait = wait_before_sending(self.destination, self._engine.clock())
             if self.results and self._engine.clock() >= self._end:
                 return
             if wait:
                 self._engine.sleep(wait / SECOND)
-            answers = self._engine.in_parallel(lambda parcel: post(self._engine, self._target, parcel), wave)
+            answers = self._engine.in_parallel(send, wave)
             for parcel, (attempt, retry_after) in zip(wave, answers, strict=True):
                 self._record(parcel, attempt, retry_after)
             if any(attempt.status == HTTPStatus.TOO_MANY_REQUESTS for attempt, _ in answers):
@@ -158,12 +170,19 @@ class _Sender:
             return "cancelled" if engine.state.commit([delivery.but(status="cancelled", due=None)]) else "stale"
         if delivery.target not in job.settings.notification:
             return "cancelled" if hand_over(engine, job, entry, delivery) else "stale"
-        if delivery.target.id in job.disabled_targets:
+        # Whether an address has unsubscribed is asked at each message, as its owner can take that back.
+        if delivery.target.id in job.disabled_targets and not delivery.target.mail:
             return "disabled" if store_delivery(engine, delivery.but(status="disabled", due=None)) else "stale"
         link = engine.public_url and f"{engine.public_url.rstrip('/')}/#/jobs/{job.job_id}/{entry.id}"
         secrets = secrets_that_sign(job, self._receiver, engine.clock())
         dismiss_link = f"{link}?dismiss" if link and can_be_dismissed(job, entry.event, entry.before) else None
-        return Owed(delivery, entry.event.but(dashboard_url=link, dismiss_url=dismiss_link), secrets)
+        event = entry.event.but(
+            dashboard_url=link,
+            dismiss_url=dismiss_link,
+            share_url=link_for_alert(engine, job, entry) if delivery.target.share else None,
+            group=group_of(job.settings) if delivery.target.digest else None,
+        )
+        return Owed(delivery, event, secrets)
 
     def _record(self, parcel: Parcel, attempt: Attempt, retry_after: int = 0) -> None:
         engine, is_throttled = self._engine, attempt.status == HTTPStatus.TOO_MANY_REQUESTS

@@ -13,7 +13,7 @@ from urllib.parse import quote
 
 from pagewatch.diff.importance import ranked_changes, ranking
 from pagewatch.diff.marks import links, plain
-from pagewatch.diff.pairing import pair_unified
+from pagewatch.diff.pairing import Row, pair_unified
 from pagewatch.diff.passages import MAX_READ
 from pagewatch.domain.base import Json
 from pagewatch.domain.event import Change, Event, PageChange
@@ -65,6 +65,7 @@ class Headline:
     name: str
     news: str
     link: str | None
+    group: str | None = None
 
 
 def describe(event: Event, *, inert: bool) -> Message:
@@ -76,13 +77,13 @@ def describe(event: Event, *, inert: bool) -> Message:
     if event.pages:
         lines = map(_page_line, event.pages)
     return Message(
-        title=shown(f"{EVENT_TYPES[event.type].label}: {_page_name(event)}", MAX_TITLE),
+        title=shown(f"{EVENT_TYPES[event.type].label}: {page_name(event)}", MAX_TITLE),
         paragraphs=[shown(text, MAX_PARAGRAPH) for text in paragraphs if text],
         lines=_lines_that_fit(
             [shown(line, MAX_LINE) for line in islice(lines, MAX_LINES + 1)], cut=bool(event.truncated)
         ),
         link=_link(event.url),
-        dashboard_link=_link(event.dashboard_url or "", _MAX_DASHBOARD_LINK),
+        dashboard_link=_event_link(event),
         dismiss_link=_link(event.dismiss_url or "", _MAX_DASHBOARD_LINK),
     )
 
@@ -92,16 +93,22 @@ def headline(event: Event) -> Headline:
     news = _news(event) if event.changed else f"{EVENT_TYPES[event.type].label}: {_news(event)}"
     if event.repeats:
         news += f" (the same place alone, {event.repeats} times running)"
-    link = _link(event.dashboard_url or "", _MAX_DASHBOARD_LINK) or _link(event.url)
-    name = _shown(_page_name(event), MAX_TITLE, inert=True)
-    return Headline(event.job_id, name, _shown(news, MAX_PARAGRAPH, inert=True), link)
+    link = _event_link(event) or _link(event.url)
+    name = _shown(page_name(event), MAX_TITLE, inert=True)
+    group = event.group and _shown(event.group, MAX_TITLE, inert=True)
+    return Headline(event.job_id, name, _shown(news, MAX_PARAGRAPH, inert=True), link, group)
+
+
+def _event_link(event: Event) -> str | None:
+    """A target that asks for links which need no key gets those in place of the dashboard's."""
+    return _link(event.share_url or event.dashboard_url or "", _MAX_DASHBOARD_LINK)
 
 
 def _news(event: Event) -> str:
     return event.error or event.diff_summary or EVENT_TYPES[event.type].sentence
 
 
-def _page_name(event: Event) -> str:
+def page_name(event: Event) -> str:
     return event.name or _USERINFO.sub("", event.url, count=1).split("://", 1)[-1]
 
 
@@ -142,13 +149,19 @@ def _diff_lines(diff_text: str) -> Iterator[str]:
     ranked = [row for _, passage in ranking(pairing).passages for row in passage.rows]
     # Lines that only moved are shown when nothing else happened.
     for row in ranked or pairing.changes:
-        old, new = plain(row.old_line), plain(row.new_line)
         if row.kind == "moved":
-            yield f"~ {new}"
+            yield f"~ {plain(row.new_line)}"
             continue
-        if old == new:  # No word tells them apart.
-            old, new = _with_targets(row.old_line, row.new_line), _with_targets(row.new_line, row.old_line)
+        old, new = compared_words(row)
         yield from (f"{sign} {words}" for sign, words in zip("-+", _from_difference(old, new), strict=True) if words)
+
+
+def compared_words(row: Row) -> tuple[str, str]:
+    """The old line and the new as plain words, with their links' addresses where no word tells them apart."""
+    old, new = plain(row.old_line), plain(row.new_line)
+    if old == new:
+        return _with_targets(row.old_line, row.new_line), _with_targets(row.new_line, row.old_line)
+    return old, new
 
 
 def _with_targets(line: str, other: str) -> str:
@@ -159,19 +172,23 @@ def _with_targets(line: str, other: str) -> str:
 
 def _page_line(page: PageChange) -> str:
     sign = {"added": "+", "removed": "-"}.get(page.change_type, "~")
+    return f"{sign} {page_label(page)}: {page.diff_summary}"
+
+
+def page_label(page: PageChange) -> str:
     others = f" and {page.count - 1:,} more" if page.count else ""
-    return f"{sign} /{page.url.split('/', 3)[-1]}{others}: {page.diff_summary}"
+    return f"/{page.url.split('/', 3)[-1]}{others}"
 
 
 def _change_line(change: Change) -> str:
     if change.record is not None:
-        text = _show(change.record)
+        text = value_text(change.record)
     else:
         label = f"{change.record_id}, {change.field}" if change.record_id else change.field
         if change.change_type == "modified":
-            old, new = _from_difference(_show(change.old_value), _show(change.new_value))
+            old, new = _from_difference(value_text(change.old_value), value_text(change.new_value))
             return f"~ {label}: {cut_text(printable(old), 2 * _LEAD)} → {new}"
-        text = f"{label}: {_show(change.new_value if change.change_type == 'added' else change.old_value)}"
+        text = f"{label}: {value_text(change.new_value if change.change_type == 'added' else change.old_value)}"
     return f"{'+' if change.change_type == 'added' else '-'} {text}"
 
 
@@ -184,11 +201,11 @@ def _from_difference(old: str, new: str) -> tuple[str, str]:
     return f"…{old[start:]}", f"…{new[start:]}"
 
 
-def _show(value: Json) -> str:
+def value_text(value: Json) -> str:
     if isinstance(value, dict):
-        return "; ".join(f"{name}: {_show(part)}" for name, part in value.items() if part not in (None, []))
+        return "; ".join(f"{name}: {value_text(part)}" for name, part in value.items() if part not in (None, []))
     if isinstance(value, list):
-        return ", ".join(map(_show, value)) or "(none)"
+        return ", ".join(map(value_text, value)) or "(none)"
     if value is None or value == "":
         return "(none)"
     return value if isinstance(value, str) else json.dumps(value).removesuffix(".0")

@@ -63,23 +63,28 @@ class Parcel:
 
 
 def format_for(target: Target) -> Format:
-    """For a target with a URL."""
+    """For a webhook."""
     return target.format or format_of(str(target.url))
 
 
 def is_signed_json(target: Target) -> bool:
-    """Chat services and channels check no signature, so their users need no secret."""
-    return bool(target.url) and format_for(target) == "json"
+    """Chat services, e-mail and channels check no signature, so their users need no secret."""
+    return bool(target.webhook) and format_for(target) == "json"
+
+
+def alone_and_merged(owed: Sequence[Owed], *, for_people: bool) -> tuple[list[Owed], list[Owed]]:
+    """What gets a message of its own, and the rest in reading order. A test shows one alert, so it is never merged."""
+    is_merged = any(each.delivery.target.digest for each in owed) or (for_people and len(owed) > MAX_UNMERGED)
+    alone = [each for each in owed if not is_merged or each.event.type == "watch.test"]
+    merged = [each for each in owed if is_merged and each.event.type != "watch.test"]
+    return alone, [merged[index] for index in reading_order([each.event for each in merged], by_group=for_people)]
 
 
 def parcels(style: Style, owed: Sequence[Owed], quiet_changes: int) -> Iterator[Parcel]:
-    """Made as they are consumed. A test is always sent alone, as it shows what one alert looks like."""
-    is_merged = any(each.delivery.target.digest for each in owed) or (style != "json" and len(owed) > MAX_UNMERGED)
-    merged = [each for each in owed if is_merged and each.event.type != "watch.test"]
-    for each in owed:
-        if not is_merged or each.event.type == "watch.test":
-            yield _made([each], partial(_single, style, each))
-    merged = [merged[index] for index in reading_order([each.event for each in merged])]
+    """Made as they are consumed."""
+    alone, merged = alone_and_merged(owed, for_people=style != "json")
+    for each in alone:
+        yield _made([each], partial(_single, style, each))
     while merged:
         make = _digest if style == "json" else partial(_roundup, style)
         parcel = _made(merged, partial(make, merged, quiet_changes))

@@ -85,6 +85,8 @@ def _expire(engine: Engine, job: Job, deadline: Deadline) -> int | None:
         expiry = entry.at + (
             shortest if entry.event.rules is not None or entry.event.type in _PASSING_TYPES else retention
         )
+        if entry.share:  # A link that was given out opens for as long as it said.
+            expiry = max(expiry, entry.share.expires_at)
         if expiry <= now and _remove_if_settled(engine, job, entry, now):
             continue
         needed.add(entry.whole)  # An old event that is still owed keeps its diff, but not the versions around it.

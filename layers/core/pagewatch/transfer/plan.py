@@ -206,7 +206,7 @@ def _masked(settings: JobSettings) -> Settings:
     """The settings as the API would show them, to compare with `_current`. A target that is a mask stays as it is."""
     masked = masked_settings(settings)
     targets = [
-        (to.plain() if to.format or to.digest else to.url) if _is_mask(to) else label
+        (to.plain() if to.has_options else to.url) if _is_mask(to) else label
         for to, label in zip(settings.notification, _listed(masked["notification"]), strict=True)
     ]
     return masked | {"notification": _distinct(targets)}
@@ -232,4 +232,4 @@ def _secrets_given(settings: JobSettings) -> list[str]:
     has_typed_value = any(step.value not in (None, MASK) for step in settings.steps)
     names += ["steps"] if has_secret_address or has_typed_value else []
     names += ["url"] if mask_secrets(settings.url) != settings.url else []
-    return names + (["notification"] if any(to.url and not _is_mask(to) for to in settings.notification) else [])
+    return names + (["notification"] if any(to.webhook and not _is_mask(to) for to in settings.notification) else [])

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import accumulate, groupby
 from typing import Any
 
 from pagewatch.diff.marks import cells
 from pagewatch.diff.pairing import SKIPPED, Pairing, Row, pair_unified
+from pagewatch.diff.text import diffs_by_page
 from pagewatch.domain.dashboard_api import DiffRow, DrawnComparison, DrawnEvent, DrawnHistory, Gap
 from pagewatch.domain.dismissal import can_be_dismissed
 from pagewatch.domain.event import EventDiff
@@ -23,8 +23,6 @@ from pagewatch.service.jobs import job_history
 _PAIRED_AT_ONCE = 100_000
 # Escaping for Lambda can double this, and its answers end at 6 MB.
 _MAX_ROW_BYTES = 2_500_000
-# The diff of a site names each page before its changes.
-_PAGE = re.compile(r"^@@ (https?:\S+) @@\n", re.MULTILINE)
 
 
 def drawn_history(engine: Engine, request: History) -> DrawnHistory:
@@ -63,10 +61,9 @@ def _with_rows(change: HistoryEvent | Comparison, *, paired: bool, judged: bool 
 
 def diff_rows(diff_text: str, *, judged: bool = False) -> Iterator[DiffRow]:
     """With `judged`, the rows that no dismissal could make quiet say so."""
-    first, *pages = _PAGE.split(diff_text)
-    yield from _rows_of_page(pair_unified(first), judged)
-    for url, text in zip(pages[::2], pages[1::2], strict=True):
-        yield DiffRow(kind="page", page=url)
+    for url, text in diffs_by_page(diff_text):
+        if url:
+            yield DiffRow(kind="page", page=url)
         yield from _rows_of_page(pair_unified(text), judged)
 
 

@@ -60,6 +60,7 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.pictures import pictures
     from pagewatch.service.jobs.site_pages import changed_pages, site_pages
     from pagewatch.service.jobs.site_versions import page_versions
+    from pagewatch.service.public.share import share
 
     return {
         "create": _fetching(create),
@@ -76,6 +77,7 @@ def _other_actions() -> dict[str, Action]:
         "test": lambda engine, request: sending.send_test(engine, request.job_id),
         "resend": sending.resend,
         "dismiss": _fetching(dismiss),
+        "share": share,
         "feed": feed_address,
         "activity": activity,
         "destinations": list_destinations,

@@ -7,6 +7,7 @@ from functools import partial
 
 from pagewatch.domain.deliveries import Receiver
 from pagewatch.domain.job import Target
+from pagewatch.domain.mail_address import MAILTO
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import Deadline
 from pagewatch.domain.watch_api import UpdateDestination, WatchAnswer
@@ -17,6 +18,7 @@ from pagewatch.service.jobs.destinations import change_receiver, register, with_
 from pagewatch.service.jobs.edit import apply_settings
 from pagewatch.service.jobs.targets_in_use import DestinationInUse, find_destination
 from pagewatch.service.jobs.validate import validate_targets
+from pagewatch.service.public.subscription import set_subscription
 from pagewatch.store.queries import receiver_of
 
 _SPARE_SECONDS = 5
@@ -29,6 +31,8 @@ def update_destination(engine: Engine, request: UpdateDestination, deadline: Dea
     changes = {target: after for target, after in edited.items() if target != after}
     validate_targets(engine, list(changes.values()))
     old, new = next(iter(edited.items()))
+    if request.resubscribe:
+        _resubscribe(engine, new)
     moves = old.address_id != new.address_id
     if request.name or "name" in request.clear:
         change_receiver(engine, old, lambda receiver: receiver.but(name=request.name))
@@ -53,8 +57,16 @@ def _edited(engine: Engine, target: Target, request: UpdateDestination) -> Targe
         raise BadRequest(f"{'url' if request.url else 'format'}: a channel has none. It is set in the channels file.")
     cleared = {*request.clear, *(["timezone"] if request.digest or "digest" in request.clear else [])}
     kept = {name: value for name, value in target.plain().items() if name not in cleared}
-    given = request.model_dump(include={"url", "format", "digest", "timezone"}, exclude_none=True)
+    given = request.model_dump(include={"url", "format", "digest", "timezone", "share"}, exclude_none=True)
+    if request.url and request.url.startswith(MAILTO):  # A webhook's format does not move with it to an address.
+        kept.pop("format", None)
     return Target.from_caller(with_known_targets(engine, {"notification": [kept | given]})["notification"][0])
+
+
+def _resubscribe(engine: Engine, target: Target) -> None:
+    if not target.mail:
+        raise BadRequest("resubscribe: this destination is not an e-mail address.")
+    set_subscription(engine, target.mail, wants_mail=True)
 
 
 def _with_name_and_secret_of(old: Receiver, new: Receiver) -> Receiver:

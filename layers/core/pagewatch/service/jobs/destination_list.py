@@ -8,6 +8,7 @@ from itertools import islice
 from pagewatch.domain.deliveries import QUIET_DELIVERY, Delivery
 from pagewatch.domain.event_types import EVENT_TYPES
 from pagewatch.domain.job import Target
+from pagewatch.domain.recipients import Recipient
 from pagewatch.domain.rows import HistoryEntry, Job
 from pagewatch.domain.watch_api import Destinations, DestinationView, TargetView, WaitingAlert, WatchAnswer
 from pagewatch.engine import Engine
@@ -36,6 +37,8 @@ def destination_view(state: State, destination: DestinationInUse) -> Destination
     receiver, targets = destination.receiver, destination.targets
     rows = [row for target in targets if (row := destination_of(state, target))]
     views = [_target_view(state, target, len(job_ids)) for target, job_ids in targets.items()]
+    address = next(iter(targets)).mail
+    recipient = state.get(Recipient, Recipient.key(address)) if address else None
     return DestinationView(
         id=receiver.public_id,
         name=receiver.name or receiver.label,
@@ -43,7 +46,8 @@ def destination_view(state: State, destination: DestinationInUse) -> Destination
         targets=views,
         jobs=len(destination.job_ids),
         signed=any(map(is_signed_json, targets)),
-        error=next((row.error for row in rows if row.error), None),
+        error=(recipient and recipient.refusal) or next((row.error for row in rows if row.error), None),
+        unsubscribed_at=recipient.unsubscribed_at if recipient else None,
         delivered_at=max((row.delivered_at for row in rows if row.delivered_at), default=None),
     )
 

@@ -69,6 +69,8 @@ def history_events(engine: Engine, entries: Sequence[HistoryEntry]) -> list[Hist
     for entry in entries:
         whole = truncate(whole_event(engine.blobs, entry), _LONE_EVENT_BYTES)
         event = HistoryEvent(**dict(whole), before=entry.before, after=entry.after, deliveries=deliveries[entry.id])
+        if entry.share and entry.share.opens(engine.clock()):
+            event = event.but(shared_until=entry.share.expires_at)
         bytes_left -= json_size(event)
         if events and bytes_left < 0:
             break

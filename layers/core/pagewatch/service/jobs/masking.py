@@ -103,8 +103,8 @@ def _with_restored_addresses(steps: list[Json], current: JobSettings) -> list[Js
     return _with_addresses(steps, restored)
 
 
-def shown_target(target: Target) -> str | dict[str, str]:
-    if not (target.format or target.digest):
+def shown_target(target: Target) -> str | dict[str, str | bool]:
+    if not target.has_options:
         return target.label
     return target.plain() | ({"url": target.label} if target.url else {})
 
@@ -120,7 +120,7 @@ def unmasked(edits: dict[str, Any], current: JobSettings) -> dict[str, Any]:
     if "steps" in edits:
         edits["steps"] = _with_restored_addresses(edits["steps"], current)
     # A file that was exported by an earlier release ends each mask with part of the target's id.
-    urls = {target.label[:-4] + target.id[:4]: target.url for target in current.notification if target.url}
+    urls = {target.label[:-4] + target.id[:4]: target.url for target in current.notification if target.webhook}
     urls |= {target.label: target.url for target in current.notification if target.url}
     if "notification" in edits:
         edits["notification"] = [

@@ -35,11 +35,12 @@ def validate(engine: Engine, settings: JobSettings, urls: Sequence[str]) -> None
     """`urls` are the pages that will be watched with these settings."""
     validate_offline(settings, engine.model, engine.clock())
     _require_known_channels(engine, settings.notification)
+    _require_ways_to_send(engine, "notification", settings.notification)
     if settings.proxy:
         engine.fetcher.check_proxy(settings.proxy)
     if settings.visual:
         _require_a_browser(engine)
-    hooks = [("notification", target.url) for target in settings.notification if target.url]
+    hooks = [("notification", target.webhook) for target in settings.notification if target.webhook]
     _check_addresses(engine, hooks + [(f"url {mask_secrets(url)}", url) for url in urls])
 
 
@@ -50,7 +51,21 @@ def validate_targets(engine: Engine, targets: Sequence[Target]) -> None:
             raise BadRequest(f"url: {MASK} stands for a secret. Give the real value.", code="masked_secret")
         if target.digest:
             validate_cron("digest", target.digest, target.timezone, engine.clock())
-    _check_addresses(engine, [("url", url) for url in {target.url for target in targets} if url])
+    _require_ways_to_send(engine, "url", targets)
+    _check_addresses(engine, [("url", url) for url in {target.webhook for target in targets} if url])
+
+
+def _require_ways_to_send(engine: Engine, setting: str, targets: Sequence[Target]) -> None:
+    for target in targets:
+        if target.mail and (refusal := engine.mail.refusal(target.mail)):
+            code = "mail_domain_refused" if engine.mail.transport else "no_mail_server"
+            raise BadRequest(f"{setting}: {refusal}", code=code)
+        if target.share and not (engine.public_url or engine.is_public):
+            raise BadRequest(
+                f"{setting}: links in alerts need the address at which people reach pagewatch. "
+                "Set PAGEWATCH_PUBLIC_URL.",
+                code="no_public_url",
+            )
 
 
 def _require_a_browser(engine: Engine) -> None:
