@@ -33,7 +33,7 @@ def test_an_alert_has_two_parts_with_the_changed_words_marked(world, mailbox):
     [letter], [envelope] = mailbox.letters, mailbox.envelopes
     assert (envelope.mail_from, envelope.rcpt_tos) == ("watch@example.org", ["legal@example.org"])
     assert (letter["From"], letter["To"]) == ("Page Watch <watch@example.org>", "legal@example.org")
-    assert letter["Subject"] == "Changed: Rival: Pro plan: $39/mo → $49/mo"
+    assert letter["Subject"] == "Changed: Rival: Pricing › Pro plan: $39/mo → $49/mo"
     assert "Pro plan: [-$39/mo-][+$49/mo+]" in part(letter, "plain")
     assert re.search(r"Pro plan: <del[^>]*>\$39/mo</del> <ins[^>]*>\$49/mo</ins>", part(letter, "html"))
     assert statuses(world, job) == ["delivered"]
@@ -192,7 +192,7 @@ def test_a_digest_is_a_brief_by_tag_or_site_that_leads_with_what_matters(world, 
     changed_pages(world, DIGEST)
     [letter] = mailbox.letters
     text, html = part(letter, "plain"), part(letter, "html")
-    assert letter["Subject"] == "Digest: 4 alerts on 4 pages. b.example/price: Pro plan: $39/mo → $49/mo"
+    assert letter["Subject"] == "Digest: 4 alerts on 4 pages. b.example/price: Page › Pro plan: $39/mo → $49/mo"
     assert re.findall(r"(.+)\n=+\n", text) == ["Most important", "Rivals", "legal", "c.example"]
     assert re.findall(r"<h3[^>]*>(\w)", html) == ["b", "d", "a", "c"]
     assert "within [-30-][+14+] days" in text and html.count("<ins") == 4

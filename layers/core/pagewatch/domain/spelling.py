@@ -94,10 +94,11 @@ def duration(total: int) -> str:
 
 def target(text: str) -> str | dict[str, str]:
     """An e-mail address, a webhook URL, "channel:NAME", or "slack:URL" where the URL does not show the service."""
-    text = unquoted(text)
+    typed, text = text, unquoted(text)
     if is_meant_as_mail(text):
         try:
-            return MAILTO + mail_address(text)
+            # In '"Legal" <legal@example.org>', the first and the last character only look like quotes.
+            return MAILTO + mail_address(typed if "<" in text and ">" not in text else text)
         except ValueError as error:
             raise BadRequest(f"Alerts cannot go to that address: {error}.") from None
     if formatted := _FORMATTED_TARGET.fullmatch(text):
