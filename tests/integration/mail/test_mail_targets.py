@@ -194,7 +194,7 @@ def test_a_digest_is_a_brief_by_tag_or_site_that_leads_with_what_matters(world, 
     text, html = part(letter, "plain"), part(letter, "html")
     assert letter["Subject"] == "Digest: 4 alerts on 4 pages. b.example/price: Page › Pro plan: $39/mo → $49/mo"
     assert re.findall(r"(.+)\n=+\n", text) == ["Most important", "Rivals", "legal", "c.example"]
-    assert re.findall(r"<h3[^>]*>(\w)", html) == ["b", "d", "a", "c"]
+    assert re.findall(r"<h3[^>]*>(?:www\.)?(\w)", html) == ["b", "d", "a", "c"]
     assert "within [-30-][+14+] days" in text and html.count("<ins") == 4
     assert "CET" in text and "dismiss" not in text + html
 

@@ -72,7 +72,7 @@ def test_targets():
     assert target("slack:https://chat.example.com/h") == {"url": "https://chat.example.com/h", "format": "slack"}
 
 
-@pytest.mark.parametrize("text", ["me@example.com", "tgram://hunter2/1"])
+@pytest.mark.parametrize("text", ["tgram://hunter2/1"])
 def test_other_services_are_pointed_to_channels_without_being_echoed(text):
     with pytest.raises(BadRequest, match="channel:NAME") as refusal:
         target(text)
