@@ -100,6 +100,7 @@ Parameters:
   LogRetentionDays:
     Type: Number
     Default: 30
+    Description: For how many days the functions' log is kept.
     AllowedValues: [1, 3, 7, 14, 30, 60, 90, 180, 365]
 
 Rules:
@@ -594,7 +595,7 @@ Resources:
         Version: "2012-10-17"
         Statement: [{Effect: Allow, Action: secretsmanager:GetSecretValue, Resource: !Ref ProxiesSecretArn}]
 
-  # Alarms. docs/operations.md says what to do for each.
+  # Alarms. docs/deploy.md says what to do for each.
 
   Alarms:
     Type: AWS::SNS::Topic

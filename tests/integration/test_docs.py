@@ -1,6 +1,6 @@
 """The manual's `bash` and `python` examples run, and its links lead somewhere.
 
-Blocks marked `sh` or `console` need an account or a terminal, and are not run. example.com is a site on loopback.
+Blocks marked `sh` need an account or a terminal, and `console` has tests of its own. example.com is a site on loopback.
 """
 
 import itertools
@@ -22,7 +22,7 @@ from tests.support.server import serve
 from tests.support.site import Reply
 
 ROOT = Path(__file__).parents[2]
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = [*sorted(ROOT.glob("*.md")), *sorted((ROOT / "docs").rglob("*.md"))]
 KETTLE = {"@type": "Product", "name": "Kettle", "offers": {"price": 349, "priceCurrency": "USD"}}
 
 
@@ -79,9 +79,8 @@ def test_shell_examples_run_in_order(page, run, tmp_path):
         assert run(bash, script, PAGEWATCH_URL=server.url, PAGEWATCH_API_KEY=server.key, no_proxy="*")
 
 
-@pytest.mark.parametrize("name", ["api.md", "mcp.md", "watcher.md"])
-def test_python_examples_report_the_change(name, run):
-    [script] = blocks(ROOT / "docs" / name, "python")
+@pytest.mark.parametrize("script", blocks(ROOT / "docs/watcher.md", "python"), ids=["Watcher", "Client"])
+def test_python_examples_report_the_change(script, run):
     script = script.replace("interval=3600", "interval=1").replace("asyncio.Event().wait()", "asyncio.sleep(5)")
     assert "watch.changed" in run([sys.executable, "-c"], script)
 
@@ -98,7 +97,7 @@ def test_the_receiver_verifies_and_skips_repeats(capsys):
 
 
 def test_no_python_example_is_left_out():
-    assert {page.name for page in PAGES if blocks(page, "python")} == {"api.md", "mcp.md", "watcher.md", "webhooks.md"}
+    assert {page.name for page in PAGES if blocks(page, "python")} == {"watcher.md", "webhooks.md"}
 
 
 def test_the_example_event_is_one():

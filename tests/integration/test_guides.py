@@ -1,113 +1,87 @@
-"""The tutorial prints what it shows, the cron recipe survives a failure, and every error code is explained."""
+"""Each guide's `console` blocks run in order, and print what they show. `…` stands for any output.
 
-import ast
+example.com is a site on loopback, whose pages take their next form wherever the guide has the comment `CHANGE`.
+"""
+
 import os
 import re
-import shutil
-import socket
-import subprocess
-import sys
+import shlex
 from pathlib import Path
 
 import pytest
 
-from tests.support.server import eventually, free_port, serve
-from tests.support.site import Reply
+from pagewatch.cli.app import execute
 
-ROOT = Path(__file__).parents[2]
-PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-
-
-def fenced(page, language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs" / page).read_text("utf-8"), re.M | re.S)
+GUIDES = Path(__file__).parents[2] / "docs/guides"
+CHANGE = "<!-- the site changes -->"
 
 
-def written_file(page, language):
-    """The file that the page's example writes with `cat`."""
-    return re.search(r"<<'END'\n(.*?)^END$", "".join(fenced(page, language)), re.M | re.S)[1]
+def kettle(price, offer):
+    return f"<title>Steel kettle</title><h1>Steel kettle</h1><p class=price>${price}.00</p>{offer}"
 
 
-def test_the_tutorial_prints_what_it_shows(tmp_path):
-    port, folder = free_port(), tmp_path / "pagewatch-practice"
-    folder.mkdir()
-    transcript = "".join(fenced("tutorial.md", "console")).replace(":8000", f":{port}")
-    steps = re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M)
-    shop_source = written_file("tutorial.md", "sh").replace("8000", str(port))
-    environment = os.environ | {"HOME": str(tmp_path), "PATH": PATH, "PYTHONUTF8": "1"}
-
-    with subprocess.Popen(
-        [sys.executable, "-c", shop_source], cwd=folder, env=environment, stdout=subprocess.PIPE, encoding="utf-8"
-    ) as shop:
-        try:
-            eventually(lambda: is_listening(port))
-            script = "\necho NEXT STEP\n".join(command for command, _ in steps)
-            done = subprocess.run(
-                ["bash", "-ec", f"exec 2>&1\n{script}"], env=environment, capture_output=True, encoding="utf-8"
-            )
-        finally:
-            shop.kill()
-        alerts = shop.stdout.read()
-
-    assert done.returncode == 0, done.stdout
-    for (command, shown), printed in zip(steps, done.stdout.split("NEXT STEP\n"), strict=True):
-        pattern = ".*".join(re.escape(part.strip()) for part in shown.split("…"))
-        assert re.match(pattern, printed, re.S), f"{command}\n{printed}"
-    assert alerts == "ALERT watch.test \n" + "".join(fenced("tutorial.md", "text"))
+def harbour(person, fuel, pier):
+    return f"<h1>Harbour</h1><p>On duty: {person}</p><p>The north pier is {pier}.</p><p class=fuel>Diesel: ${fuel}</p>"
 
 
-def is_listening(port):
-    with socket.socket() as probe:
-        return probe.connect_ex(("127.0.0.1", port)) == 0
+SOLD_OUT, FOR_SALE = "<p>Availability: Out of stock</p>", "<button>Add to cart</button>"
+SITES = {
+    "price.md": {"/kettle": [kettle(349, SOLD_OUT), kettle(289, SOLD_OUT), kettle(289, FOR_SALE)]},
+    "quieten.md": {
+        "/harbour": [
+            harbour("Ana", "1.80", "open"),
+            harbour("Bruno", "1.80", "open"),
+            harbour("Carla", "1.80", "open"),
+            harbour("Dmitri", "1.95", "closed"),
+        ]
+    },
+}
 
 
-@pytest.mark.skipif(not (shutil.which("curl") and shutil.which("jq")), reason="the recipe uses curl and jq")
-def test_the_cron_recipe_keeps_its_snapshot_through_failures(site, tmp_path):
-    script, snapshot = written_file("migrating.md", "bash"), tmp_path / "snapshot.json"
-
-    def check(reply, **overrides):
-        site.put("/pricing", reply)
-        settings = {"PATH": PATH, "PAGEWATCH_URL": server.url, "PAGEWATCH_API_KEY": server.key, "no_proxy": "*"}
-        done = subprocess.run(
-            ["bash", "-c", script, "check-page.sh", f"{site.url}/pricing", snapshot],
-            env=os.environ | settings | overrides,
-            capture_output=True,
-            text=True,
-        )
-        return done.returncode == 0, done.stdout
-
-    with serve(tmp_path) as server:
-        assert check("<h1>Pricing</h1><p>Pro: $39</p>") == (True, "")
-        saved = snapshot.read_text()
-
-        assert check(Reply("Down", status=503)) == (False, "")
-        assert check("") == (False, "")
-        assert check("<h1>Pricing</h1><p>Pro: $49</p>", PAGEWATCH_API_KEY="wrong") == (False, "")
-        assert snapshot.read_text() == saved
-
-        assert check("<h1>Pricing</h1><p>Pro: $49</p>") == (
-            True,
-            "@@ -1,3 +1,3 @@\n # Pricing\n \n-Pro: $39\n+Pro: $49\n",
-        )
-        assert check("<h1>Pricing</h1><p>Pro: $49</p>") == (True, "")
+def steps(text):
+    """Each command, with what it is shown to print."""
+    transcript = "".join(re.findall(r"^```console\n(.*?)^```", text, re.M | re.S))
+    return re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", transcript, re.M)
 
 
-def codes_in_the_source():
-    """Each text that is given as `code` or `error_code`, directly or through a constant, or that names a wall."""
-    trees = [ast.parse(path.read_text("utf-8")) for path in (ROOT / "layers/core/pagewatch").rglob("*.py")]
-    constants, given = {}, []
-    for node in (node for tree in trees for node in ast.walk(tree)):
-        match node:
-            case ast.Assign(targets=[ast.Name(id="code")]) | ast.keyword(arg="code" | "error_code"):
-                given += [node.value.body, node.value.orelse] if isinstance(node.value, ast.IfExp) else [node.value]
-            case ast.Assign(targets=[ast.Name(id=name)], value=ast.Constant(value=str(text))) if name.isupper():
-                constants[name] = text
-            case ast.Call(func=ast.Name(id="Wall"), args=[code, *_]):
-                given.append(code)
-    values = (constants.get(node.id) if isinstance(node, ast.Name) else getattr(node, "value", None) for node in given)
-    return {value for value in values if value and isinstance(value, str)}
+@pytest.fixture
+def follow(site, tmp_path, monkeypatch, capfd):
+    """Commands run in this process, which is many times cheaper than a shell."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("PAGEWATCH_DATA_DIR", str(tmp_path / "data"))
+    monkeypatch.setenv("PAGEWATCH_ALLOW_NETWORKS", "127.0.0.0/8")
+    site.put("/hook", "")
+
+    def run(command):
+        program, *arguments = shlex.split(os.path.expandvars(command), comments=True)
+        if program == "export":
+            for assignment in arguments:
+                monkeypatch.setenv(*assignment.split("=", 1))
+            return ""
+        assert program == "pagewatch"
+        code = execute(arguments)
+        printed = "".join(capfd.readouterr())
+        assert code == 0, f"{command}\n{printed}"
+        return printed
+
+    def follow(name):
+        text = (GUIDES / name).read_text("utf-8").replace("https://example.com", site.url)
+        for stage, part in enumerate(text.split(CHANGE)):
+            for path, forms in SITES[name].items():
+                site.put(path, forms[stage])
+            for command, shown in steps(part):
+                printed = run(command)
+                pattern = ".*".join(re.escape(piece.strip()) for piece in shown.split("…"))
+                assert re.match(pattern, printed, re.S), f"{command}\n{printed}"
+
+    return follow
 
 
-def test_troubleshooting_explains_every_error_code_and_no_other():
-    tables = (ROOT / "docs/troubleshooting.md").read_text("utf-8").partition("\n## Error codes\n")[2]
-    first_cells = re.findall(r"^\| (`.*?) \|", tables, re.M)
-    assert set(re.findall(r"`(\w+)`", " ".join(first_cells))) == codes_in_the_source()
+def test_every_guide_is_followed():
+    assert {path.name for path in GUIDES.iterdir()} == set(SITES)
+
+
+@pytest.mark.parametrize(("name", "alerts"), [("price.md", 2), ("quieten.md", 2)])
+def test_a_guide_prints_what_it_shows(follow, site, name, alerts):
+    follow(name)
+    assert site.hits("/hook") == alerts

@@ -70,7 +70,7 @@ def sample_job(site, due=None):
 
 
 def test_every_sample_has_a_test_here_and_a_command_in_the_docs():
-    manual = (ROOT / "docs/deploy.md").read_text()
+    manual = (ROOT / "CONTRIBUTING.md").read_text()
     for path in EVENTS.iterdir():
         assert f"test_{path.stem}" in globals()
         assert f"events/{path.name}" in manual

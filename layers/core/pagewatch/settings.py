@@ -20,29 +20,41 @@ def _split(value: object) -> object:
 
 
 class Settings(Struct):
-    """Each field is the variable PAGEWATCH_<NAME>; docs/settings.md describes them."""
+    """Each field is the variable PAGEWATCH_<NAME>. Those with a description are listed in docs/settings.md."""
 
-    url: str | None = None
-    api_key: SecretStr | None = None
-    api_key_hashes: Annotated[list[str], BeforeValidator(_split)] = []
-    data_dir: Path | None = None
-    allow_networks: Annotated[list[IPvAnyNetwork], BeforeValidator(_split)] = []
-    channels_file: Path | None = None
-    proxies_file: Path | None = None
-    browser: str | None = None
-    browsers: int = Field(2, ge=1, le=32)
-    public_url: Annotated[str, Field(pattern=r"^https?://[^\s#?]+$")] | None = None
-    host_rate: float = Field(2, gt=0, le=100_000)
+    data_dir: Path | None = Field(None, description="The data folder, such as ~/.local/share/pagewatch by default.")
+    url: str | None = Field(None, description="Points commands, the client and MCP at a running API, not the folder.")
+    api_key: SecretStr | None = Field(
+        None, description="The key that clients send and `serve` accepts. Unset, `serve` makes one and shows it."
+    )
+    api_key_hashes: Annotated[list[str], BeforeValidator(_split)] = Field(
+        [], description="The SHA-256 of each key to accept, separated by commas. `pagewatch keygen` makes one."
+    )
+    allow_networks: Annotated[list[IPvAnyNetwork], BeforeValidator(_split)] = Field(
+        [], description="Private CIDR ranges that pages and webhooks may be in, separated by commas."
+    )
+    channels_file: Path | None = Field(None, description="In place of channels.yaml in the data folder.")
+    proxies_file: Path | None = Field(None, description="In place of proxies.yaml in the data folder.")
+    browser: str | None = Field(None, description="A browser's path or command. A headless shell costs least CPU.")
+    browsers: int = Field(2, ge=1, le=32, description="How many pages are rendered at once.")
+    public_url: Annotated[str, Field(pattern=r"^https?://[^\s#?]+$")] | None = Field(
+        None, description="The dashboard's address, which alerts link to. A stack uses its own by default."
+    )
+    host_rate: float = Field(2, gt=0, le=100_000, description="The most scheduled checks of one host in a second.")
 
-    smtp_url: SecretStr | None = None
-    mail_from: str | None = None
-    mail_domains: Annotated[list[str], BeforeValidator(_split)] = []
+    smtp_url: SecretStr | None = Field(None, description="The mail server, as in smtp://user:password@host:587.")
+    mail_from: str | None = Field(None, description="The address that mail is sent from.")
+    mail_domains: Annotated[list[str], BeforeValidator(_split)] = Field(
+        [], description="The only domains that mail may go to, separated by commas. By default, any."
+    )
 
-    model_provider: Literal["bedrock", "openai"] | None = None
-    model: str | None = None
-    model_url: str | None = None
-    model_key: SecretStr | None = None
-    model_timeout: float = Field(15, gt=0, le=600)
+    model_provider: Literal["bedrock", "openai"] | None = Field(
+        None, description="`bedrock`, or `openai` for any server with OpenAI's chat completions."
+    )
+    model: str | None = Field(None, description="The model's name or, on Bedrock, an inference profile.")
+    model_url: str | None = Field(None, description="The model's server. The address guard does not apply to it.")
+    model_key: SecretStr | None = Field(None, description="That server's key.")
+    model_timeout: float = Field(15, gt=0, le=600, description="Seconds for one call to the model, with its retries.")
 
     # The template sets these.
     table: str | None = None

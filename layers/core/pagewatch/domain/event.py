@@ -14,7 +14,10 @@ from pagewatch.domain.reading import Ignored
 
 
 class Change(Struct):
-    """One field that changed, or one record that came or went."""
+    """One field that changed, or one record that came or went.
+
+    For a record, `field` and `new_value` or `old_value` give its identifying field, and `record` holds all of it.
+    """
 
     field: str
     record_id: str | None = None
@@ -91,7 +94,7 @@ class Event(Struct):
         None, description="How many alerts in a row this one place has raised, if three or more."
     )
     note: str | None = None
-    ignored: list[Ignored] | None = None
+    ignored: list[Ignored] | None = Field(None, description="A sample of what the noise rules left out.")
     error: str | None = None
     error_code: str | None = None
     dashboard_url: str | None = Field(None, description="This event in the dashboard, if that has a public address.")

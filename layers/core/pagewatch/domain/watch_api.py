@@ -48,7 +48,7 @@ class _Options(JobOptions):
 
 
 class Create(_Options):
-    """Watch one page, or a batch with the same settings."""
+    """Watch one page, or a batch. The same settings again give the same job and secret, so a retry is safe."""
 
     action: Literal["create"] = "create"
     url: PageUrl | None = None
@@ -96,7 +96,15 @@ class _Edit(_Options):
 
 
 class Update(_Edit):
-    """Change the settings that are given. A masked value, sent back as it was shown, keeps the secret behind it."""
+    """Change the settings that are given. Null clears one, and a secret that is sent back as *** keeps its value.
+
+    To rename a header or cookie and keep its value, send ***:OLD_NAME. To change a step and keep what it types, send
+    ***:2, with the saved step's number. Moving `url` to another origin needs every secret again in full.
+
+    An edit to what is read fetches the page once. Any change is settled under the old settings, and the same response
+    becomes the new baseline. If the job is paused or that fails, the next good check is compared with the last stored
+    response, which may alert on an older change but misses none.
+    """
 
     action: Literal["update"] = "update"
     job_id: JobId
@@ -126,14 +134,14 @@ class ListJobs(Struct):
 
 
 class Simple(Struct):
-    """The actions that take only a job. `test` sends a watch.test event to each of its targets."""
+    """Show, pause, resume or delete a job, or send a watch.test event to each of its targets."""
 
     action: Literal["get", "pause", "resume", "delete", "test"]
     job_id: JobId
 
 
 class Check(Struct):
-    """Fetch now."""
+    """Fetch now. The report, which is a watch.error if the page fails, is last in `changes_since_last`."""
 
     action: Literal["check"] = "check"
     job_id: JobId
@@ -176,7 +184,11 @@ class Destinations(Struct):
 
 
 class UpdateDestination(Struct):
-    """Name a destination, or change it in all the jobs that name it. Null returns a part to its default."""
+    """Name a destination, or change it in all the jobs that name it.
+
+    Null returns a part to its default. A new `url` keeps the signing secret, unless that address has one already, and
+    is sent what the old one missed. A Watcher's job keeps the targets that its program gives.
+    """
 
     action: Literal["update_destination"] = "update_destination"
     destination_id: DestinationId
@@ -327,7 +339,11 @@ class Share(Struct):
 
 
 class RotateSecret(Struct):
-    """Make a new webhook secret. Webhooks carry both signatures during the overlap."""
+    """Make a new webhook secret. Webhooks carry both signatures during the overlap.
+
+    With `destination_id` it replaces the address's secret for all its jobs. With `job_id` it replaces the job's, and an
+    address's that is the same, while other jobs go on signing with theirs.
+    """
 
     action: Literal["rotate_secret"] = "rotate_secret"
     job_id: JobId | None = None
@@ -432,10 +448,10 @@ class JobView(Struct):
     notification: str | list[str | dict[str, str | bool]]
     status: Annotated[JobStatus, MayGrow]
     revision: int = Field(0, description="Rises with each edit of the settings.")
-    created_at: int
+    created_at: int = Field(description="In epoch milliseconds, as the job's other times are.")
     last_check_at: int | None = None
     last_change_at: int | None = None
-    last_content_hash: str | None = None
+    last_content_hash: str | None = Field(None, description="Of the baseline.")
     title: str | None = Field(None, description="The page's own title, as it was at the last change.")
     value: TrackedValue | None = Field(None, description="The price or other single value that the job tracks.")
     staleness_seconds: int | None = Field(None, description="Negative until the next check is due.")
@@ -449,7 +465,7 @@ class JobView(Struct):
     round_checked: int | None = Field(None, description="For a site in mid-round: how many addresses it has visited.")
     round_expected: int | None = Field(None, description="How many that round will visit, as far as is known yet.")
     undelivered: int | None = Field(None, description="How many alerts a target has refused and still lacks.")
-    disabled_targets: list[str] | None = None
+    disabled_targets: list[str] | None = Field(None, description="Those that answered 410 Gone.")
     watcher: bool | None = Field(None, description="Only the Watcher that added this job checks it.")
 
     def settings(self) -> dict[str, Any]:
