@@ -9,14 +9,19 @@ from typing import Any
 from pagewatch.check import next_check
 from pagewatch.check.difference import Difference
 from pagewatch.check.observe import Observation
-from pagewatch.check.shortcuts import misleading_shortcuts
+from pagewatch.check.shortcuts import misleading_shortcuts, page_request
+from pagewatch.check.sightings import ended_version, last_seen
 from pagewatch.check.snapshot import PageSnapshot, snapshot_blob
 from pagewatch.diff.text import content_hash
+from pagewatch.domain.document import Document
 from pagewatch.domain.event import Event, EventDiff
+from pagewatch.domain.request import keys_in
+from pagewatch.domain.response_headers import kept_headers
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import MINUTE
 from pagewatch.domain.truncate import sample_ignored
 from pagewatch.errors import PagewatchError, SiteFailed
+from pagewatch.fetch.http.request_chain import PUBLIC_HEADER, saved_cookies
 from pagewatch.notify.outcome import Outcome
 
 _NOT_THERE_STATUSES = (HTTPStatus.FORBIDDEN, HTTPStatus.NOT_FOUND, HTTPStatus.GONE)
@@ -44,7 +49,9 @@ def succeeded(job: Job, seen: Observation, found: Difference | None, started: in
     outcome = recovered(checked, now)
     if seen.snapshot:
         snapshot = replace(_remembering_last_alert(seen.snapshot, found), variant=job.settings.variant or "")
-        outcome.blobs[seen.baseline.version] = snapshot_blob(snapshot)
+        headers = kept_headers(snapshot.document.headers, _secrets(job, snapshot.document))
+        outcome.blobs[seen.baseline.version] = snapshot_blob(replace(snapshot, headers=headers))
+    outcome.rows += ended_version(job, checked, now, quietly=bool(found and found.rules is not None))
 
     details: dict[str, Any] = {"current_hash": seen.baseline.hash, "ignored": sample_ignored(seen.ignored)}
     if found is None:
@@ -85,6 +92,7 @@ def recovered(job: Job, now: int) -> Outcome:
         awaits_page=False,
         error=None,
         error_code=None,
+        last_seen_at=None,
     )
     outcome = Outcome(healthy.but(last_check_at=now), now)
     if job.failing or job.error:
@@ -107,6 +115,7 @@ def failed(job: Job, error: PagewatchError, started: int, now: int) -> tuple[Out
         failing=job.failing or is_held_back or failures >= job.settings.failures_to_alert,
         awaits_page=job.awaits_page or (job.baseline is None and _is_not_there(error)),
         last_check_at=now,
+        last_seen_at=last_seen(job),
         due=due,
         deferrals=0,
         **details,
@@ -131,6 +140,14 @@ def describe(found: Difference) -> dict[str, Any]:
         "judgment": found.judgment,
         "note": found.note,
     }
+
+
+def _secrets(job: Job, document: Document) -> list[str]:
+    """What the check sent that a site might repeat in a header."""
+    private = [value for name, value in job.settings.request_headers() if not PUBLIC_HEADER.fullmatch(name.title())]
+    cookies = saved_cookies(replace(page_request(job, 0), site_cookies=document.site_cookies))
+    typed = [step.value for step in job.settings.steps if step.value]
+    return [*private, *typed, *keys_in(job.settings.url), *(cookie.value for cookie in cookies)]
 
 
 def _message(job: Job, error: PagewatchError) -> str:

@@ -39,6 +39,8 @@ class PageSnapshot:
     """For each noise rule, a hash of what it took out."""
     variant: str | None = field(default=None, kw_only=True)
     """Of a stored version: the job's `variant` at the time, or "" for none. Earlier formats did not note it."""
+    headers: dict[str, str] | None = field(default=None, kw_only=True)
+    """Of a stored version: its response's, without cookies or secrets. Earlier formats kept none."""
 
     @classmethod
     def of(cls, reading: Reading, text: str, *, has_fields: bool = False) -> PageSnapshot:
@@ -84,6 +86,7 @@ def snapshot_blob(snapshot: PageSnapshot) -> bytes:
         "exact": snapshot.exact,
         "left_out": snapshot.left_out,
         "variant": snapshot.variant,
+        "headers": snapshot.headers,
         "data": snapshot.data,
         "alerted_data": snapshot.alerted_data,
     }
@@ -117,4 +120,5 @@ def load_snapshot(blobs: Blobs, job_id: str, version: str) -> PageSnapshot | Non
         exact=header.get("exact"),
         left_out=header.get("left_out", {}),
         variant=header.get("variant"),
+        headers=header.get("headers"),
     )

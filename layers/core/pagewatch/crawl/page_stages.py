@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from itertools import takewhile
 
+from pagewatch.check.sightings import page_last_seen
 from pagewatch.crawl.acting_links import ActingLinks
 from pagewatch.crawl.checkpoint import Checkpoint
 from pagewatch.crawl.copies import Copies
@@ -84,7 +85,7 @@ class PageStages:
             spare = self._engine.state.get(SitePage, self._place.job.job_id, round.spare_pages[0])
             self._place.save(
                 round.but(spare_pages=round.spare_pages[1:], watched=round.watched - 1, places=round.places - 1),
-                put=replaced_versions(spare, None, self._engine.clock()) if spare else [],
+                put=replaced_versions(self._place.job, spare, None, self._engine.clock()) if spare else [],
                 remove=[spare] if spare else [],
             )
         else:
@@ -121,7 +122,9 @@ class PageStages:
             put += [visited.template] if visited.template else []
             page = new.page.but(links_hash=None) if new.page and new.links and round.is_capped else new.page
             is_quiet = bool(page and page.baseline) and (new.change is None or new.change.rules is not None)
-            put += replaced_versions(old, page, self._engine.clock(), quietly=is_quiet)
+            is_unseen = page is not None and bool(page.failures or page.removed_at)
+            page = page and page.but(last_seen_at=page_last_seen(job, old) if is_unseen else None)
+            put += replaced_versions(job, old, page, self._engine.clock(), quietly=is_quiet)
             put += [new.change.but(is_copy=new.result == "copy")] if new.change else []
             remove += [new.withdrawn] if new.withdrawn else []
             if page and (page != old or not old.revision or job.progress.has_unlisted_pages):

@@ -33,6 +33,7 @@ def end_round(engine: Engine, job: Job, round: Round) -> PendingCheck:
         title=start_page.title if start_page else None,
         rounds=progress.rounds + 1,
         round=None,
+        last_round_at=progress.last_round_at if round.is_outdated else round.started_at,
         knows_sitemaps=progress.knows_sitemaps or not (round.missed_a_sitemap or round.sitemap_error),
         is_exploring=is_exploring,
         earlier=progress.earlier if is_exploring else None,

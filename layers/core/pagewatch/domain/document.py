@@ -71,4 +71,4 @@ class Document:
     original: Document | None = field(default=None, repr=False)
     """A rendered page's main document as the server sent it. None if it was too large to keep."""
     headers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
-    """Of a response that was asked for `as_sent`, with names in lower case."""
+    """The response's, with names in lower case. A rendered page has those of its main document."""

@@ -35,5 +35,10 @@ def blob_name(prefix: str, now: int) -> str:
     return f"{prefix}_{now:013d}{secrets.token_hex(6)}"
 
 
+def version_floor(at: int) -> str:
+    """Sorts just below the names of the versions that were found at this time."""
+    return f"ver_{max(at, 0):013d}"
+
+
 def blob_time(name: str) -> int:
     return int(name.partition("_")[2][:13])

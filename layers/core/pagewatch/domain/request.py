@@ -80,13 +80,13 @@ def mask_credentials(url: str) -> str:
 def mask_secrets(url: str) -> str:
     """The address as it may be shown: without its credentials, or a key in its query."""
     return _PARAMETER.sub(
-        lambda found: f"{found[1]}={MASK}" if _is_secret(*found.groups()) else found[0], mask_credentials(url)
+        lambda found: f"{found[1]}={MASK}" if is_secret(*found.groups()) else found[0], mask_credentials(url)
     )
 
 
 def keys_in(url: str) -> list[str]:
     """The values in the query that `mask_secrets` hides."""
-    return [value for name, value in _PARAMETER.findall(url) if _is_secret(name, value)]
+    return [value for name, value in _PARAMETER.findall(url) if is_secret(name, value)]
 
 
 def has_masks(url: str) -> bool:
@@ -103,7 +103,7 @@ def unmask_secrets(url: str, original: str) -> str:
     return url.replace(f"://{MASK}@", f"://{credentials}@", 1)
 
 
-def _is_secret(name: str, value: str) -> bool:
+def is_secret(name: str, value: str) -> bool:
     """Some names are for secrets alone. Under others, such as `key`, only a value that looks random is one."""
     if _SECRET_NAME.fullmatch(name):
         return True

@@ -192,6 +192,8 @@ class Job(Row):
     progress: SiteProgress = SiteProgress()
     """For a site, in place of a baseline."""
     last_check_at: int | None = None
+    last_seen_at: int | None = None
+    """While its checks fail: when the last one worked."""
     last_change_at: int | None = None
     last_quiet_change_at: int | None = None
     noise: NoiseMemory = NoiseMemory()

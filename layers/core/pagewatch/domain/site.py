@@ -109,6 +109,8 @@ class SiteProgress(Struct):
     rounds: int = 0
     """How many have ended. It is also the number of the present one."""
     round: Round | None = None
+    last_round_at: int | None = None
+    """When the last round began that went through all the known pages."""
     is_exploring: bool = True
     """The pages that this round finds are not news, because it is the first, or the first with new bounds."""
     earlier: EarlierView | None = None

@@ -13,6 +13,9 @@ from pagewatch.domain.rows import Baseline, ListPosition, Row, Shortcut
 
 PageStatus = Literal["watched", "failing", "removed"]
 
+OWN_PAGE = "0" * 16
+"""Stands for a page's id in the past versions of a job that is not a site."""
+
 
 class SitePage(Row):
     """An address that each round visits. `id` is a hash of the page's identity.
@@ -47,6 +50,8 @@ class SitePage(Row):
     last_change_at: int | None = None
     removed_at: int | None = None
     """Since when a page that was watched has been gone."""
+    last_seen_at: int | None = None
+    """While it fails or is gone: when it was last read."""
     last_title: str | None = None
     """Of a removed page, which has no baseline to hold it."""
     error: str | None = None
@@ -128,6 +133,7 @@ class PastVersion(Row):
     replaced_at: int
     quietly: bool = False
     """It was replaced by a change that did not alert."""
+    last_seen_at: int | None = None
 
     @property
     def version(self) -> str:

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
-from datetime import datetime
+import re
+from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
 from pagewatch.domain.base import Json, MayGrow, Struct
 from pagewatch.domain.deliveries import Attempt, DeliveryStatus
@@ -33,6 +34,18 @@ DestinationId = Annotated[str, Field(pattern=r"^dst_[0-9a-f]{12}$")]
 VersionId = Annotated[str, Field(pattern=r"^(current|ver_[0-9]{13}[0-9a-f]{12})$")]
 PageName = Annotated[str, Field(min_length=1, max_length=4000)]
 DryRun = Annotated[bool, Field(description="Only validate: nothing is fetched or stored, and `jobs` is empty.")]
+
+
+def _end_of_day(value: object) -> object:
+    is_date = isinstance(value, str) and re.fullmatch(r"\d{4}-\d\d-\d\d", value.strip())
+    return f"{str(value).strip()}T23:59:59.999Z" if is_date else value
+
+
+Moment = Annotated[
+    datetime,
+    BeforeValidator(_end_of_day),
+    AfterValidator(lambda moment: moment if moment.tzinfo else moment.replace(tzinfo=UTC)),
+]
 
 if TYPE_CHECKING:
     ListedType = EventType
@@ -228,12 +241,22 @@ class Version(Struct):
     action: Literal["version"] = "version"
     job_id: JobId
     version: VersionId = "current"
+    at: Moment | None = Field(
+        None, description="ISO 8601, in UTC by default. The version that stood then or, for a date, at its end."
+    )
+    page: PageName | None = Field(None, description="A site's page or a linked document: its address or path.")
     raw: bool = Field(False, description="Also give the response's original bytes, with their address and SHA-256.")
     rendered: bool = Field(
         False, description="As raw, but the page as the browser showed it, in place of the original."
     )
     screenshot: bool = Field(False, description="Also give the screenshot of a version that was rendered.")
     cursor: str | None = Field(None, pattern=r"^[0-9]{1,9}$")
+
+    @model_validator(mode="after")
+    def _one_way_to_choose(self) -> Self:
+        if self.version != "current" and (self.at or self.page):
+            raise ValueError("give either version, or at and page")
+        return self
 
 
 class SitePages(Struct):
@@ -266,7 +289,7 @@ class ChangedPages(Struct):
 
 
 class PageVersions(Struct):
-    """The kept versions of a site's pages, each with the time for which it stood."""
+    """The kept versions of a job's page and documents, or of a site's pages, each with the time for which it stood."""
 
     action: Literal["page_versions"] = "page_versions"
     job_id: JobId
@@ -282,6 +305,9 @@ class Compare(Struct):
     before: VersionId
     after: VersionId = "current"
     exact: bool = Field(False, description="Compare the whole text, with all that noise rules and fields leave out.")
+    format: Literal["html", "docx"] | None = Field(
+        None, description="Give a redline in place of the diff: one HTML file, or Word with tracked changes."
+    )
 
 
 class Pictures(Struct):
@@ -515,7 +541,11 @@ class Content(Struct):
     candidates: list[Candidate] | None = Field(None, description="The lists on the page that could be its records.")
     site: SitePreview | None = None
     id: str | None = Field(None, description="Of a stored version.")
-    fetched_at: str | None = None
+    fetched_at: str | None = Field(None, description="When this version was first seen.")
+    last_seen_at: str | None = Field(None, description="When a check last found the page like this.")
+    replaced_at: str | None = Field(None, description="When a check found it changed or gone.")
+    headers: dict[str, str] | None = Field(None, description="Of the response, without cookies or credentials.")
+    note: str | None = Field(None, description="With `at`: why this may not be what the page said at that very time.")
     url: str | None = Field(None, description="Where the original came from, after redirects.")
     content_type: str | None = None
     sha256: str | None = Field(None, description="Of the whole original.")
@@ -537,7 +567,8 @@ class SitePageView(Struct):
 class VersionView(Struct):
     id: str
     url: str
-    fetched_at: str
+    fetched_at: str = Field(description="When it was first seen.")
+    last_seen_at: str | None = None
     replaced_at: str | None = Field(None, description="Left out for the page's current version.")
 
 
@@ -583,6 +614,9 @@ class Comparison(Struct):
     changes: list[Change] | None = None
     visual: list[VisualChange] | None = None
     note: str | None = None
+    body_base64: str | None = Field(None, description="With `format`: the redline.")
+    content_type: str | None = None
+    file_name: str | None = Field(None, description="A name to save the redline under.")
 
 
 class PlaceView(Struct):

@@ -77,8 +77,7 @@ def _expire(engine: Engine, job: Job, deadline: Deadline) -> int | None:
     now, retention = trusted_time(engine.state, engine.clock()), job.settings.retention_days * DAY
     shortest = min(retention, QUIET_RETENTION)
     needed, next_expiry = {job.baseline and job.baseline.version}, now + shortest
-    if job.settings.site:
-        needed |= expire_page_versions(engine.state, job, now, shortest)
+    needed |= expire_page_versions(engine.state, job, now, shortest)
     for entry in entries_after(engine.state, job.job_id, 0):
         if not deadline.left:
             return None

@@ -22,12 +22,13 @@ class Originals:
         """Read a paused response if it is the tab's next page, and let it go on."""
         number, status = paused["requestId"], paused.get("responseStatusCode", 0)
         headers = {each["name"].lower(): each["value"] for each in paused.get("responseHeaders", [])}
+        headers.pop("set-cookie", None)
         content_type = headers.get("content-type", "")
 
         def go_on(answer: Json) -> None:
             if answer:
                 body = b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode()
-                sent = SentDocument(body=body, content_type=content_type, status=status)
+                sent = SentDocument(body=body, content_type=content_type, status=status, headers=headers)
                 self.latest = sent if len(body) <= MAX_PAGE_BYTES else None
             self._devtools.send("Fetch.continueRequest", session, requestId=number)
 

@@ -65,6 +65,7 @@ def fetch_rendered(
         look=rendering.look.packed() if rendering.look else None,
         loads=rendering.loads,
         original=Document(rendering.url, sent.body, sent.content_type, sent.status) if sent else None,
+        headers=sent.headers if sent else {},
     )
 
 

@@ -78,6 +78,7 @@ class SentDocument(Struct):
     body: bytes = Field(repr=False)
     content_type: str
     status: int
+    headers: dict[str, str] = Field({}, repr=False)
 
 
 class Rendering(Struct):

@@ -142,9 +142,10 @@ class PageFetch:
         if modified == headers.get("date"):  # The page could change again within this second, and keep the date.
             modified = None
         content_type = headers.get("content-type", "")
-        document = Document(str(hop.url), body, content_type, response.status, etag, modified, redirected)
-        if self._request.as_sent:
-            document = replace(document, headers=headers)
+        shown = headers if self._request.as_sent else response.joined_headers
+        document = Document(
+            str(hop.url), body, content_type, response.status, etag, modified, redirected, headers=shown
+        )
         return unpacked_file(document, self._reserve, self._limit)
 
     def _reserve(self, size: int) -> None:

@@ -26,6 +26,7 @@ class HttpResponse:
         """The size of the body as it is sent, if that is known beforehand."""
         self.headers: dict[str, str] = {}
         self.set_cookies: list[str] = []
+        self._repeated: list[tuple[str, str]] = []
         for raw_name, raw_value in response.headers.raw:
             name, value = raw_name.decode("latin-1").lower(), raw_value.decode("latin-1")
             if name == "set-cookie":
@@ -34,8 +35,18 @@ class HttpResponse:
                 self.headers[name] = value  # Browsers take the last type, and the first of other headers.
             elif name in _LISTS:
                 self.headers[name] += f",{value}"
+            else:
+                self._repeated.append((name, value))
         self.encoding = f"{self.headers.get('content-encoding', '')},{self.headers.get('transfer-encoding', '')}"
         """The compressions that were applied to the body, in order."""
+
+    @property
+    def joined_headers(self) -> dict[str, str]:
+        """As `headers`, but one that was sent several times has all of its values."""
+        joined = dict(self.headers) if self._repeated else self.headers
+        for name, value in self._repeated:
+            joined[name] += f", {value}"
+        return joined
 
     def pieces(self) -> Iterator[bytes]:
         """The body, still compressed."""

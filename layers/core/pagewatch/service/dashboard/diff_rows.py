@@ -18,6 +18,7 @@ from pagewatch.edits.edit import split_into_edits
 from pagewatch.edits.judge import MAX_EDITS
 from pagewatch.engine import Engine
 from pagewatch.service.jobs import job_history
+from pagewatch.service.records import versions
 
 # A timeline is read again and again, so only this many characters of its diffs are paired each time.
 _PAIRED_AT_ONCE = 100_000
@@ -41,7 +42,7 @@ def drawn_history(engine: Engine, request: History) -> DrawnHistory:
 
 
 def drawn_comparison(engine: Engine, request: Compare) -> DrawnComparison:
-    comparison = job_history.compare(engine, request).comparison or Comparison(changed=False)
+    comparison = versions.compare(engine, request).comparison or Comparison(changed=False)
     return DrawnComparison.model_construct(**_with_rows(comparison, paired=True))
 
 

@@ -59,8 +59,9 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.dismiss import dismiss
     from pagewatch.service.jobs.pictures import pictures
     from pagewatch.service.jobs.site_pages import changed_pages, site_pages
-    from pagewatch.service.jobs.site_versions import page_versions
     from pagewatch.service.public.share import share
+    from pagewatch.service.records import versions
+    from pagewatch.service.records.page_versions import page_versions
 
     return {
         "create": _fetching(create),
@@ -68,11 +69,11 @@ def _other_actions() -> dict[str, Action]:
         "update": _fetching(edit.update),
         "preview": _fetching(edit.preview),
         "history": job_history.history,
-        "version": job_history.version,
+        "version": versions.version,
         "site_pages": site_pages,
         "changed_pages": changed_pages,
         "page_versions": page_versions,
-        "compare": job_history.compare,
+        "compare": versions.compare,
         "pictures": pictures,
         "test": lambda engine, request: sending.send_test(engine, request.job_id),
         "resend": sending.resend,

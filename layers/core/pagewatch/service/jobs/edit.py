@@ -9,6 +9,7 @@ from pagewatch.check.observe import Observation
 from pagewatch.check.pipeline import commit, evaluate, evaluate_as_baseline
 from pagewatch.check.retrieve import FETCH_SECONDS, Retrieval
 from pagewatch.check.shared_fetch import asked_fetch
+from pagewatch.check.sightings import ended_version
 from pagewatch.crawl.edits import earlier_view
 from pagewatch.crawl.page_visit import why_gone
 from pagewatch.crawl.survey import survey
@@ -186,7 +187,8 @@ def apply_settings(
     shows_other_times = job.uses_browser and "timezone" in changed
     # A paused job or a site keeps its baselines, and its next check reads them again under the new settings.
     if (changed <= _NO_BEARING_ON_CHANGES and not shows_other_times) or job.paused or settings.site:
-        written = engine.commit([with_settings(job, settings, engine.clock())])
+        edited = with_settings(job, settings, engine.clock())
+        written = engine.commit([edited, *ended_version(job, edited, engine.clock())])
         updated = first_job(written) if written else None
     else:
         updated = _settle_and_rebase(engine, job, settings, deadline)
@@ -217,7 +219,9 @@ def _settle_and_rebase(engine: Engine, job: Job, settings: JobSettings, deadline
                 return None
             job, settled = checked.job.but(settings=job.settings), True
     edited = with_settings(job, settings, engine.clock())
-    checked = commit(engine, (evaluate_as_baseline if settled else evaluate)(engine, edited, deadline, fetch))
+    pending = (evaluate_as_baseline if settled else evaluate)(engine, edited, deadline, fetch)
+    pending.outcome.rows += ended_version(job, edited, engine.clock())
+    checked = commit(engine, pending)
     return checked.job if checked else None
 
 

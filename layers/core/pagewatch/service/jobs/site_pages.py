@@ -10,7 +10,7 @@ from pagewatch.domain.echoes import without_echoes
 from pagewatch.domain.event import PageChange
 from pagewatch.domain.request import MASK, host_of, mask_secrets
 from pagewatch.domain.rows import HistoryEntry, Job
-from pagewatch.domain.site_rows import SitePage, page_position, page_status_label
+from pagewatch.domain.site_rows import OWN_PAGE, SitePage, page_position, page_status_label
 from pagewatch.domain.watch_api import ChangedPages, SitePages, SitePageView, WatchAnswer
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, NotFound
@@ -79,6 +79,10 @@ def site_job(engine: Engine, job_id: str) -> Job:
 
 def id_of_page(state: State, job: Job, page: str) -> str:
     """An address may be given as it is shown, with its secrets masked."""
+    if not job.settings.site and (
+        page == mask_secrets(job.settings.url) or page_id(_address(job, page)) == page_id(start_address(job.settings))
+    ):
+        return OWN_PAGE
     if MASK in page:
         found, _ = state.listing(SitePage, prefix=page_position(job.job_id, page), limit=1)
         if found:
