@@ -126,7 +126,7 @@ class Client:
             yield from answer.changed_pages or []
 
     def page_versions(self, job_id: str, page: str | None = None) -> Iterator[VersionView]:
-        """The kept versions of a site's pages, or of the page with this address or path."""
+        """The kept versions of all that a job watches, or of the page with this address or path."""
         for answer in self._pages(action="page_versions", job_id=job_id, page=page):
             yield from answer.versions or []
 

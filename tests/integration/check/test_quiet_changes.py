@@ -87,7 +87,7 @@ def test_history_and_retention_keep_alerts_apart(world):
         world.tick(24 * HOUR)
     [alert] = world.history(job)
     assert world.ask("compare", job_id=job, before=alert["before"], after=alert["after"])["comparison"]["changed"]
-    assert len(world.engine.blobs.names(job)) == 3
+    assert len(world.engine.blobs.names(job)) == 4  # The first version stays, to show what the page said then.
 
 
 PLANS = {"type": "array", "items": {"properties": {"name": {"type": "string"}, "price": {"type": "number"}}}}

@@ -10,6 +10,7 @@ from warcio.archiveiterator import ArchiveIterator
 
 from pagewatch.cli.warc import write_warc
 from pagewatch.domain.watch_api import Content
+from tests.support.redlines import html_lines, word_lines
 from tests.support.site import Reply
 
 
@@ -131,3 +132,30 @@ def test_a_warc_file_marks_rendered_versions_and_takes_no_field_from_a_site(fold
         _, fields = (dict(record.rec_headers.headers) for record in ArchiveIterator(file))
     assert (fields["Pagewatch-Rendered"], fields["WARC-Target-URI"]) == ("true", "https://a.example/%C3%A9%20b")
     assert "X" not in fields
+
+
+def test_a_redline_is_written_in_the_format_that_its_name_gives(anywhere, cli, site, tmp_path):
+    cli(f"add {site.put('/terms', terms(30))} --name Terms")
+    site.put("/terms", terms(14))
+    cli("check Terms")
+    for name, read in (("terms.DOCX", word_lines), ("terms.html", html_lines)):
+        cli(f"compare Terms --redline {tmp_path / name}")
+        file = (tmp_path / name).read_bytes()
+        assert "within 30 days" in read(file, accept=False)[1]
+        assert "within 14 days" in read(file, accept=True)[1]
+    assert "print the HTML" in cli(f"compare Terms --redline {tmp_path / 'terms.pdf'}", code=2).err
+
+
+def test_a_version_shows_its_headers_and_when_it_was_seen(anywhere, cli, site):
+    headers = {
+        "Content-Type": "text/html",
+        "Set-Cookie": "visit=lanternfish",
+        "X-Visit": "is lanternfish",
+        "X-Edition": "7",
+    }
+    cli(f"add {site.put('/terms', Reply(terms(30).encode(), headers=headers))} --name Terms")
+    shown = cli("snapshot Terms today --headers")
+    assert ("x-edition: 7" in shown.out, "last seen" in shown.err) == (True, True)
+    assert "cookie" not in shown.out
+    assert "lanternfish" not in shown.out
+    assert "LAST SEEN" in cli("versions Terms").out

@@ -10,7 +10,7 @@ from pagewatch.crawl import pace
 from pagewatch.domain.document import Document
 from pagewatch.domain.site_rows import IndexedSitemap
 from pagewatch.errors import BadRequest, Postponed
-from pagewatch.service.jobs import site_versions
+from pagewatch.service.records import page_versions
 from tests.support.world import HOOK, http_error
 
 ROOT = "https://docs.example"
@@ -302,7 +302,7 @@ def test_pause_retention_and_delete_cover_the_pages(world, monkeypatch):
 
 
 def test_every_page_keeps_its_versions_for_the_retention_although_history_names_few(world, monkeypatch):
-    monkeypatch.setattr(site_versions, "_PER_ANSWER", 4)
+    monkeypatch.setattr(page_versions, "_PER_ANSWER", 4)
     site = Manual(world, interval_seconds=50 * DAY, retention_days=365)
     site.round()
     site.texts = {name: f"{text} It needs a permit." for name, text in site.texts.items()}

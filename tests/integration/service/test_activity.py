@@ -5,7 +5,8 @@ import hashlib
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.time import iso
-from pagewatch.service.jobs import activity, job_history
+from pagewatch.service.jobs import activity
+from pagewatch.service.records import versions
 from tests.support.world import URL, http_error, pricing
 
 
@@ -52,7 +53,7 @@ def test_quiet_changes_come_only_when_asked_for_and_pages_lose_nothing(world):
 def test_the_original_comes_back_byte_for_byte_in_parts(world, monkeypatch):
     body = "<p>Gebühr: 20 €</p><!-- x -->".encode("cp1252")
     job = world.create(Document(f"{URL}?from=redirect", body, "text/html; charset=cp1252", screenshot=b"JPEG"))
-    monkeypatch.setattr(job_history, "RAW_PART_BYTES", 16)
+    monkeypatch.setattr(versions, "RAW_PART_BYTES", 16)
     first = world.ask("version", job_id=job, raw=True, screenshot=True)
     second = world.ask("version", job_id=job, raw=True, cursor=first["next_cursor"])
     assert b"".join(base64.b64decode(part["version"]["body_base64"]) for part in (first, second)) == body

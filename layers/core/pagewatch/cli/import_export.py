@@ -11,10 +11,8 @@ import click
 from pagewatch.cli import display, job_flags
 from pagewatch.cli.common import Exit, connect, json_option, writing
 from pagewatch.cli.job_lookup import chosen
-from pagewatch.cli.site_rounds import is_site
 from pagewatch.cli.terminal import count, one_line, progress, say, say_json
 from pagewatch.errors import NotFound
-from pagewatch.lookup.versions import kept_versions
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
@@ -142,10 +140,7 @@ def _export_history(client: Client, jobs: list[JobView], path: str) -> None:
 
 def _originals(client: Client, job: JobView) -> Iterator[tuple[Content, bytes]]:
     """Oldest first, and one at a time, so that a long history needs little memory."""
-    if is_site(job):
-        versions = {version.id for version in client.page_versions(job.id)}
-    else:
-        versions = set(kept_versions(client, job)) if job.last_content_hash else set()
+    versions = {version.id for version in client.page_versions(job.id)}
     if not versions:
         display.hint(f"{display.title(job)} has not been read yet.")
     for version in sorted(versions):

@@ -49,9 +49,9 @@ def pages(
 @click.option("--page", metavar="URL", help="Only this page, by its address or path.")
 @json_option
 def versions(reference: str, page: str | None, as_json: bool) -> None:
-    """List the kept versions of a site's pages, which `snapshot` and `compare` take."""
+    """List the kept versions of a page or of a site's pages, which `snapshot` and `compare` take."""
     with connect() as client:
-        site = _find_site(client, reference)
+        site = find(client, reference)
         kept = sorted(client.page_versions(site.id, page and unquoted(page)), key=lambda each: (each.url, each.id))
     if page and not kept:
         message = f"{display.title(site)} has no version of that page. `pagewatch pages` lists its pages."
@@ -61,10 +61,16 @@ def versions(reference: str, page: str | None, as_json: bool) -> None:
         return
     time = display.local_time
     rows = [
-        [each.id, time(each.fetched_at), time(each.replaced_at) if each.replaced_at else "now", each.url]
+        [
+            each.id,
+            time(each.fetched_at),
+            time(each.last_seen_at) if each.last_seen_at else "-",
+            time(each.replaced_at) if each.replaced_at else "now",
+            each.url,
+        ]
         for each in kept
     ]
-    table(["VERSION", "FROM", "UNTIL", "PAGE"], rows)
+    table(["VERSION", "FROM", "LAST SEEN", "UNTIL", "PAGE"], rows)
 
 
 def _find_site(client: Client, reference: str) -> JobView:

@@ -25,6 +25,10 @@ def is_site(job: JobView) -> bool:
     return "site" in job.settings()
 
 
+def has_rounds(job: JobView) -> bool:
+    return is_site(job) or "documents" in job.settings()
+
+
 def wait_for_rounds(client: Client, sites: Sequence[JobView]) -> tuple[list[JobView], Counter[str]]:
     """The jobs as their rounds left them, and the outcomes of this client's own background work.
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from base64 import b64decode, b64encode
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
@@ -19,7 +20,8 @@ if TYPE_CHECKING:
     from pagewatch.client import Client
     from pagewatch.domain.watch_api import Content, JobView
 
-_page_option = click.option("--page", metavar="URL", help="For a site: the page, by its address or path.")
+_REDLINE_FORMATS = {".html": "html", ".htm": "html", ".docx": "docx"}
+_page_option = click.option("--page", metavar="URL", help="A site's page or a linked document, by its address or path.")
 
 
 @click.command()
@@ -28,10 +30,20 @@ _page_option = click.option("--page", metavar="URL", help="For a site: the page,
 @click.argument("after", default="current")
 @_page_option
 @click.option("--exact", is_flag=True, help="Compare the whole text, with all that noise rules and fields leave out.")
+@click.option(
+    "--redline", metavar="FILE", help="Write a redline: FILE.html to print, or FILE.docx with tracked changes."
+)
 @exit_code_option
 @json_option
 def compare(
-    reference: str, before: str, after: str, page: str | None, exact: bool, exit_code: bool, as_json: bool
+    reference: str,
+    before: str,
+    after: str,
+    page: str | None,
+    exact: bool,
+    redline: str | None,
+    exit_code: bool,
+    as_json: bool,
 ) -> int:
     """Show the difference between two versions of a job's page.
 
@@ -39,11 +51,16 @@ def compare(
     that day, a time such as "2027-01-31 14:30", an age such as 7d, an event id for the page as that event left it, or
     a version id. The default is from first to current.
     """
+    form = _redline_format(redline) if redline is not None else None
     with connect() as client:
         job = find(client, reference)
         after = find_version(client, job, after, page, COMMAND_LINE)
         before = find_version(client, job, before, page, COMMAND_LINE, or_first=True)
-        answer = act(client, "compare", job, before=before, after=after, exact=exact or None)
+        answer = act(client, "compare", job, before=before, after=after, exact=exact or None, format=form)
+    if redline and answer.comparison:
+        with writing(redline) as file:
+            file.write(b64decode(answer.comparison.body_base64 or ""))
+        answer = answer.but(comparison=answer.comparison.but(body_base64=None))
     changed = bool(answer.comparison and answer.comparison.changed)
     if as_json:
         say_json(answer.plain())
@@ -52,7 +69,15 @@ def compare(
         event_display.show_difference(answer.comparison)
     else:
         say("No difference.", aside=True)
+    if redline:
+        say(f"Wrote the redline to {redline}", aside=True)
     return Exit.CHANGED if exit_code and changed else 0
+
+
+def _redline_format(path: str) -> str:
+    if form := _REDLINE_FORMATS.get(Path(path).suffix.lower()):
+        return form
+    raise click.UsageError("--redline takes a file whose name ends in .html or .docx. For a PDF, print the HTML file.")
 
 
 @click.command()
@@ -61,6 +86,7 @@ def compare(
 @_page_option
 @click.option("--raw", is_flag=True, help="Write the original bytes, and tell their address, time and SHA-256.")
 @click.option("--rendered", is_flag=True, help="As --raw, but the page as the browser showed it.")
+@click.option("--headers", is_flag=True, help="Print the response's headers in place of the text.")
 @click.option("--screenshot", metavar="FILE", help="Save the JPEG of a version that a browser rendered.")
 @json_option
 def snapshot(
@@ -69,6 +95,7 @@ def snapshot(
     page: str | None,
     raw: bool,
     rendered: bool,
+    headers: bool,
     screenshot: str | None,
     as_json: bool,
 ) -> None:
@@ -78,6 +105,10 @@ def snapshot(
     It is the current one by default.
     """
     raw = raw or rendered
+    if raw and headers:
+        raise click.UsageError(
+            "--headers does not go with --raw or --rendered. With --json, they give the headers too."
+        )
     if raw and not as_json and sys.stdout.isatty():
         raise click.UsageError("--raw writes the bytes as they came, so send them to a file: --raw > page.html")
     with connect() as client:
@@ -89,9 +120,23 @@ def snapshot(
             _write_original(*client.original(job.id, version, rendered=rendered), as_json)
         elif as_json:
             say_json(act(client, "version", job, version=version).plain())
-        elif not screenshot and (content := act(client, "version", job, version=version).version):
-            display.show_content(content)
-            display.hint(f"This version was fetched on {display.local_time(content.fetched_at or '')}.")
+        elif (headers or not screenshot) and (content := act(client, "version", job, version=version).version):
+            (_show_headers if headers else display.show_content)(content)
+            display.hint(_when_seen(content))
+
+
+def _show_headers(content: Content) -> None:
+    if not content.headers:
+        raise NotFound("This version was stored without its response's headers.")
+    for name, value in content.headers.items():
+        say(one_line(f"{name}: {value}"))
+
+
+def _when_seen(content: Content) -> str:
+    time = display.local_time
+    last = f", and last seen on {time(content.last_seen_at)}" if content.last_seen_at else ""
+    end = f" It was found changed or gone on {time(content.replaced_at)}." if content.replaced_at else ""
+    return f"This version was fetched on {time(content.fetched_at or '')}{last}.{end}"
 
 
 def _save_screenshot(client: Client, job: JobView, version: str, path: str) -> str:
@@ -116,11 +161,12 @@ def _write_original(content: Content, body: bytes, as_json: bool) -> None:
     facts = {
         "address": content.url,
         "fetched": content.fetched_at,
+        "last seen": content.last_seen_at,
         "type": content.content_type,
         "bytes": f"{len(body):,}",
         "sha256": content.sha256,
     }
     for name, value in facts.items():
-        say((f"{name:9}", "dim"), one_line(value or "unknown"), aside=True)
+        say((f"{name:11}", "dim"), one_line(value or "unknown"), aside=True)
     if content.rendered:
         display.hint("These bytes are the page as a browser rendered it, and not as the site sent it.")

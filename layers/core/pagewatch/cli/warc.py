@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import io
+import json
 from collections.abc import Iterable
 from typing import BinaryIO
 
@@ -13,7 +14,8 @@ from pagewatch import __version__
 from pagewatch.domain.watch_api import Content
 
 _DESCRIPTION = (
-    "Each resource record is one stored version of a watched page. Response headers were not stored. "
+    "Each resource record is one stored version of a watched page. "
+    "Pagewatch-Headers has its response's headers as JSON, without cookies, where they were stored. "
     "A record with Pagewatch-Rendered: true holds the page as a browser rendered it, not as the site sent it."
 )
 
@@ -21,7 +23,7 @@ _DESCRIPTION = (
 def write_warc(file: BinaryIO, originals: Iterable[tuple[Content, bytes]], *, compressed: bool) -> int:
     """Write each version with its original bytes, and return how many there were.
 
-    They are `resource` records, because a `response` record must hold the status line and headers that were received.
+    They are `resource` records, because a `response` record must hold all that was received, cookies included.
     """
     writer = WARCWriter(file, gzip=compressed, warc_version="1.1")
     about = {"software": f"pagewatch {__version__}", "format": "WARC File Format 1.1", "description": _DESCRIPTION}
@@ -29,6 +31,10 @@ def write_warc(file: BinaryIO, originals: Iterable[tuple[Content, bytes]], *, co
     written = 0
     for content, body in originals:
         fields = {"WARC-Date": content.fetched_at, "Pagewatch-Version": content.id, "Pagewatch-SHA256": content.sha256}
+        if content.last_seen_at:
+            fields["Pagewatch-Last-Seen"] = content.last_seen_at
+        if content.headers:
+            fields["Pagewatch-Headers"] = json.dumps(content.headers)
         if content.rendered:
             fields["Pagewatch-Rendered"] = "true"
         record = writer.create_warc_record(

@@ -1,4 +1,4 @@
-// A version as it arrived: the screenshot of a rendered page, and the response to download.
+// A version as it arrived: the screenshot of a rendered page, and the response or a redline to download.
 
 import { watch } from "./api.js";
 import { plainWords } from "./messages.js";
@@ -53,6 +53,17 @@ export async function downloadOriginal(jobId, version) {
   const extension = Object.entries(EXTENSIONS).find(([word]) => type.includes(word))?.[1] ?? "bin";
   const minute = new Date(at).toISOString().slice(0, 16).replace(/\D/g, "-");
   const download = `${new URL(url).hostname} ${minute}.${extension}`;
+  saveFile(parts, download);
+}
+
+/** `comparison` names two versions by their ids, and `format` is "html" or "docx". */
+export async function downloadRedline(jobId, comparison, format) {
+  const { before, after } = comparison;
+  const { comparison: file } = await watch("compare", { job_id: jobId, before, after, format });
+  saveFile([bytesOf(file.body_base64)], file.file_name);
+}
+
+function saveFile(parts, download) {
   // With its own type, a page's markup could be opened as a document of the dashboard's origin.
   const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
   h("a", { href, download }).click();

@@ -21,7 +21,10 @@ import { count, moment } from "./wording.js";
 export async function sitePageTab(page, tab, query) {
   const url = query.get("page");
   const view = tab === "compare" ? compareView : versionView;
-  if (!url) return view(page, query, { list: () => [], current: () => undefined, onChange: (show) => show() });
+  if (!url) {
+    const none = { list: () => [], current: () => undefined, isOfNoPage: true };
+    return view(page, query, { ...none, onChange: (show) => show() });
+  }
 
   const heading = h("div");
   /** @type {{state?: SitePage, ids: string[]}} */
@@ -43,6 +46,7 @@ export async function sitePageTab(page, tab, query) {
 
   /** @type {Versions} */
   const versions = {
+    page: url,
     list: () => known.ids.map((id) => ({ id })),
     current: () => known.state?.version,
     onChange: (show) => {

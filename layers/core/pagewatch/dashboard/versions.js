@@ -4,7 +4,8 @@
 import { contentView } from "./content.js";
 import { changeView } from "./event.js";
 import { plainWords } from "./messages.js";
-import { downloadOriginal, screenshotsView, screenshotView } from "./originals.js";
+import { downloadOriginal, downloadRedline, screenshotsView, screenshotView } from "./originals.js";
+import { dayChooser, headersView, seenView } from "./sightings.js";
 import { button, empty, fill, h, notice, reconcile } from "./ui.js";
 import { moment, shortened, timeOf } from "./wording.js";
 
@@ -18,6 +19,8 @@ import { moment, shortened, timeOf } from "./wording.js";
  * @property {() => string | undefined} [beforeLastChange]
  * @property {(show: () => unknown) => unknown} onChange Calls `show` now, and whenever the versions may have changed.
  * @property {() => Node} [olderButton]
+ * @property {string} [page] The address of the site's page or the linked document that they are of.
+ * @property {boolean} [isOfNoPage] A link has named versions of a site, and no page.
  */
 
 const GONE = "That version is no longer kept. To keep versions for longer, raise the days of history in the settings.";
@@ -62,6 +65,12 @@ export function compareView(page, query, versions) {
   const draw = (comparison) => [
     comparison.note && notice("idle", comparison.note),
     comparison.changed && h("p", { dir: "auto" }, comparison.diff_summary),
+    comparison.changed &&
+      h(
+        "div.actions",
+        button("Redline to print", () => downloadRedline(page.id, comparison, "html")),
+        button("Redline for Word", () => downloadRedline(page.id, comparison, "docx")),
+      ),
     comparison.changed
       ? changeView(comparison, /** @type {any} */ ({ jobId: page.id, after: comparison.after }))
       : h("p.empty", "These versions are the same."),
@@ -81,7 +90,9 @@ export function versionView(page, query, versions) {
   if (!chosen) return empty(h("h2", "Nothing read yet"), "The page’s content appears after its first good check.");
   /** @param {Record<string, any>} answer */
   const draw = ({ version }) => [
+    seenView(version),
     button("Download the original", () => downloadOriginal(page.id, version.id), "link"),
+    headersView(version),
     version.fetched_by === "browser" && h("div.screenshots", screenshotView(page.id, version.id, "The page")),
     contentView(version),
   ];
@@ -136,12 +147,19 @@ async function chooser(page, versions, action, chosen, labels, draw) {
       load();
     };
     const select = h("select", { onchange });
-    versions.onChange(() => {
+    const showOptions = () => {
       const option = (/** @type {string[]} */ [value, text]) => h("option", { value }, text);
       reconcile(select, optionsOf(versions, chosen[name]), option);
       select.value = versions.current() ? chosen[name] : named(chosen[name]);
-    });
-    return h("label", label, select);
+    };
+    versions.onChange(showOptions);
+    const choose = (/** @type {string} */ id) => {
+      chosen[name] = id;
+      showOptions();
+      return load();
+    };
+    const hasDays = action === "version" && !versions.isOfNoPage;
+    return [h("label", label, select), hasDays && dayChooser(page, versions.page, select, choose)];
   });
   await versions.onChange(load);
   return [h("div.pair", menus), versions.olderButton?.(), result];

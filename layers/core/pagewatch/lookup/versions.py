@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING
 
@@ -25,32 +25,32 @@ def find_version(
     A date before the first kept version is an error, because no other version is evidence of that day. With
     `or_first`, and for an age, the first version is taken in its place, and the user is told. `page` is for a site.
     """
-    is_site = "site" in job.settings()
-    if page is not None and not is_site:
-        raise BadRequest(f"{interface.option('page')} is for a site, and {interface.title(job)} watches one page.")
+    option, title, settings = interface.option("page"), interface.title(job), job.settings()
+    if page is not None and not ("site" in settings or "documents" in settings):
+        raise BadRequest(f"{option} is for a site or linked documents, and {title} watches one page.")
     if name.startswith("ver_"):
         return name
-    if is_site:
+    if page:
         return _page_version(client, job, name, page, or_first, interface)
-    if name == "current":
-        return name
-    if name.startswith("evt_"):
-        if version := find_event(client, job, name, interface).after:
-            return version
-        raise NotFound(f"{name} is not a change, so it has no version.")
-    if name == "first":
-        return min(kept_versions(client, job))
-    return _version_at(interface.title(job), kept_versions(client, job), name, or_first, interface)
-
-
-def _page_version(
-    client: Client, site: JobView, name: str, page: str | None, or_first: bool, interface: Interface
-) -> str:
-    if not page:
-        option = interface.option("page")
+    if "site" in settings:
         raise BadRequest(
             f"Each page of a site has versions of its own. Name one with {option}, by its address or path."
         )
+    if name == "current":
+        return name
+    if name.startswith("evt_"):
+        event = find_event(client, job, name, interface)
+        if event.pages:
+            raise BadRequest(f"{name} is about linked documents. Name one with {option}, by its address or path.")
+        if event.after:
+            return event.after
+        raise NotFound(f"{name} is not a change, so it has no version.")
+    if not (kept := sorted((version.id for version in client.page_versions(job.id, job.url)), reverse=True)):
+        raise NotFound(f"{title} has no version: the page has not been read yet.", code="version_not_found")
+    return kept[-1] if name == "first" else _version_at(title, kept, name, or_first, interface)
+
+
+def _page_version(client: Client, site: JobView, name: str, page: str, or_first: bool, interface: Interface) -> str:
     kept = {version.id: version for version in client.page_versions(site.id, unquoted(page))}
     if not (newest_first := sorted(kept, reverse=True)):
         raise NotFound(
@@ -99,17 +99,6 @@ def _version_at(
         raise NotFound(f"{too_early}, and is called first.", code="version_not_found")
     interface.tell(f"{too_early}, so that one is used.")
     return version
-
-
-def kept_versions(client: Client, job: JobView) -> Iterator[str]:
-    """The ids of the current version and of those that history names, newest first. Ids sort by their time."""
-    current = client.watch({"action": "version", "job_id": job.id, "version": "current"}).version
-    assert current and current.id
-    yield (last := current.id)
-    for event in client.history(job.id):
-        for version in (event.after, event.before):
-            if version and version < last:
-                yield (last := version)
 
 
 def _fetched_at(version: str) -> datetime:

@@ -10,7 +10,7 @@ from pagewatch.domain.ids import blob_time, version_floor
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site_rows import OWN_PAGE, PastVersion, SitePage
-from pagewatch.domain.time import iso
+from pagewatch.domain.time import SECOND, iso
 from pagewatch.domain.watch_api import VersionView
 from pagewatch.errors import NotFound
 from pagewatch.store.protocols import LAST_ID, State
@@ -45,14 +45,16 @@ class Sighting(NamedTuple):
 
 
 def of_page(job: Job, page: SitePage) -> Sighting | None:
-    return page.baseline and Sighting(page.baseline.version, page.address, page_last_seen(job, page), page.removed_at)
+    if page.baseline is None:
+        return None
+    return Sighting(page.baseline.version, page.address, page_last_seen(job, page), page.removed_at)
 
 
 def current(state: State, job: Job, page_id: str) -> Sighting | None:
     if page_id == OWN_PAGE:
-        return job.baseline and Sighting(job.baseline.version, job.settings.url, last_seen(job))
+        return Sighting(job.baseline.version, job.settings.url, last_seen(job)) if job.baseline else None
     page = state.get(SitePage, job.job_id, page_id)
-    return page and of_page(job, page)
+    return of_page(job, page) if page else None
 
 
 def unrecorded(state: State, job: Job) -> list[Sighting]:
@@ -99,7 +101,7 @@ def standing_at(state: State, job: Job, page_id: str, moment: int) -> tuple[Sigh
             f"The version of that time has expired. This is the one before it, which stood until "
             f"{iso(found.replaced_at)}. The page changed only in quiet ways in between."
         )
-    if found.last_seen_at is None or moment <= found.last_seen_at:
+    if found.last_seen_at is None or moment // SECOND <= found.last_seen_at // SECOND:
         return found, None
     later = f"It was found changed or gone at {iso(found.replaced_at)}" if found.replaced_at else None
     return (

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import math
 from base64 import b64encode
 from dataclasses import replace
 
@@ -93,7 +94,7 @@ def _chosen(engine: Engine, job: Job, request: Version) -> tuple[timeline.Sighti
             'page: it has no current version. The action "page_versions" lists those that are kept.',
             code="version_not_found",
         )
-    moment = round(request.at.timestamp() * SECOND)
+    moment = (math.floor(request.at.timestamp()) + 1) * SECOND - 1  # Times are shown to the second.
     if moment > engine.clock() + _LATEST_DAY_ENDS_IN:
         raise BadRequest("at: that is in the future. Leave it out for the current version.")
     return timeline.standing_at(engine.state, job, page, moment)
