@@ -12,8 +12,10 @@ import yaml
 
 from pagewatch.cli import job_flags
 from pagewatch.cli.app import pagewatch
+from pagewatch.domain.diff_api import DiffRequest
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.roles import WATCH_ACCESS
+from pagewatch.domain.scrape_api import ScrapeRequest
 from pagewatch.domain.setting import Section, settings_of
 from pagewatch.domain.watch_api import ACTIONS
 from pagewatch.settings import PREFIX, Settings
@@ -71,6 +73,13 @@ def actions():
         shown = " ".join(f"`{name}`{ROLE_MARKS.get(WATCH_ACCESS[name].role, '')}" for name in names)
         rows.append([shown, prose(model.__doc__, names[0]), f"{takes} and settings" if is_settings else takes])
     return table(["Action", "Does", "Takes"], rows)
+
+
+def fields_of(model):
+    fields = {field.alias or name: field for name, field in model.model_fields.items()}
+    return table(
+        ["Field", "Meaning"], [[code([name]), prose(field.description, name)] for name, field in fields.items()]
+    )
 
 
 def commands():
@@ -131,6 +140,8 @@ def other_parameters():
 TABLES = {
     "job settings": job_settings,
     "actions": actions,
+    "diff request": lambda: fields_of(DiffRequest),
+    "scrape request": lambda: fields_of(ScrapeRequest),
     "commands": commands,
     "variables": variables,
     "parameters": other_parameters,

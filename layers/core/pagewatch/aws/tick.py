@@ -1,4 +1,8 @@
-"""Once a minute, hand out what is due."""
+"""Once a minute, hand out what is due.
+
+The cost follows what is due, not what exists. Deliveries go first, whatever the backlog of checks. Checks that need a
+browser have a queue of their own, so that they hold up no others. What does not fit stays due for a later tick.
+"""
 
 from __future__ import annotations
 

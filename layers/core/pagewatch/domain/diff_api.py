@@ -87,7 +87,9 @@ class DiffItem(Tracking):
 class DiffRequest(DiffItem):
     """One comparison, or a `batch` of them for which the other options are defaults."""
 
-    batch: list[DiffItem] | None = Field(None, min_length=1, max_length=MAX_BATCH, description="Pages to compare.")
+    batch: list[DiffItem] | None = Field(
+        None, min_length=1, max_length=MAX_BATCH, description="Pages to compare. One bad item refuses them all."
+    )
 
     @model_validator(mode="after")
     def _single_or_batch(self) -> Self:

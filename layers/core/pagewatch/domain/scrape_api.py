@@ -21,7 +21,12 @@ class ScrapeTracking(Tracking):
 
 class ScrapeRequest(Struct):
     url: PageUrl = Field(description="The page to fetch.")
-    formats: list[Format] = Field(["markdown"], min_length=1, max_length=20, description="What `data` should hold.")
+    formats: list[Format] = Field(
+        ["markdown"],
+        min_length=1,
+        max_length=20,
+        description="Of markdown, html, rawHtml, links, json and changeTracking.",
+    )
     include_tags: list[Expression] = Field(
         [], alias="includeTags", max_length=100, description="CSS selectors of the only parts to read."
     )

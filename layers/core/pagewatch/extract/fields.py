@@ -1,4 +1,8 @@
-"""Fields from a page: by its own structure where that serves, else with a model, asked as seldom as possible."""
+"""Fields from a page: by its own structure where that serves, else with a model, asked as seldom as possible.
+
+The order is: the job's own selectors, which a model never replaces; selectors that a model proposed earlier; the page's
+structure; one call that proposes selectors; and last, values that a model copies from the text.
+"""
 
 from __future__ import annotations
 

@@ -1,4 +1,8 @@
-"""What a shop page shows about whether its product can be bought."""
+"""What a shop page shows about whether its product can be bought.
+
+Themes often include notices that a style sheet hides, and style sheets are not read. So the words "Sold out" prove
+nothing alone, and are weighed against the structured data and whether a buy button works.
+"""
 
 from __future__ import annotations
 
