@@ -226,6 +226,8 @@ Resources:
           PAGEWATCH_PUBLIC_URL: !Ref PublicUrl # Referring to the API here would make a cycle.
       Events:
         Watch: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/watch}}
+        Backup: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/backup}}
+        Restore: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: POST, Path: /v1/restore}}
         Health: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /health}}
         OpenApi: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /openapi.json}}
         Feed: {Type: HttpApi, Properties: {ApiId: !Ref Api, Method: GET, Path: /feed.atom}}
@@ -458,6 +460,11 @@ Resources:
         - !If [UsesBedrock, !Ref CallBedrock, !Ref AWS::NoValue]
         - !If [HasModelKey, !Ref ReadModelKey, !Ref AWS::NoValue]
         - !If [HasChannels, !Ref ReadChannels, !Ref AWS::NoValue]
+      Policies:
+        - PolicyName: FindRowsForABackup
+          PolicyDocument:
+            Version: "2012-10-17"
+            Statement: [{Effect: Allow, Action: dynamodb:Scan, Resource: !GetAtt Table.Arn}]
 
   CheckerRole:
     Type: AWS::IAM::Role

@@ -20,7 +20,7 @@ DATA = {
 RECEIVE = {"sqs:SendMessage", "sqs:ReceiveMessage", "sqs:DeleteMessage", "sqs:GetQueueAttributes"}
 ALLOWED = {
     "DiffFunction": LOGS,
-    "JobsFunction": LOGS | DATA,
+    "JobsFunction": LOGS | DATA | {"Table.Arn": DATA["Table.Arn"] | {"dynamodb:Scan"}},
     "CheckerFunction": LOGS | DATA | {"Checks.Arn": RECEIVE},
     "NotifierFunction": LOGS | DATA | {"DeadLetters.Arn": {"sqs:SendMessage"}},
     "RendererFunction": LOGS,

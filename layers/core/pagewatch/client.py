@@ -10,7 +10,8 @@ from base64 import b64decode
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
-from typing import TYPE_CHECKING, Any, Self
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 from pydantic import BaseModel, SecretStr, ValidationError
 from pydantic_core import PydanticSerializationError, to_json
@@ -18,6 +19,7 @@ from pydantic_core import PydanticSerializationError, to_json
 from pagewatch import errors
 from pagewatch.domain.base import FROM_A_SERVER
 from pagewatch.domain.request import host_of, mask_secrets
+from pagewatch.domain.roles import LOCAL
 from pagewatch.domain.time import REQUEST_SECONDS
 from pagewatch.domain.watch_api import (
     Content,
@@ -35,12 +37,15 @@ from pagewatch.settings import Settings
 if TYPE_CHECKING:
     import httpx
 
+    from pagewatch.domain.backup_api import BackupAnswer, BackupRequest, RestoreAnswer, RestoreRequest
     from pagewatch.domain.diff_api import DiffRequest
     from pagewatch.domain.event import PageChange
     from pagewatch.domain.scrape_api import ScrapeRequest
     from pagewatch.service.local import LocalService
 
 __all__ = ["Client"]
+
+_Answer = TypeVar("_Answer", bound=BaseModel)
 
 TIMEOUT_SECONDS = 35
 MAX_ATTEMPTS = 8
@@ -92,6 +97,19 @@ class Client:
     def scrape(self, request: ScrapeRequest | Mapping[str, Any]) -> dict[str, Any]:
         """The answer of /v1/scrape."""
         return self._transport.scrape(_body(request))
+
+    def backup(self, request: BackupRequest) -> BackupAnswer:
+        """One part of a backup, from /v1/backup."""
+        return self._transport.backup(request)
+
+    def restore(self, request: RestoreRequest) -> RestoreAnswer:
+        """One step of a restore, through /v1/restore."""
+        return self._transport.restore(request)
+
+    @property
+    def place(self) -> str:
+        """What tells this deployment from others: the API's address, or the data folder."""
+        return self._transport.place
 
     def jobs(
         self, search: str | None = None, tag: str | None = None, status: str | None = None, *, trouble: bool = False
@@ -194,6 +212,25 @@ class _Local:
         request = parse_request(body)  # First, so that a bad request does not create the data folder.
         return self.app.watch(request)
 
+    @property
+    def place(self) -> str:
+        from pagewatch import bootstrap
+
+        return str(bootstrap.data_dir(self._settings).resolve())
+
+    def backup(self, request: BackupRequest) -> BackupAnswer:
+        from pagewatch.service.backups import backup
+        from pagewatch.store.sqlite import FILE_NAME
+
+        if not Path(self.place, FILE_NAME).exists():  # An empty backup must not take the place of a good one.
+            raise errors.NotFound(f"There is no data in {self.place}. Set PAGEWATCH_DATA_DIR or PAGEWATCH_URL.")
+        return backup(self.app.engine, request, LOCAL)
+
+    def restore(self, request: RestoreRequest) -> RestoreAnswer:
+        from pagewatch.service.backups import restore
+
+        return restore(self.app.engine, request, LOCAL)
+
     def diff(self, body: dict[str, Any]) -> dict[str, Any]:
         from pagewatch import bootstrap
         from pagewatch.domain.diff_api import DiffRequest
@@ -228,14 +265,28 @@ class _Remote:
                 "PAGEWATCH_URL must be the API's whole address, such as http://127.0.0.1:8787.", code="invalid_setting"
             )
         self.opened = ExitStack()
+        self.place = url.rstrip("/")
         self._host = host_of(url)
         headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
         self._http = self.opened.enter_context(httpx.Client(base_url=base, headers=headers, timeout=TIMEOUT_SECONDS))
 
     def watch(self, body: dict[str, Any]) -> WatchAnswer:
         answer = self._post("v1/watch", body, only_reads=body.get("action") in _READING_ACTIONS)
+        return self._parsed(WatchAnswer, answer)
+
+    def backup(self, request: BackupRequest) -> BackupAnswer:
+        from pagewatch.domain.backup_api import BackupAnswer
+
+        return self._parsed(BackupAnswer, self._post("v1/backup", request.plain(), only_reads=True))
+
+    def restore(self, request: RestoreRequest) -> RestoreAnswer:
+        from pagewatch.domain.backup_api import RestoreAnswer
+
+        return self._parsed(RestoreAnswer, self._post("v1/restore", request.plain(), only_reads=False))
+
+    def _parsed(self, model: type[_Answer], answer: dict[str, Any]) -> _Answer:
         try:  # A newer server may answer with fields and words that this version does not know.
-            return WatchAnswer.model_validate(answer, extra="allow", context=FROM_A_SERVER)
+            return model.model_validate(answer, extra="allow", context=FROM_A_SERVER)
         except ValidationError:
             raise self._not_the_api(200) from None
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from pagewatch.errors import PagewatchError, Unauthorized
-from pagewatch.transfer import apply
+from pagewatch.transfer import apply, retrying
 from pagewatch.transfer.plan import Step
 
 BUSY = PagewatchError("api.test answered with status 503.", code="api_unreachable")
@@ -26,7 +26,7 @@ class Api:
 
 
 def run(api, monkeypatch):
-    monkeypatch.setattr(apply, "RETRY_PAUSES_SECONDS", (0, 0, 0))
+    monkeypatch.setattr(retrying, "RETRY_PAUSES_SECONDS", (0, 0, 0))
     step = Step("line 1", [], send={"url": "https://a.example/", "notification": ["https://hook.example/"]})
     apply.carry_out(api, [step], lambda *_: None)
     return step

@@ -8,6 +8,7 @@ from aws_lambda_powertools.event_handler import Response
 from aws_lambda_powertools.utilities.data_classes.common import BaseProxyEvent
 from pydantic_core import from_json, to_json
 
+from pagewatch.api.backup_routes import backup_routes
 from pagewatch.api.dashboard_routes import browser_answer, dashboard_action_route, dashboard_routes
 from pagewatch.api.openapi import openapi
 from pagewatch.api.public_routes import public_routes
@@ -45,6 +46,7 @@ def job_routes(engine: Engine, stalled_after_seconds: int) -> list[Route]:
 
     return [
         Route("POST", "/v1/watch", act, partial(holder_of, engine)),
+        *backup_routes(engine),
         dashboard_action_route(engine),
         Route("GET", "/feed.atom", atom),
         Route("GET", "/health", health),

@@ -10,6 +10,7 @@ from pydantic import Field
 from pydantic.json_schema import models_json_schema
 
 from pagewatch import __version__
+from pagewatch.domain.backup_api import BackupAnswer, BackupRequest, RestoreAnswer, RestoreRequest
 from pagewatch.domain.base import Struct
 from pagewatch.domain.diff_api import DiffRequest, DiffResponse
 from pagewatch.domain.event import Event
@@ -41,7 +42,17 @@ _ERRORS = {
 @cache
 def openapi() -> str:
     actions = list(dict.fromkeys(ACTIONS.values()))
-    models = [DiffRequest, DiffResponse, ScrapeRequest, ScrapeResponse, *actions, WatchAnswer, Event, Error]
+    models: list[type[Struct]] = [
+        DiffRequest,
+        DiffResponse,
+        ScrapeRequest,
+        ScrapeResponse,
+        *actions,
+        WatchAnswer,
+        Event,
+        Error,
+    ]
+    models += [BackupRequest, BackupAnswer, RestoreRequest, RestoreAnswer]
     refs, schemas = models_json_schema([(m, "validation") for m in models], ref_template="#/components/schemas/{model}")
 
     def content(*choices: type[Struct]) -> dict[str, Any]:
@@ -71,6 +82,8 @@ def openapi() -> str:
             "/v1/change-tracking/diff": post("Compare two snapshots", DiffResponse, DiffRequest),
             "/v1/scrape": post("Fetch and read a page", ScrapeResponse, ScrapeRequest),
             "/v1/watch": post("Act on watch jobs", WatchAnswer, *actions),
+            "/v1/backup": post("Read a part of a backup", BackupAnswer, BackupRequest),
+            "/v1/restore": post("Restore a part of a backup", RestoreAnswer, RestoreRequest),
             "/feed.atom": {"get": {"summary": "The latest alerts", "parameters": feed_query, "responses": feed}},
             "/health": {"get": {"summary": "Whether the API is up", "responses": {"200": {"description": "It is."}}}},
         },

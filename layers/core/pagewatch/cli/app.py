@@ -10,6 +10,7 @@ import click
 from pagewatch.cli import (
     adding,
     alerts,
+    backups,
     checking,
     destinations,
     dismissing,
@@ -32,7 +33,7 @@ _SECTIONS = {
     "Sharing": (sharing.share,),
     "Sites": (site_pages.pages, site_pages.versions),
     "Alerts": (destinations.destinations, alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
-    "Files": (import_export.import_, import_export.export),
+    "Files": (import_export.import_, import_export.export, backups.backup, backups.restore),
     "Running": (running.serve, running.watch, running.mcp),
     "Tools": (tools.diff, tools.scrape, tools.keygen, tools.completion),
 }

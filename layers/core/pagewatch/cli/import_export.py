@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
@@ -12,7 +13,7 @@ from pagewatch.cli import display, job_flags
 from pagewatch.cli.common import Exit, connect, json_option, writing
 from pagewatch.cli.job_lookup import chosen
 from pagewatch.cli.terminal import count, one_line, progress, say, say_json
-from pagewatch.errors import NotFound
+from pagewatch.errors import BadRequest, NotFound
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
@@ -26,6 +27,7 @@ _WORDS = {
     "update": ("to update", "updated", "warn"),
     "reapply": ("unchanged but for any new secrets", "unchanged but for any new secrets", "dim"),
     "keep": ("unchanged", "unchanged", "dim"),
+    "delete": ("to delete", "deleted", "bad"),
     "skip": ("to skip", "skipped", "bad"),
 }
 
@@ -33,25 +35,42 @@ _WORDS = {
 @click.command("import", cls=job_flags.Command)
 @click.argument("file", type=click.Path(allow_dash=True))
 @click.option("--dry-run", is_flag=True, help="Say what would be done, and do nothing.")
+@click.option("--prune", is_flag=True, help="Delete the jobs that the file lacks; with --tag, only those so tagged.")
+@click.option("--check", is_flag=True, help="Do nothing, and exit with 1 if the jobs differ from the file.")
+@click.option("--yes", "-y", is_flag=True, help="Do not ask before deleting.")
 @job_flags.clear_option
 @json_option
-def import_(file: str, dry_run: bool, as_json: bool, **options: Any) -> int:
+def import_(file: str, dry_run: bool, prune: bool, check: bool, yes: bool, as_json: bool, **options: Any) -> int:
     """Create and update jobs from a file.
 
     FILE is YAML from `export`, a list of URLs, a spreadsheet (.csv, .xlsx, .xls or .ods), a browser's bookmarks, OPML,
     or the jobs of changedetection.io, Distill, urlwatch or webchanges; - is standard input. The options apply to every
-    job in it. Importing it again changes nothing, and no job is deleted.
+    job in it. Importing it again changes nothing, and no job is deleted without --prune.
     """
     from pagewatch.transfer.apply import carry_out
     from pagewatch.transfer.plan import plan
+    from pagewatch.transfer.pruning import delete_all, deletions
     from pagewatch.transfer.sources import read_source
 
     source = read_source(file)  # First, so that a step which asks for its value cannot take a line of the file.
     apply = job_flags.read(options)
     with connect() as client:
-        steps = plan(source, list(client.jobs()), apply)
+        jobs = list(client.jobs())
+        steps = plan(source, jobs, apply)
+
+        def lacking() -> list[Step]:
+            return deletions(source, steps, jobs, options["tag"]) if prune or check else []
+
+        if check:
+            return _show_drift(steps + lacking(), source.notes, as_json)
+        if not (yes or dry_run):
+            _confirm_deletions([step for step in lacking() if step.action == "delete"])
         with progress("Validating jobs" if dry_run else "Saving jobs") as report:
             carry_out(client, steps, report, dry_run=dry_run)
+        steps = steps + lacking()  # Only now is it known which entries were refused.
+        if prune and not dry_run:
+            with progress("Deleting jobs") as report:
+                delete_all(client, steps, report)
         if as_json:
             say_json({"dry_run": dry_run, "notes": source.notes, "jobs": [step.plain() for step in steps]})
         else:
@@ -65,12 +84,34 @@ def import_(file: str, dry_run: bool, as_json: bool, **options: Any) -> int:
     return Exit.INCOMPLETE if any(step.action == "skip" for step in steps) else 0
 
 
+def _confirm_deletions(steps: list[Step]) -> None:
+    if not steps:
+        return
+    what = f"{count(len(steps), 'job')} that the file lacks, with all history"
+    if not sys.stdin.isatty():
+        raise BadRequest(f"This would delete {what}. Add --dry-run to see which, or --yes to go on.")
+    for step in steps[:_MOST_LISTED]:
+        say(("delete  ", "bad"), one_line(step.label), aside=True)
+    click.confirm(f"Delete {what}?", abort=True, err=True)
+
+
+def _show_drift(steps: list[Step], notes: list[str], as_json: bool) -> int:
+    """It only reads, so a viewer's key will do."""
+    has_drifted = any(step.action not in ("keep", "reapply") or step.has_more for step in steps)
+    if as_json:
+        say_json({"drift": has_drifted, "notes": notes, "jobs": [step.plain() for step in steps]})
+    else:
+        _show_steps(steps, notes, dry_run=True)
+        say("The jobs differ from the file." if has_drifted else "The jobs match the file.")
+    return Exit.CHANGED if has_drifted else 0
+
+
 def _show_steps(steps: list[Step], notes: list[str], dry_run: bool) -> None:
     """Name every entry or setting that was left behind. Jobs that went well are listed if few, and else counted."""
     counts = Counter[str](step.action for step in steps)
     for step in steps:
         listed = step.action in ("create", "update") and (dry_run or counts[step.action] <= _MOST_LISTED)
-        if listed or step.notes:
+        if listed or step.notes or step.action == "delete":
             changed = f" ({', '.join(step.changed)})" if step.action == "update" else ""
             say((f"{step.action:8}", _WORDS[step.action][2]), one_line(step.label), (changed, "dim"))
         for note in step.notes:

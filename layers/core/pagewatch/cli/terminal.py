@@ -85,18 +85,18 @@ def _width(text: str) -> int:
 
 
 @contextmanager
-def progress(label: str) -> Iterator[Callable[[int, int | None], None]]:
-    """A bar on standard error, if that is a terminal. Call what it yields with the work done and any total."""
+def progress(label: str) -> Iterator[Callable[..., None]]:
+    """A bar on standard error, if that is a terminal. What it yields takes the work done, any total and any detail."""
     if not sys.stderr.isatty():
-        yield lambda done, total: None
+        yield lambda done, total, detail="": None
         return
     from rich.console import Console
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeElapsedColumn
 
-    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn())
+    columns = (label, BarColumn(), MofNCompleteColumn(), TimeElapsedColumn(), "{task.description}")
     with Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
-        task = bar.add_task(label, total=None)
-        yield lambda done, total: bar.update(task, completed=done, total=total)
+        task = bar.add_task("", total=None)
+        yield lambda done, total, detail="": bar.update(task, completed=done, total=total, description=detail)
 
 
 def one_line(text: str) -> str:

@@ -112,8 +112,10 @@ ROUTE_ROLES: dict[str, Role | Literal["no key"]] = {
     "GET /static/<name>": "no key",
     "GET /unsubscribe/<name>": "no key",
     "POST /unsubscribe/<name>": "no key",
+    "POST /v1/backup": "admin",
     "POST /v1/change-tracking/diff": "admin",
     "POST /v1/dashboard/<action>": "viewer",
+    "POST /v1/restore": "admin",
     "POST /v1/scrape": "admin",
     "POST /v1/watch": "viewer",
 }

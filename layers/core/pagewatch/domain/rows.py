@@ -337,6 +337,10 @@ class Sweep(Row):
     purged: bool = False
     targets_changed: bool = False
     """The job's outstanding deliveries are to be looked over, for instance because a target was replaced."""
+    restore: str | None = None
+    """The run of a restore that brought the job here."""
+    is_restoring: bool = False
+    """That run has not finished the job. Until the job itself is stored, this row keeps its id from being taken."""
 
     @property
     def group(self) -> str:

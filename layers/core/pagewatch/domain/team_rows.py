@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 from pagewatch.domain.base import Struct
 from pagewatch.domain.roles import Role
 from pagewatch.domain.rows import Row
 
 KEYS_JOB_ID = "team.keys"
 AUDIT_JOB_ID = "team.audit"
+_MAX_REVOKED = 5000
 
 
 class NamedKey(Struct):
@@ -24,6 +27,11 @@ class KeyRing(Row):
     kind = "keys"
 
     keys: list[NamedKey] = []
+    revoked: list[str] = []
+    """The ids of the keys that were revoked last, so that restoring an older backup does not admit them again."""
+
+    def with_revoked(self, key_ids: Iterable[str]) -> KeyRing:
+        return self.but(revoked=list(dict.fromkeys([*self.revoked, *key_ids]))[-_MAX_REVOKED:])
 
 
 class AuditRecord(Row):

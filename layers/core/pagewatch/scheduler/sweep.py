@@ -25,6 +25,7 @@ KEPT_FOR_A_FIRST_POLL = 90 * DAY
 KEPT_AFTER_A_POLL = 366 * DAY
 _PASSING_TYPES = ("watch.error", "watch.cleared")
 _PAGE = 50
+_BLOBS_AT_ONCE = 1000
 
 
 def sweep(engine: Engine, due: Due, deadline: Deadline) -> str:
@@ -45,7 +46,7 @@ def _sweep_live(engine: Engine, row: Sweep, job: Job, deadline: Deadline) -> boo
 
 
 def _sweep_deleted(engine: Engine, row: Sweep, deadline: Deadline) -> bool:
-    if not _purge(engine, row.job_id, deadline):
+    if not purge(engine, row, deadline):
         return False
     if row.purged:
         return engine.state.commit(remove=[row]) is not None
@@ -123,11 +124,21 @@ def _remove_if_settled(engine: Engine, job: Job, entry: HistoryEntry, now: int) 
     return engine.state.commit(remove=[entry, *deliveries[: MAX_WRITES - 1]]) is not None
 
 
-def _purge(engine: Engine, job_id: str, deadline: Deadline) -> bool:
+def purge(engine: Engine, row: Sweep, deadline: Deadline) -> bool:
+    """Remove all that a deleted job has left. It stops if `row` changes, since a restore may have taken the id."""
+    job_id = row.job_id
+
+    def may_go_on() -> bool:
+        current = engine.state.get(Sweep, job_id)
+        return current is not None and current.revision == row.revision
+
     kinds: tuple[type[Row], ...] = (Delivery, HistoryEntry, *SITE_KINDS)
     for kind in kinds:
         while rows := engine.state.rows(kind, job_id, limit=_PAGE):
-            if not deadline.left or engine.state.commit(remove=rows) is None:
+            if not (deadline.left and may_go_on()) or engine.state.commit(remove=rows) is None:
                 return False
-    engine.blobs.delete(job_id, engine.blobs.names(job_id))
+    while names := engine.blobs.names_after(job_id, "", limit=_BLOBS_AT_ONCE):
+        if not (deadline.left and may_go_on()):
+            return False
+        engine.blobs.delete(job_id, names)
     return True

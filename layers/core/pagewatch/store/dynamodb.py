@@ -19,7 +19,7 @@ from pagewatch.store import items
 from pagewatch.store.boto import CONFIG, calling, failure
 from pagewatch.store.format import revised
 from pagewatch.store.items import Item
-from pagewatch.store.protocols import LAST_ID, R, listing_bounds
+from pagewatch.store.protocols import LAST_ID, R, StoredRow, listing_bounds
 
 MAX_ITEM_BYTES = 400 * 1024
 MAX_COMMIT_BYTES = 4 * 1024 * 1024
@@ -29,6 +29,7 @@ _MAX_KEY_BYTES = 1024
 _KEYS_PER_READ = 100
 _MAX_IN_A_LIST = 100
 _DUE_PAGE = 1000
+_SCAN_PAGE = 100
 _TRIES = 6
 _LOST = {"ConditionalCheckFailedException", "ConditionalCheckFailed"}
 # Refusals that pass, and that botocore does not retry.
@@ -140,6 +141,28 @@ class DynamoState:
         )
         found = ((entry["lsk"]["S"], entry["pk"]["S"]) for entry in entries)
         return list(islice((one for one in found if one[0] < end and (job_ids is None or one[1] in job_ids)), limit))
+
+    def owners(self, after: str | None) -> list[str]:
+        """A scan that starts past the highest sort key of `after`, so that a long history is not read to its end."""
+        start: Any = {"ExclusiveStartKey": items.key(LAST_ID, after, "")} if after else {}
+        while True:
+            with calling("DynamoDB"):
+                answer = self._client.scan(
+                    TableName=self._table, ProjectionExpression="pk", ConsistentRead=True, Limit=_SCAN_PAGE, **start
+                )
+            if answer["Items"] or "LastEvaluatedKey" not in answer:
+                return list(dict.fromkeys(item["pk"]["S"] for item in answer["Items"]))
+            start = {"ExclusiveStartKey": answer["LastEvaluatedKey"]}
+
+    def contents(self, job_id: str, *, limit: int, before: tuple[str, str] | None = None) -> list[StoredRow]:
+        found = self._items(
+            {"KeyConditionExpression": "pk = :partition AND sk < :high"},
+            ExpressionAttributeValues={":partition": {"S": job_id}, ":high": {"S": " ".join(before or [LAST_ID])}},
+            ConsistentRead=True,
+            ScanIndexForward=False,
+            Limit=limit,
+        )
+        return [items.to_stored_row(item) for item in islice(found, limit)]
 
     def _pages(self, query: dict[str, Any], **options: Any) -> Iterator[tuple[list[Item], Item | None]]:
         """Each page, with the key that the next starts after. A page can be empty and still have a next."""

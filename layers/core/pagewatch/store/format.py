@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import secrets
+from typing import Any
 
 import zstandard
 from pydantic_core import from_json
@@ -33,7 +34,11 @@ def encode_row(row: Row) -> str:
 
 
 def decode_row(kind: type[R], text: str) -> R:
-    stored = from_json(text)
+    return row_from(kind, from_json(text))
+
+
+def row_from(kind: type[R], stored: dict[str, Any]) -> R:
+    """`stored` is what `encode_row` wrote, parsed."""
     require_known(stored["format"])
     return kind.model_validate(upgraded(kind.kind, stored["row"], stored["format"]))
 

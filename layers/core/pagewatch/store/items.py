@@ -18,7 +18,7 @@ from typing import Any
 
 from pagewatch.domain.rows import Due, Row
 from pagewatch.store.format import decode_row, encode_row
-from pagewatch.store.protocols import R
+from pagewatch.store.protocols import R, StoredRow
 
 Item = dict[str, Any]
 
@@ -63,8 +63,17 @@ def to_item(row: Row) -> Item:
 
 
 def to_row(kind: type[R], item: Item) -> R:
+    return decode_row(kind, _text(item))
+
+
+def to_stored_row(item: Item) -> StoredRow:
+    kind, _, id = item["sk"]["S"].partition(" ")
+    return StoredRow(kind, id, _text(item))
+
+
+def _text(item: Item) -> str:
     """The items of formats 1 and 2 were deflated with no dictionary, and say so themselves."""
-    return decode_row(kind, zlib.decompressobj(zdict=_USUAL_TEXT).decompress(item["data"]["B"]).decode())
+    return zlib.decompressobj(zdict=_USUAL_TEXT).decompress(item["data"]["B"]).decode()
 
 
 def to_due(kind: str, item: Item) -> Due:

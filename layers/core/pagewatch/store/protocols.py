@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Sequence
-from typing import Protocol, TypeVar
+from typing import NamedTuple, Protocol, TypeVar
 
 from pagewatch.domain.rows import Due, Row
 
@@ -12,6 +12,14 @@ R = TypeVar("R", bound=Row)
 LAST_ID = "~"
 MAX_WRITES = 100
 """Rows in one commit: DynamoDB's limit for a transaction."""
+
+
+class StoredRow(NamedTuple):
+    """A row of any kind, as `store/format.py` wrote it down."""
+
+    kind: str
+    id: str
+    text: str
 
 
 class State(Protocol):
@@ -77,6 +85,12 @@ class State(Protocol):
         Fewer than `limit` means no more. It may lag behind commits.
         """
 
+    def owners(self, after: str | None) -> list[str]:
+        """Some of the job ids under which rows are stored, in an order that never changes. Empty at the end."""
+
+    def contents(self, job_id: str, *, limit: int, before: tuple[str, str] | None = None) -> list[StoredRow]:
+        """A job's rows of every kind, by kind and id in descending order. Fewer than `limit` means no more."""
+
 
 def listing_bounds(prefix: str, after: str | None, until: str | None, descending: bool) -> tuple[str, str]:
     """The lowest and highest position that a listing covers. The caller leaves out the row at `after` itself."""
@@ -93,5 +107,8 @@ class Blobs(Protocol):
     def get(self, job_id: str, name: str) -> bytes | None: ...
 
     def names(self, job_id: str) -> list[str]: ...
+
+    def names_after(self, job_id: str, after: str, *, limit: int) -> list[str]:
+        """Some of the next names, in order. Empty at the end."""
 
     def delete(self, job_id: str, names: Sequence[str]) -> None: ...

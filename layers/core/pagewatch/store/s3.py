@@ -32,6 +32,17 @@ class S3Blobs:
         with calling("S3"):
             return [found["Key"].removeprefix(f"{job_id}/") for page in pages for found in page.get("Contents", [])]
 
+    def names_after(self, job_id: str, after: str, *, limit: int) -> list[str]:
+        pages = self._client.get_paginator("list_objects_v2").paginate(
+            Bucket=self._bucket,
+            Prefix=f"{job_id}/",
+            StartAfter=f"{job_id}/{after}",
+            PaginationConfig={"PageSize": limit},
+        )
+        with calling("S3"):
+            found = next((page["Contents"] for page in pages if page.get("Contents")), [])
+        return [each["Key"].removeprefix(f"{job_id}/") for each in found]
+
     def delete(self, job_id: str, names: Sequence[str]) -> None:
         for start in range(0, len(names), _DELETES_PER_CALL):
             some = names[start : start + _DELETES_PER_CALL]

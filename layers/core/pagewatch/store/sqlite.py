@@ -13,7 +13,7 @@ from typing import Any
 from pagewatch.domain.rows import Due, Row
 from pagewatch.errors import StoreFailed
 from pagewatch.store.format import FORMAT, decode_row, encode_row, require_known, revised
-from pagewatch.store.protocols import LAST_ID, R, listing_bounds
+from pagewatch.store.protocols import LAST_ID, R, StoredRow, listing_bounds
 
 FILE_NAME = "pagewatch.db"
 _DUE_PAGE = 1000
@@ -169,6 +169,17 @@ class SqliteState:
         )
         return self._database.query(sql, kind.kind, start, end, *values, limit)
 
+    def owners(self, after: str | None) -> list[str]:
+        sql = "SELECT job_id FROM rows WHERE job_id > ? ORDER BY job_id LIMIT 1"
+        return [job_id for (job_id,) in self._database.query(sql, after or "")]
+
+    def contents(self, job_id: str, *, limit: int, before: tuple[str, str] | None = None) -> list[StoredRow]:
+        sql = (
+            "SELECT kind, id, data FROM rows WHERE job_id = ? AND (kind, id) < (?, ?)"
+            " ORDER BY kind DESC, id DESC LIMIT ?"
+        )
+        return list(map(StoredRow._make, self._database.query(sql, job_id, *(before or (LAST_ID, "")), limit)))
+
 
 def _tests(
     job_ids: Collection[str] | None, containing: Sequence[str] = (), without: Sequence[str] = ()
@@ -227,6 +238,10 @@ class SqliteBlobs:
 
     def names(self, job_id: str) -> list[str]:
         return [name for (name,) in self._database.query("SELECT name FROM blobs WHERE job_id = ?", job_id)]
+
+    def names_after(self, job_id: str, after: str, *, limit: int) -> list[str]:
+        sql = "SELECT name FROM blobs WHERE job_id = ? AND name > ? ORDER BY name LIMIT ?"
+        return [name for (name,) in self._database.query(sql, job_id, after, limit)]
 
     def delete(self, job_id: str, names: Sequence[str]) -> None:
         for name in names:

@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import json
-import random
-import time
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
@@ -14,13 +12,9 @@ from pagewatch.errors import AddressRefused, BadRequest, NotFound, PagewatchErro
 from pagewatch.transfer.changes import Settings
 from pagewatch.transfer.parallel import in_parallel
 from pagewatch.transfer.plan import Step
+from pagewatch.transfer.retrying import with_retries
 
 BATCH_SIZE = 250
-RETRY_PAUSES_SECONDS = (0.5, 1, 2, 4, 8, 15, 30)
-"""They add up to about a minute, which outlasts a round of checks that has taken every free function."""
-
-# API Gateway answers with a 5xx of its own when no function is free, which the client reports as `api_unreachable`.
-_PASSING_FAULTS = ("api_unreachable", "throttled", "store_failed", "conflict")
 
 
 def carry_out(
@@ -92,11 +86,4 @@ def _create(client: Client, batch: list[Step], settings: Settings) -> None:
 
 def _send(client: Client, request: Settings) -> tuple[WatchAnswer, bool]:
     """The answer, and whether the request had to be repeated. Each request of an import is safe to send twice."""
-    for attempt, pause in enumerate(RETRY_PAUSES_SECONDS):
-        try:
-            return client.watch(request), attempt > 0
-        except PagewatchError as error:
-            if client.url is None or error.code not in _PASSING_FAULTS:
-                raise
-        time.sleep(pause * random.uniform(0.7, 1.3))
-    return client.watch(request), True
+    return with_retries(client, lambda: client.watch(request))

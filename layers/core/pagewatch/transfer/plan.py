@@ -32,12 +32,14 @@ class Step:
 
     label: str
     notes: list[str]
-    action: Literal["create", "update", "reapply", "keep", "skip"] = "create"
+    action: Literal["create", "update", "reapply", "keep", "skip", "delete"] = "create"
     job_id: str | None = None
     send: Settings = field(default_factory=dict)
     paused: bool | None = None
     """None where the job needs neither pausing nor resuming."""
     changed: list[str] = field(default_factory=list)
+    has_more: bool = False
+    """The job has settings that its entry lacks, and keeps them."""
     webhook_secret: str | None = None
     destination_secrets: dict[str, str] | None = None
 
@@ -145,7 +147,7 @@ def _decide(candidate: _Candidate, whole: bool, overlay: Overlay) -> None:
         if whole and (kept := _kept(wanted, candidate, job)):
             # With the entry's name, the job would lose all this at the next import.
             kept += ["its name"] if wanted.name != job.name else []
-            wanted = wanted.but(name=job.name)
+            wanted, step.has_more = wanted.but(name=job.name), True
             step.notes.append(f"keeps {', '.join(kept)}; give the entry `id: {job.id}` to make the job match it")
     wanted = _with_what_was_learnt(wanted, candidate, current, whole)
     step.changed = sorted(edits(current, _masked(wanted)))

@@ -65,7 +65,8 @@ def change_keys(engine: Engine, edit: Callable[[list[NamedKey]], list[NamedKey]]
     for _ in range(MAX_COMMIT_TRIES):
         ring = key_ring(engine)
         keys = edit(ring.keys)
-        if keys == ring.keys or engine.state.commit([ring.but(keys=keys)]):
+        gone = {key.hash for key in ring.keys} - {key.hash for key in keys}
+        if keys == ring.keys or engine.state.commit([ring.but(keys=keys).with_revoked(map(key_id, gone))]):
             return ring.keys
     raise Conflict("Other requests kept changing the keys. Nothing was changed; try again.")
 

@@ -1,0 +1,1 @@
+"""Carry all that a deployment stores to another, in parts that each fit one request."""
