@@ -1,6 +1,6 @@
 """CPU of a scheduled check over TLS, with the defaults and a browser installed, beside changedetection.io in one run.
 
-uv run python -m tests.benchmarks.check_cpu SEQUENCES [--only usual|sequences]
+uv run python -m tests.benchmarks.check_cpu SEQUENCES [--only usual|sequences] [--plain-http]
 """
 
 import argparse
@@ -48,12 +48,12 @@ def usual_traffic(sequence):
     return CaptureSequence(sequence.name, bodies)
 
 
-def compare(title, sequences):
+def compare(title, sequences, *, tls):
     sizes = [len(body) for sequence in sequences for body in sequence.bodies[1:]]
     size = sum(sizes) // len(sizes) // 1000
     print(f"\n{title}: {len(sizes)} hourly checks of {len(sequences)} pages, of {size} kB on average")
     with (
-        replaying(sequences) as site,
+        replaying(sequences, tls=tls) as site,
         peer_checks(site.urls) as peer,
         scheduled_checks(site.urls, 1, "never") as plain,
         scheduled_checks(site.urls, 1, "auto") as defaults,
@@ -82,15 +82,16 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sequences", type=Path, help="a folder or archive with a folder of captures for each page")
     parser.add_argument("--only", choices=["usual", "sequences"], help="run one kind of traffic")
+    parser.add_argument("--plain-http", action="store_true", help="leave out TLS, to show what the handshake costs")
     options = parser.parse_args()
     sequences = load_sequences(options.sequences)
     print(f"Python {platform.python_version()} and {ssl.OPENSSL_VERSION}, on {os.cpu_count()} cores")
     install_peer()
     with loopback_only():
         if options.only != "sequences":
-            compare("Usual traffic", list(filter(None, map(usual_traffic, sequences))))
+            compare("Usual traffic", list(filter(None, map(usual_traffic, sequences))), tls=not options.plain_http)
         if options.only != "usual":
-            compare("Real sequences", sequences)
+            compare("Real sequences", sequences, tls=not options.plain_http)
     print(f"\nThe machine's load over the last five minutes was {os.getloadavg()[1]:.1f}.")
 
 

@@ -6,6 +6,7 @@ Usage: python -m tests.benchmarks.page_reading FOLDER_OF_HTML_FILES [EDITS_OF_EA
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 from pathlib import Path
 
 from pagewatch.domain.document import Document
@@ -54,11 +55,16 @@ def milliseconds(work, inputs):
     return sum(min(once(item) for _ in range(5)) for item in inputs) / len(inputs) * 1000
 
 
+def fingerprint_afresh(page):
+    """Nothing is remembered of a page at a new address."""
+    return text_fingerprint(Page(replace(page, url=f"{URL}?{time.time_ns()}")), DEFAULTS)
+
+
 def report_costs(pages):
     texts = [read(Page(page), DEFAULTS).text for page in pages]
     costs = {
         "parse": milliseconds(parse, pages),
-        "fingerprint": milliseconds(lambda page: text_fingerprint(Page(page), DEFAULTS), pages),
+        "fingerprint of a new page": milliseconds(fingerprint_afresh, pages),
         "read": milliseconds(lambda page: read(Page(page), DEFAULTS), pages),
         "mask": milliseconds(lambda text: mask(text, DEFAULTS, "html"), texts),
     }

@@ -7,10 +7,12 @@ import subprocess
 import sys
 from pathlib import Path
 
+from platformdirs import user_cache_path
+
 from pagewatch.domain.ids import fingerprint
 
 PEER = "changedetection.io==0.60.10"
-ENVIRONMENT = Path(__file__).parents[2] / ".cache" / f"peer-{fingerprint(sys.base_prefix)}"
+ENVIRONMENT = user_cache_path("pagewatch") / f"peer-{fingerprint(sys.base_prefix)}"
 
 
 def install_peer():

@@ -73,9 +73,9 @@ async def serve_pages(page_at, hosts, port, chain):
 class Replay:
     """A site in a process of its own, so that its CPU is not counted. It shows capture `step` of each sequence."""
 
-    def __init__(self, sequences, port, step):
+    def __init__(self, sequences, origin, step):
         self.sequences, self._step = sequences, step
-        self.urls = [f"https://127.0.0.1:{port}/{number}/page" for number in range(len(sequences))]
+        self.urls = [f"{origin}/{number}/page" for number in range(len(sequences))]
 
     def steps(self):
         """Moves through the captures after the first. Gives each step, and the sequences that have a capture for it."""
@@ -85,15 +85,15 @@ class Replay:
 
 
 @contextlib.contextmanager
-def replaying(sequences):
+def replaying(sequences, *, tls=True):
     spawn, port = multiprocessing.get_context("spawn"), free_port()
     step = spawn.Value("i", 0)
     with trusted_certificate(["127.0.0.1"]) as chain:
-        process = spawn.Process(target=_replay, args=(sequences, step, port, chain))
+        process = spawn.Process(target=_replay, args=(sequences, step, port, chain if tls else None))
         process.start()
         try:
             eventually(lambda: psutil.Process(process.pid).net_connections("tcp"), 60)
-            yield Replay(sequences, port, step)
+            yield Replay(sequences, f"{'https' if tls else 'http'}://127.0.0.1:{port}", step)
         finally:
             process.kill()
             process.join()

@@ -1,7 +1,9 @@
 import ast
 import random
 import re
+from collections import OrderedDict
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -9,6 +11,7 @@ from pagewatch import markup, page
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.errors import Unreadable
 from pagewatch.page.hashes import text_fingerprint
+from pagewatch.page.html import stretches
 from pagewatch.page.parsed import Page
 from pagewatch.reading.read import exact_text
 from tests.support.pages import INTRO, html
@@ -60,6 +63,11 @@ def test_a_scrambled_address_counts_by_what_it_says():
         ('<div hidden id="@">Later</div>', ["a", "S:1"]),
         ('<label for="@">M</label><input id=m disabled>', ["a", "m"]),
         ('<label for="&#109;">M</label><input id="@" disabled>', ["a", "m"]),
+        ('<label for="@">M</label><svg><style><b></b></style></svg><input id=m disabled>', ["a", "m"]),
+        ('<label for="@">M</label>' + "<p>Far</p>" * 100 + "<input id=m disabled>", ["a", "m"]),
+        ("<xmp>" + "</p>" * 100 + '<p id="@"></xmp>', "12"),
+        ("<img src=/a alt='" + "</p>" * 100 + "<p id=@>'>", "12"),
+        ("<svg><text>" + "</tr>" * 100 + "<style><p>@</p></style></svg>", "12"),
         ('<img data-src="/@.png">', "12"),
         ('<code>&lt;p id="@" class="@"></code>', "12"),
         ('<p>1 < 2 id="@"></p>', "12"),
@@ -147,11 +155,13 @@ NAMES = ["class", "class", "id", "ID", "for", "style", "data-testid", "data-v", 
 SELECTORS = [None, None, None, ".a", "#b", "p.x1 b", "label", "li:last-child", "[data-v]"]
 
 
-def test_equal_fingerprints_give_equal_readings():
-    chance, equal = random.Random(27), 0
-    for _ in range(600):
+@pytest.mark.parametrize("end_tags", [1, stretches.END_TAGS_IN_A_STRETCH])
+def test_equal_fingerprints_give_equal_readings(monkeypatch, end_tags):
+    monkeypatch.setattr(stretches, "END_TAGS_IN_A_STRETCH", end_tags)
+    chance, equal = random.Random(27 + end_tags), 0
+    for _ in range(400):
         parts = chance.choices(CONTEXTS, k=chance.randrange(3)) + chance.choices(PLACES, k=chance.randrange(1, 3))
-        pieces = "".join(parts).split("@")
+        pieces = "".join(part + chance.choice(["", "", "</li>"]) for part in parts).split("@")
         slots = [[(chance.choice(SPELLINGS), chance.choice(NAMES)) for _ in range(2)] for _ in pieces[1:]]
         versions = [
             pieces[0]
@@ -164,4 +174,23 @@ def test_equal_fingerprints_give_equal_readings():
         selector = chance.choice(SELECTORS)
         recipe = {"ignore": {"selectors": [selector]}} if selector and chance.random() < 0.5 else {"selector": selector}
         equal += assert_equal_fingerprints_read_alike(sorted(set(versions)), ReadSettings(**recipe))
-    assert equal > 300
+    assert equal > 200
+
+
+def test_only_the_stretch_that_differs_is_scanned_again(monkeypatch):
+    page = "<p>Item</p>" * 500 + '<p id="@">Item</p>' + "<p>Item</p>" * 500 + f"<script>{'</p>' * 200}</script>"
+    first, second = (Page(html(page.replace("@", value))) for value in "ab")
+    monkeypatch.setattr(stretches, "_remembered", OrderedDict())
+    expected = text_fingerprint(first, ReadSettings())
+    with mock.patch.object(stretches, "without_unread", wraps=stretches.without_unread) as scan:
+        assert text_fingerprint(second, ReadSettings()) == expected
+    assert sum(len(call.args[0]) for call in scan.call_args_list) < len(page) / 20
+
+
+def test_what_is_remembered_is_bounded_and_changes_no_fingerprint(monkeypatch):
+    page = Page(html("".join(f"<p>Item {number}</p>" for number in range(500))))
+    expected = text_fingerprint(page, ReadSettings())
+    monkeypatch.setattr(stretches, "_remembered", remembered := OrderedDict())
+    monkeypatch.setattr(stretches, "MAX_REMEMBERED", 3)
+    assert {text_fingerprint(page, ReadSettings()) for _ in range(2)} == {expected}
+    assert len(remembered) == 3

@@ -13,7 +13,7 @@ from w3lib.encoding import html_encoding
 
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import ReadSettings
-from pagewatch.page.html.inert import without_inert
+from pagewatch.page.html.stretches import essence
 from pagewatch.page.html.unread import Residue, without_unread
 from pagewatch.page.parsed import Page
 
@@ -37,18 +37,17 @@ def markup_hash(page: Page, settings: ReadSettings, residue: Residue | None = No
     """Documents with the same hash give the same text, left-out parts and fields under these settings."""
     if (encoding := _scannable_encoding(page, settings)) is None:
         return body_hash(page.document)
-    markup, verbatim = without_unread(page.document.body, keep_named=bool(_selectors(settings)), residue=residue)
-    return _digest(page.document, [markup, *verbatim], encoding)
+    scanned = without_unread(page.document.body, keep_named=bool(_selectors(settings)), residue=residue)
+    return _digest(page.document, [scanned.markup, *scanned.verbatim], encoding)
 
 
 def text_fingerprint(page: Page, settings: ReadSettings) -> str:
     """Documents with the same fingerprint give the same exact text: the same words, links and states."""
     if (encoding := _scannable_encoding(page, settings)) is None:
         return body_hash(page.document)
-    selectors = _selectors(settings)
-    markup, verbatim = without_unread(page.document.body, keep_named=bool(selectors))
+    document, selectors = page.document, _selectors(settings)
     names = sorted({name.encode().lower() for selector in selectors for name in _NAME.findall(selector)})
-    return _digest(page.document, [without_inert(markup, names), *verbatim], encoding)
+    return _digest(document, essence(document.body, document.url, names if selectors else None), encoding)
 
 
 def _selectors(settings: ReadSettings) -> list[str]:

@@ -60,6 +60,8 @@ def content_frames(document: Document) -> dict[str, httpx.URL]:
     if tree is None:
         return {}
     frames = tree.css("frame[src]")
+    if not frames and not any(_could_be_content(_tag_of(node)) for node in tree.css("iframe")):
+        return {}
     model = body_model(tree)
     text_length = 0 if frames else own_text_length(model)
     if not frames and text_length <= MAX_WRAPPER_CHARS:

@@ -49,39 +49,45 @@ _UP_TO_AN_ATTRIBUTE = re.compile(
     re.VERBOSE,
 )
 _REFERRING = frozenset(b"iIfF")
+_LABEL_OR_INPUT = re.compile(rb"<(?i:label|input)")
 _PLAIN = re.compile(rb"[^&\0\r\x80-\xff]*")
+UNKNOWN_REFERENCE = b"\0"
+"""With this among them, references count by their whole values."""
 _CODE = re.compile(rb"""(data-cfemail="|href="[^#]*#)([0-9a-f]+)\"""")
 
 
-def without_inert(markup: bytes, selected: Collection[bytes] = ()) -> bytes:
-    """`markup` is as `without_unread` leaves it. An id or a class with one of the `selected` names in it is kept."""
+def without_inert(markup: bytes, selected: Collection[bytes] = ()) -> tuple[bytes, tuple[bytes, ...]]:
+    """What counts of the markup, and the attributes that may tie a label to an input, which go to `equalities`.
+
+    `markup` is as `without_unread` leaves it. An id or a class with one of the `selected` names in it is kept.
+    """
     parts = _UP_TO_AN_ATTRIBUTE.split(b">" + markup)
     weighed = parts[2::3]
     parts[2::3] = map(_residues(weighed, selected).get, weighed, repeat(b"\0"))
-    return b"".join(parts)
+    kept = b"".join(parts)
+    may_refer = filter(None, weighed) if _LABEL_OR_INPUT.search(kept) else ()
+    return kept, tuple(attribute for attribute in may_refer if attribute[0] in _REFERRING)
+
+
+def equalities(references: list[bytes]) -> bytes:
+    """A label takes the state of the input whose id it gives, so it counts which of these have the same value."""
+    if not _PLAIN.fullmatch(joined := b" ".join(references)):
+        return joined
+    numbers = {b"": 0}
+    values = (attribute.partition(b"=")[2].lstrip() for attribute in references)
+    bare = (value[1:-1] if value[:1] in b"\"'" else value for value in values)
+    return repr([numbers.setdefault(value, len(numbers)) for value in bare]).encode()
 
 
 def _residues(attributes: Iterable[bytes | None], selected: Collection[bytes]) -> dict[bytes, bytes]:
     """For each attribute, what counts of it. That is at least its initial, as an `<i>` with a class may be an icon."""
     distinct = list(filter(None, dict.fromkeys(attributes)))
     residues = {attribute: b"\0" + attribute[:1] for attribute in distinct}
-    residues |= _numbered([attribute for attribute in distinct if attribute[0] in _REFERRING])
     for attribute in _telling(distinct):
         code = _CODE.fullmatch(attribute)
         residues[attribute] += code[1] + unscramble(code[2].decode()).encode().hex().encode() if code else attribute
     for name in selected:
         residues |= {attribute: residues[attribute] + attribute for attribute in distinct if name in attribute.lower()}
-    return residues
-
-
-def _numbered(references: list[bytes]) -> dict[bytes, bytes]:
-    """A label takes the state of the input whose id it gives, so it counts which of these have the same value."""
-    numbers, residues = {b"": 0}, {}
-    is_plain = _PLAIN.fullmatch(b"".join(references))
-    for attribute in references:
-        value = attribute.partition(b"=")[2].lstrip()
-        number = numbers.setdefault(value[1:-1] if value[:1] in b"\"'" else value, len(numbers))
-        residues[attribute] = b"\0%c%d;" % (attribute[0], number) if is_plain else attribute
     return residues
 
 

@@ -48,9 +48,7 @@ _NEXT = re.compile(
     re.VERBOSE,
 )
 _COMMENT_REST = re.compile(rb"-?>|(?:[^-]++|-(?!-!?>))*+--!?>")
-_RAW_TEXT = {
-    tag: re.compile(rb"(?:[^<]++|<(?!/(?i:%b)[%b/>]))*+" % (tag, _SPACE)) for tag in SYNTAX[b"raw"].split(b"|")
-}
+_RAW_TEXT_END = {tag: re.compile(rb"</(?i:%b)[%b/>]" % (tag, _SPACE)) for tag in SYNTAX[b"raw"].split(b"|")}
 _NESTED_SCRIPT = re.compile(rb"<script", re.IGNORECASE)
 _SCRIPT = b"<\0script>"
 _FOREIGN = {b"svg": 1, b"math": 1, b"/svg": -1, b"/math": -1}
@@ -70,9 +68,13 @@ class Scanned(NamedTuple):
     """Whole tags and the text between them, with only a name in the place of each unread part."""
     verbatim: list[bytes]
     """What is read, but is no markup: the content of each title, text box and the like, and any uncertain rest."""
+    foreign_depth: int | None
+    """How many SVG and MathML elements are open at the end. None unless that is certainly outside any tag or script."""
 
 
-def without_unread(body: bytes, *, keep_named: bool = False, residue: Residue | None = None) -> Scanned:
+def without_unread(
+    body: bytes, *, keep_named: bool = False, residue: Residue | None = None, foreign_depth: int = 0
+) -> Scanned:
     """The encoding must be a superset of ASCII.
 
     With `keep_named`, an element that has an id or a class is kept, since a selector may ask for it. Without it, a run
@@ -81,7 +83,7 @@ def without_unread(body: bytes, *, keep_named: bool = False, residue: Residue | 
     read_attributes = _SELECTABLE_ATTRIBUTES if keep_named else _READ_ATTRIBUTES
     kept: list[bytes] = []
     verbatim: list[bytes] = []
-    copied = at = foreign_depth = 0
+    copied = at = 0
     while (found := _NEXT.match(body, at)) and found["start"]:
         tag, start, at = (found["tag"] or b"!--").lower(), found.start("start"), found.end()
         if tag in _FOREIGN:
@@ -98,24 +100,27 @@ def without_unread(body: bytes, *, keep_named: bool = False, residue: Residue | 
             if residue:
                 verbatim.append(residue(tag, body[start:end]))
             copied = end
-        elif tag in _RAW_TEXT:
+        elif tag in _RAW_TEXT_END:
             kept.append(body[copied:at])
             verbatim.append(body[at:end])
             copied = end
         at = end
     certain = found.end() if found else at
-    return Scanned(b"".join([*kept, body[copied:certain]]), [*verbatim, body[certain:]])
+    is_complete = certain == len(body) and not (found and found["start"])
+    markup = b"".join([*kept, body[copied:certain]])
+    return Scanned(markup, [*verbatim, body[certain:]], foreign_depth if is_complete else None)
 
 
 def _end_of_content(body: bytes, tag: bytes, start: int, *, in_foreign: bool) -> int | None:
     """Where the comment or the raw text that begins at `start` ends, or None if that is not certain."""
     if tag in (b"link", b"meta", b"input"):
         return start
-    pattern = _COMMENT_REST if tag == b"!--" else _RAW_TEXT.get(tag)
-    content = pattern.match(body, start) if pattern else None
-    if content is None or tag == b"!--":
-        return content.end() if content else None
-    end = content.end()
+    if tag == b"!--":
+        rest = _COMMENT_REST.match(body, start)
+        return rest.end() if rest else None
+    if tag not in _RAW_TEXT_END or not (end_tag := _RAW_TEXT_END[tag].search(body, start)):
+        return None
+    end = end_tag.start()
     # Inside SVG or MathML these are ordinary elements, which may hold others or close themselves.
     if in_foreign and (body.find(b"<", start, end) >= 0 or body.endswith(b"/>", 0, start)):
         return None
