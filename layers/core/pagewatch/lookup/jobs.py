@@ -26,7 +26,7 @@ def find_job(client: Client, reference: str, interface: Interface) -> JobView:
     shown = _address(shown) if "://" in shown else shown
     if not found:
         advice = _suggestion(client, shown) or f"{interface.command('list')} shows them all."
-        raise NotFound(f'No job has the id, name or URL "{shown}". {advice}')
+        raise NotFound(f'No job has the id, name or URL "{shown[:200]}". {advice}')
     if len(found) > 1:
         choices = "".join(f"\n  {interface.outline(job)}" for job in found[:10])
         raise BadRequest(f'"{shown}" fits {len(found)} jobs. Give the id of one:{choices}', code="ambiguous_job")
