@@ -51,6 +51,12 @@ def stands_out(part: Part) -> bool:
     return part.uncut > 0 and bool(part.behind) and any(_differs(each, part.behind) for each in _paints(part))
 
 
+def recoloured_text(old: Part, new: Part) -> Change | None:
+    if old.flickers or new.flickers or old.moves or new.moves or new.rule:
+        return None
+    return _recoloured(old.colour, new.colour, _TEXT_NOTICEABLE)
+
+
 def _paints(box: Part) -> list[Colour]:
     return [box.colour, *box.borders] if box.colour else box.borders
 

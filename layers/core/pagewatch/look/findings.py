@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pagewatch.look import colours
-from pagewatch.look.differences import Change, difference, stands_out
+from pagewatch.look.differences import Change, difference, recoloured_text, stands_out
 from pagewatch.look.matching import Matching
-from pagewatch.look.model import Look, Part, Rect, shared_area
-from pagewatch.look.naming import Names
+from pagewatch.look.model import OUTSIDE, Look, Part, Rect, shared_area
+from pagewatch.look.naming import Names, short
+from pagewatch.look.slides import replaced_slides
 
-OUTSIDE = "outside"
 MOVING = "moving"
 _FEWEST_STRIPES = 2
 _WIDER = 1.1
@@ -45,7 +45,7 @@ def are_comparable(old: Look, new: Look) -> bool:
 
 def find(old: Look, new: Look) -> list[Finding]:
     """In the order of the page. Words that came or went are left to the comparison of texts."""
-    if old.parts == new.parts and old.size == new.size:
+    if (old.parts, old.slides, old.size) == (new.parts, new.slides, new.size):
         return []
     return sorted(_Finder(old, new).findings(), key=lambda finding: (finding.rect[1], finding.rect[0]))
 
@@ -59,6 +59,7 @@ class _Finder:
     def findings(self) -> Iterator[Finding]:
         matching = self._matching
         yield from self._without_stripes([*self._changed(), *self._come(), *self._gone()])
+        yield from self._slides()
         window = self._new.window[0]
         if self._old.size[0] <= window and self._new.size[0] > _WIDER * window and matching.to_new:
             change = Change("layout", "fits the window", "wider than the window", "is wider than the window")
@@ -74,6 +75,21 @@ class _Finder:
                 yield self._finding(change, was, now)
             elif (old.moves or new.moves) and new.kind == "picture" and old.uncut != new.uncut and new.uncut > 50:
                 yield self._finding(Change("picture", "waiting", "shown", "has its turn"), was, now, MOVING)
+        for was, now in self._matching.reworded():
+            if change := recoloured_text(self._old.parts[was], self._new.parts[now]):
+                yield self._finding(change, was, now)
+
+    def _slides(self) -> Iterator[Finding]:
+        pairs = ((self._old.parts[was], self._new.parts[now]) for was, now in self._matching.to_new.items())
+        in_view = {new.source for old, new in pairs if old.grid and new.grid and not (old.moves or new.moves)}
+        for old, new in replaced_slides(self._old.slides, self._new.slides):
+            if new.source in in_view:
+                continue
+            beside = None if new.anchor is None else self._new.parts[new.anchor].words
+            near = f"Slide '{short(new.words)}'" if new.words else f"{short(beside)} › slide" if beside else "A slide"
+            yield Finding(
+                Change("picture", "as it was", "changed", "has changed"), near, "", new.path, old, new, new.rect
+            )
 
     def _covering(self, old: Part, new: Part) -> Change | None:
         """A bar that is fixed to the window covers other text after any shift, and a clear picture hides nothing."""
@@ -113,7 +129,7 @@ class _Finder:
         width, height = self._new.window
         if part.kind not in ("box", "picture") or part.moves or part.rule not in (None, OUTSIDE):
             return False
-        if part.rule == OUTSIDE or not stands_out(part) or not (part.is_fixed or not part.holds_text):
+        if part.rule == OUTSIDE or not (part.is_fixed or not part.holds_text):
             return False
         if shared_area(part.rect, (0, 0, width, height)) < width * height / 2:
             return False

@@ -8,6 +8,7 @@ from collections.abc import Callable, Hashable, Iterator
 from pagewatch.diff.edit_script import edit_script
 from pagewatch.look.model import Look, Part
 
+_LONGEST_FIGURE = 30
 _Key = Callable[[Part, int | None], Hashable]
 """From a part and the number that its anchor has in the old look. A part whose key is None waits for a later round."""
 
@@ -35,6 +36,15 @@ class Matching:
 
     def come(self) -> list[int]:
         return [number for number in range(len(self.new)) if number not in self.to_old]
+
+    def reworded(self) -> Iterator[tuple[int, int]]:
+        """Figures that have taken another's place between the same neighbours. The text may take them for noise."""
+        gone = {self.old[n].path: n for n in self.gone() if _is_a_figure(self.old[n])}
+        for now in self.come():
+            if _is_a_figure(self.new[now]) and (was := gone.get(self.new[now].path)) is not None:
+                earlier = next((n for n in range(was - 1, -1, -1) if _is_written(self.old[n])), None)
+                if earlier is None or self.to_new.get(earlier, now) < now:
+                    yield was, now
 
     def has_steady_anchor(self, part: Part, *, is_old: bool) -> bool:
         """Whether the text that names it is in both looks. On a page with no text, there is none that could change."""
@@ -91,6 +101,10 @@ class Matching:
 
 def _is_written(part: Part) -> bool:
     return part.kind == "text" and not part.is_generated
+
+
+def _is_a_figure(part: Part) -> bool:
+    return _is_written(part) and len(part.words) <= _LONGEST_FIGURE and any(map(str.isdigit, part.words))
 
 
 def _family(part: Part) -> str:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from typing import Literal
+from urllib.parse import unquote
 
 from pydantic import ConfigDict, Field
 
@@ -12,8 +13,11 @@ from pagewatch.domain.ids import fingerprint
 MAX_HEIGHT = 20_000
 MAX_PIXELS = 1280 * MAX_HEIGHT
 MAX_PARTS = 12_000
+MAX_SLIDES = 24
 MAX_WORDS = 80
 """How many characters of a part's words are kept."""
+OUTSIDE = "outside"
+"""Stands for a rule's name on a part that the job does not watch, but that may cover one that it does."""
 
 Rect = tuple[int, int, int, int]
 """Left, top, width and height."""
@@ -69,6 +73,8 @@ class Part(Struct):
     """A hash of the styles that alter its pixels, such as a filter."""
     source: str = ""
     """A hash of a picture's file."""
+    file: str = ""
+    """The `file_key` of the address by which the page's text knows this picture."""
     state: Literal["shown", "broken", "loading"] = "shown"
     room: str = ""
     """For a box with nothing in it: a hash of its parent's size and text, which would explain a new size."""
@@ -94,7 +100,7 @@ class Part(Struct):
     flickers: bool = False
     """Its colour changes by itself."""
     rule: str | None = None
-    """The noise rule that names it, or "outside" for what the job does not watch but may cover what it does."""
+    """The noise rule that names it."""
 
 
 class Variants(Struct):
@@ -116,6 +122,8 @@ class Look(Struct):
     window: tuple[int, int]
     parts: list[Part] = Field([], max_length=MAX_PARTS)
     """In document order."""
+    slides: list[Part] = Field([], max_length=MAX_SLIDES)
+    """The pictures that take turns, or wait to be swiped to. Their grids are of their files."""
     hidden: dict[str, int] = {}
     """By key, how many texts are in the page but not shown."""
     failed: dict[str, Literal["picture", "style sheet", "font"]] = {}
@@ -129,8 +137,8 @@ class Look(Struct):
         return cls.model_validate_json(packed) if packed else None
 
     @property
-    def shows_pictures(self) -> bool:
-        return any(part.kind == "picture" and not part.rule for part in self.parts)
+    def shows_something(self) -> bool:
+        return any(part.kind != "group" and part.tag != "html" and not part.rule for part in self.parts)
 
     @property
     def missing_files(self) -> list[str]:
@@ -143,6 +151,11 @@ class Look(Struct):
 
 def key_of(text: str) -> str:
     return fingerprint(text)[:10]
+
+
+def file_key(address: str) -> str:
+    """Of the file's name alone, which is the same however the address is written."""
+    return key_of(unquote(address).partition("?")[0].rpartition("/")[2].strip())[:6]
 
 
 def shared_area(one: Rect, other: Rect) -> int:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 
 from pagewatch.diff.phrase import clip
-from pagewatch.look.model import Look, Part, key_of
+from pagewatch.look.model import OUTSIDE, Look, Part, key_of
 
 _NAME_LENGTH = 48
 _DOT_PIXELS, _ICON_PIXELS = 28, 48
@@ -33,10 +33,10 @@ class Names:
         if part.tag == "html":
             return "The page's background"
         if part.kind == "picture" and part.words:
-            return f"Picture '{_short(part.words)}'"
+            return f"Picture '{short(part.words)}'"
         if part.kind == "text" and not part.is_generated:
             heading = "" if part.is_heading else self._headings[number]
-            return _joined(heading, f"'{_short(part.words)}'")
+            return _joined(heading, f"'{short(part.words)}'")
         anchor = self._parts[part.anchor].words if part.anchor is not None else ""
         noun, count = part.words if part.kind == "box" and part.words else _noun(part), self._counts[self._signs(part)]
         if count > 1 and not part.holds_text and not part.words:
@@ -63,7 +63,7 @@ def _noun(part: Part) -> str:
     _, _, width, height = part.rect
     if part.kind in ("group", "text"):
         return "layout" if part.kind == "group" else "label" if part.words.isprintable() else "icon"
-    if part.rule and part.rule != "outside":
+    if part.rule and part.rule != OUTSIDE:
         return part.rule
     if part.kind == "picture":
         if part.holds_text:
@@ -77,8 +77,8 @@ def _noun(part: Part) -> str:
 
 
 def _joined(context: str, name: str) -> str:
-    return f"{_short(context)} › {name}" if context else name
+    return f"{short(context)} › {name}" if context else name
 
 
-def _short(words: str) -> str:
+def short(words: str) -> str:
     return clip(words, _NAME_LENGTH)

@@ -75,6 +75,8 @@ def as_texts(told: list[Told]) -> tuple[str, str]:
 
 
 def _of_the_whole_page(findings: list[Finding], old: Look, new: Look) -> Told | None:
+    if findings and old.shows_something and not new.shows_something and new.size[0] >= new.window[0]:
+        return Told(_WHOLE_PAGE, Change("styling", "shown", "blank"), findings, "The page is blank", True)
     lost, found = _failed("style sheet", new, old), _failed("style sheet", old, new)
     texts = sum(part.kind == "text" for part in new.parts)
     restyled = sum(each.part.kind == "text" and each.change.kind in ("font", "colour") for each in findings)

@@ -33,6 +33,7 @@ _LETTER = re.compile(r"[^\W_]")
 class Readiness:
     def __init__(self, html: str) -> None:
         tree = LexborHTMLParser(html)
+        has_drawing = tree.css_first("canvas, svg") is not None
         tree.strip_tags(["head", "script", "svg"])
         is_blank = not _lines(tree) and not tree.css_first(_SHOWN_WITHOUT_TEXT)
         for node in reversed(tree.css(_AROUND_THE_CONTENT)):
@@ -45,6 +46,7 @@ class Readiness:
         self.says_it_is_loading = is_short and len(content) < len(lines)
         self.shows_nothing = is_blank or (self.says_it_is_loading and not content)
         """It is blank, or has only a word about loading between its menus."""
+        self.has_only_drawings = is_blank and has_drawing
         self.may_be_loading = (
             self.says_it_is_loading
             or (not content and not tree.css_first(_SHOWN_WITHOUT_TEXT))

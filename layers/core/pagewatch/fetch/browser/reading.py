@@ -6,6 +6,7 @@ import math
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from typing import TYPE_CHECKING
 
 from pagewatch.domain.browser import FormAnswer
 from pagewatch.domain.echoes import TypedValueMask
@@ -16,7 +17,6 @@ from pagewatch.fetch.browser.devtools import BrowserGone, CommandRefused, OutOfT
 from pagewatch.fetch.browser.flatten import Movement
 from pagewatch.fetch.browser.form_answer import FormWatch
 from pagewatch.fetch.browser.gate import Gate
-from pagewatch.fetch.browser.look.capture import Capture
 from pagewatch.fetch.browser.movement import find_movement
 from pagewatch.fetch.browser.noting import Noting
 from pagewatch.fetch.browser.rendering import ClockUse, Rendering, RenderRequest
@@ -26,6 +26,9 @@ from pagewatch.fetch.browser.steps import run_steps
 from pagewatch.fetch.browser.tab import NotAWebPage, Tab
 from pagewatch.fetch.browser.typed_values import without_typed_values
 from pagewatch.fetch.browser.visit import Visit
+
+if TYPE_CHECKING:
+    from pagewatch.fetch.browser.look.capture import Capture
 
 DAY_AHEAD_SECONDS = 25 * 3600
 """A page is rendered once a day whatever its sources say, so only what the clock does until then matters."""
@@ -77,7 +80,11 @@ def _read(browser: Chromium, gate: Gate, tab: Tab) -> Rendering:
 
 
 def _capture(tab: Tab) -> Capture | None:
-    return Capture(tab) if tab.request.look else None
+    if not tab.request.look:
+        return None
+    from pagewatch.fetch.browser.look.capture import Capture  # It loads the noise rules, which other renders lack.
+
+    return Capture(tab)
 
 
 def _with_look(browser: Chromium, capture: Capture, rendering: Rendering) -> Rendering:

@@ -11,6 +11,7 @@ from base64 import b85decode, b85encode
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from itertools import chain
 from typing import NamedTuple
 from urllib.parse import unquote
 
@@ -28,6 +29,8 @@ from pagewatch.fetch.http.request_chain import save_cookies, saved_cookies
 
 MAX_LENGTH = 4000
 """The sources are stored in the job's row, which is written at each check."""
+MAX_LENGTH_WITH_PICTURES = 16_000
+"""Writing this much still costs a small part of what a render does."""
 CLOCK_SECONDS = 300
 """How long the sources speak for a page that reads the clock, unless it is known to read the same a day later."""
 
@@ -104,7 +107,7 @@ class Sources:
         rows = [kept[place] for place in sorted(kept)]
         noted = _Noted(self._settings, *self._expiry(rendering.clock), steady_cookies, rows)
         packed = b85encode(zlib.compress(json.dumps(noted, separators=(",", ":")).encode(), 9)).decode()
-        return packed if len(packed) <= MAX_LENGTH else None
+        return packed if len(packed) <= (MAX_LENGTH_WITH_PICTURES if self._wanted.look else MAX_LENGTH) else None
 
     def _expiry(self, clock: ClockUse | None) -> tuple[int | None, bool]:
         if clock is None:
@@ -139,7 +142,8 @@ class Sources:
         except PagewatchError:
             return None
         digest = seen.digest if seen.status < 400 else None
-        if answer.status != seen.status or (digest and digest not in map(text_digest, _readings(answer))):
+        digests = chain([body_digest(answer.body)], map(text_digest, _readings(answer)))
+        if answer.status != seen.status or (digest and digest not in digests):
             return None
         steady = sorted(name for name, value in seen.read_headers.items() if answer.headers.get(name) == value)
         if not set(seen.shown_headers) & set(seen.read_headers) <= set(steady):

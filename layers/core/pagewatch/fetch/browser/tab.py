@@ -156,7 +156,7 @@ class Tab:
             is_refusal = failed.status in (401, 403, 404)
             if page.says_it_is_loading or page.shows_nothing if is_refusal else page.may_be_loading:
                 raise self._content_error(failed)
-        if page.shows_nothing:
+        if page.shows_nothing and not (self.request.look and page.has_only_drawings):
             if self._tried_download:
                 raise RenderFailed("The page only starts a download. Watch the address of that file.")
             raise RenderFailed(

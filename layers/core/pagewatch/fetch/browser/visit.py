@@ -82,7 +82,9 @@ class Visit:
         tab, started, had_to = self.tab, time.monotonic(), False
         while True:
             page, waited = Readiness(tab.html()), time.monotonic() - started
-            if not page.may_be_loading:
+            if not page.may_be_loading or (
+                tab.request.look and page.has_only_drawings and not tab.traffic.is_unanswered()
+            ):
                 return had_to
             more_may_come = tab.traffic.has_stream or tab.has_worker or tab.traffic.is_polling
             awaits_site = tab.traffic.is_unanswered()

@@ -6,7 +6,7 @@ import contextlib
 import json
 import math
 import time
-from base64 import b64decode
+from base64 import b64decode, b64encode
 from collections.abc import Iterator
 
 from pagewatch.domain.base import Json
@@ -14,17 +14,18 @@ from pagewatch.domain.ids import fingerprint
 from pagewatch.fetch.browser import page_scripts
 from pagewatch.fetch.browser.devtools import CommandRefused
 from pagewatch.fetch.browser.look import scripts
-from pagewatch.fetch.browser.look.drafts import OUTSIDE, Draft, Drafts
+from pagewatch.fetch.browser.look.drafts import Draft, Drafts
 from pagewatch.fetch.browser.look.files import Files
 from pagewatch.fetch.browser.look.left_out import IGNORED, Choice, choose
 from pagewatch.fetch.browser.look.overlays import overlays
 from pagewatch.fetch.browser.look.paint import Palette, font_of, shared, unusual_colours
+from pagewatch.fetch.browser.look.stirring import Slide, mark_stirring, slides_among
 from pagewatch.fetch.browser.look.tree import STYLES, Node, nodes_of
 from pagewatch.fetch.browser.rendering import PageSource, RenderFailed
 from pagewatch.fetch.browser.tab import JPEG_QUALITY, Tab
 from pagewatch.fetch.browser.visit import POLL_SECONDS
 from pagewatch.look.grids import grid_size
-from pagewatch.look.model import MAX_HEIGHT, MAX_PARTS, MAX_PIXELS, Grid, Look, Part, Rect, around, key_of
+from pagewatch.look.model import MAX_HEIGHT, MAX_PARTS, MAX_PIXELS, OUTSIDE, Grid, Look, Part, Rect, around, key_of
 
 MAX_SCREENSHOT_BYTES = 2_000_000
 """With the page and its parts, this stays within the 6 MB in which a Lambda function must answer."""
@@ -36,6 +37,8 @@ _STRIP_PIXELS = 1280 * 6000
 """How much of the page the browser draws at once."""
 _DRAWING_SECONDS = 1.5
 _MARGIN = 8
+_SLIDE_CELLS = 24
+_LARGEST_SLIDE_BYTES = 4 * 2**20
 _SYSTEM_FONTS = [f"100px {family}" for family in ("serif", "sans-serif", "monospace", "system-ui", "Arial", "Georgia")]
 _TOO_LONG = (
     "Only the first {:,} of the page's {:,} pixels are watched for how they look. Choose a part with a selector."
@@ -51,6 +54,8 @@ class Capture:
         self._tab, self._options, self._files = tab, tab.request.look, Files()
         tab.on_network = self._files.note
         self._drafts: list[Draft] = []
+        self._all: Drafts | None = None
+        self._area: Rect = (0, 0, 0, 0)
         self._stirrings: list[str] = []
         self._shown: set[str] = set()
         self._left_out: set[str] = set()
@@ -84,6 +89,7 @@ class Capture:
         page = self._page(nodes)
         drafts, browser = self._drafted(nodes, choice, page)
         area, warning = _area(drafts.drafts, choice, page)
+        self._all, self._area = drafts, area
         self._drafts = [draft for draft in drafts.drafts if _is_wanted(draft, area)]
         if len(self._drafts) > MAX_PARTS:
             self._drafts, warning = self._drafts[:MAX_PARTS], _TOO_MANY
@@ -108,22 +114,10 @@ class Capture:
     def find_stirring(self) -> None:
         """This spoils the page, which must be cut off from the network."""
         found = dict(pair for function in self._stirrings for pair in self._stirring(function))
-        for draft in self._drafts if found else []:
-            node: Node | None = draft.node
-            # A drawing is one part, whatever moves in it.
-            ways = (
-                {found.get(each.number, "") for each in _descendants(draft.node)} if draft.node.tag == "svg" else set()
-            )
-            own = draft.node if draft.node.tag and not draft.node.tag.startswith("::") else draft.node.parent
-            draft.fields["flickers"] = any(
-                "flickers" in way for way in (*ways, found.get(own.number if own else 0, ""))
-            )
-            while node and "moves" not in found.get(node.number, ""):
-                node = node.parent
-            has_moving_child = draft.fields["kind"] == "group" and any(
-                "moves" in found.get(child.number, "") for child in draft.node.children
-            )
-            draft.fields["moves"] = node is not None or any(ways) or has_moving_child
+        mark_stirring(self._drafts, found)
+        assert self._look and self._all
+        slides = slides_among(self._drafts, self._all, found, self._area)
+        self._look = self._look.but(slides=list(filter(None, map(self._read_slide, slides))))
 
     def look(self) -> Look:
         assert self._look
@@ -213,7 +207,16 @@ class Capture:
                 states = {"broken" if url in broken else self._files.state(url) for url in draft.files}
                 digests = [self._files.digest(self._tab.devtools, url) for url in draft.files]
                 fields["state"] = min(states)  # Broken comes before loading, and that before shown.
-                fields["source"] = key_of(repr([fields["source"], digests])) if all(digests) else ""
+                fields["source"] = _source(fields["source"], digests)
+
+    def _read_slide(self, slide: Slide) -> Part | None:
+        body = self._files.body(self._tab.devtools, slide.url)
+        if not body or len(body) > _LARGEST_SLIDE_BYTES or not self._has_time:
+            return None
+        if not (cells := self._ask("pixels", "reduceFile", b64encode(body).decode(), _SLIDE_CELLS)):
+            return None
+        source = _source("", [self._files.digest(self._tab.devtools, slide.url)])
+        return slide.part.but(source=source, grid=Grid(columns=_SLIDE_CELLS, cells=b64decode(cells)))
 
     def _watch_for_stirring(self) -> None:
         tab = self._tab
@@ -241,6 +244,10 @@ def _area(drafts: list[Draft], choice: Choice, page: Rect) -> tuple[Rect, str | 
     return (x, y, width, min(height, most)), _TOO_LONG.format(most, height) if height > most else None
 
 
+def _source(gradients: str, digests: list[str | None]) -> str:
+    return key_of(repr([gradients, digests])) if all(digests) else ""
+
+
 def _is_wanted(draft: Draft, area: Rect) -> bool:
     if draft.fields.get("rule") in (OUTSIDE, IGNORED):
         return draft.hides and any(all(shared(rect, area)[2:]) for rect in draft.rects)
@@ -261,10 +268,3 @@ def _region(draft: Draft, area: Rect, coarseness: float) -> Json:
         columns, rows = grid_size(width, height, coarseness)
         return region | {"whole": _within(draft.fields["rect"], area), "columns": columns, "rows": rows}
     return region
-
-
-def _descendants(node: Node) -> Iterator[Node]:
-    waiting = list(node.children)
-    while waiting:
-        yield (node := waiting.pop())
-        waiting += node.children

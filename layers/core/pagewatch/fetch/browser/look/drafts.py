@@ -13,15 +13,16 @@ from pagewatch.fetch.browser.look.left_out import IGNORED, Choice
 from pagewatch.fetch.browser.look.paint import Clip, Palette, Surroundings, addresses_in, font_of, shared
 from pagewatch.fetch.browser.look.tree import Node
 from pagewatch.fetch.browser.origins import are_related
-from pagewatch.look.model import MAX_WORDS, Font, Rect, around, key_of, shared_area
+from pagewatch.look.model import MAX_WORDS, OUTSIDE, Colour, Font, Rect, around, file_key, key_of, shared_area
+from pagewatch.page.html.media import SOURCES
 
-OUTSIDE = "outside"
 _DRAWN_WHOLE = {"img", "svg", "canvas", "progress", "meter", "embed", "object"}
 _DRAWN_INPUTS = {"checkbox", "radio", "range", "color", "image"}
 _NAMES = ("alt", "aria-label", "title")
 _SMALL_PIXELS = 48
 """A box up to this size is an icon or a light, whose shape matters too."""
 _FAINT = 0.05
+_GREY = (128, 128, 128)
 _FEW_TEXTS = 8
 _MAX_CHILDREN = 40
 _DIGITS = re.compile(r"\d+")
@@ -39,6 +40,8 @@ class Draft:
     hides: bool = False
     """What is painted before it cannot be seen there."""
     files: list[str] = field(default_factory=list)
+    unfaded: Colour | None = None
+    """Its colour at full opacity, which is what counts for a part that fades in and out."""
 
     @property
     def order(self) -> tuple[object, ...]:
@@ -55,6 +58,7 @@ class Drafts:
         self._url, self._page = url, page
         self.drafts: list[Draft] = []
         self.hidden = Counter[str]()
+        self.unseen_pictures: list[Node] = []
         self._texts: list[Draft] = []
         self._paths: dict[Node | None, str] = {None: ""}
         self._watched: list[Node] = []
@@ -77,6 +81,9 @@ class Drafts:
         _, top, _, height = draft.fields["rect"]
         beside = [each for each in near if shared_area((-(10**6), top, 2 * 10**6, height), each.fields["rect"])]
         return (beside or near)[0]
+
+    def path(self, node: Node) -> str:
+        return self._paths[node]
 
     def holds_text(self, node: Node) -> bool:
         return bool(self._texts_in(node))
@@ -123,6 +130,8 @@ class Drafts:
         if not is_shown:
             if not node.tag and is_watched:
                 self.hidden[key_of(" ".join(node.text.split()))] += 1
+            elif is_watched and not rule and (node.tag == "img" or node.style.background_image != "none"):
+                self.unseen_pictures.append(node)
             return not rule and node.tag not in (*_DRAWN_WHOLE, "select", "textarea", "video", "marquee")
         is_whole = node.tag in _DRAWN_WHOLE and not node.frame_url
         is_whole = is_whole or (node.tag == "input" and node.attributes.get("type", "").lower() in _DRAWN_INPUTS)
@@ -176,11 +185,12 @@ class Drafts:
                 size=round(float(style.font_size.removesuffix("px")), 1),
                 is_bold=float(style.font_weight) >= 600,
                 is_italic=style.font_style != "normal",
-                is_struck="line-through" in style.text_decoration_line,
+                is_struck=surroundings.is_struck,
             ),
         }
         shown = [rect for line in lines if (rect := shared(line, surroundings.clip.shown))[2] and 2 * rect[3] > line[3]]
-        return Draft(node, fields, shown, "text", hides=True)
+        unfaded = self._palette.over(style.color, _GREY) if has_colour else None
+        return Draft(node, fields, shown, "text", hides=True, unfaded=unfaded)
 
     def _area(self, node: Node, surroundings: Surroundings, *, is_whole: bool) -> Draft | None:
         assert node.rect
@@ -191,7 +201,7 @@ class Drafts:
             style = next((child.style for child in node.children if child.tag == "body"), style)
         rect = self._page if is_root else node.rect
         images = f"{style.background_image} {style.mask_image}" if "text" not in style.background_clip else "none none"
-        files = [node.picture or node.attributes.get("src", "")] if node.tag == "img" else addresses_in(images)
+        files = files_of(node, images)
         alpha = self._palette(style.background_color)[3] if "text" not in style.background_clip else 0
         lines = self._palette.lines(style, surroundings.background)
         is_picture = is_whole or images != "none none"
@@ -205,7 +215,8 @@ class Drafts:
             "kind": "picture" if is_picture else "box",
             "tag": node.tag,
             "rect": rect,
-            "words": " ".join(next(filter(None, map(node.attributes.get, _NAMES)), "").split())[:MAX_WORDS],
+            "words": name_of(node),
+            "file": file_of(node),
             "colour": self._palette.over(style.background_color, surroundings.behind, surroundings.opacity),
             "behind": surroundings.behind,
             "borders": lines,
@@ -218,9 +229,8 @@ class Drafts:
         # The box of a run of words that wraps takes in other words too.
         is_solid = (alpha * surroundings.opacity > 0.9 and style.display != "inline") or is_whole or bool(files)
         is_a_bar = surroundings.is_fixed and alpha > 0 and rect[3] < 300
-        return Draft(
-            node, fields, [shared(rect, surroundings.clip.shown)], mode, is_solid or is_a_bar, list(filter(None, files))
-        )
+        shown, unfaded = [shared(rect, surroundings.clip.shown)], self._palette.over(style.background_color, _GREY)
+        return Draft(node, fields, shown, mode, is_solid or is_a_bar, files, unfaded)
 
     def _paints(self, node: Node) -> bool:
         return bool(self._palette(node.style.background_color)[3]) or node.style.background_image != "none"
@@ -247,6 +257,22 @@ class Drafts:
             fields = {"kind": "group", "tag": node.tag, "rect": node.rect, "children": children}
             fields |= {"key": key_of(f"{self._words_in(node)} {noise}")[:8], "path": self._paths[node]}
             self.drafts.append(Draft(node, fields))
+
+
+def name_of(node: Node) -> str:
+    return " ".join(next(filter(None, map(node.attributes.get, _NAMES)), "").split())[:MAX_WORDS]
+
+
+def files_of(node: Node, images: str) -> list[str]:
+    """`images` are the values of its styles that may name pictures."""
+    return list(
+        filter(None, [node.picture or node.attributes.get("src")] if node.tag == "img" else addresses_in(images))
+    )
+
+
+def file_of(node: Node) -> str:
+    address = next(filter(None, map(node.attributes.get, SOURCES)), node.picture) if node.tag == "img" else ""
+    return address and file_key(address)
 
 
 def _is_laid_out(node: Node) -> bool:

@@ -95,12 +95,17 @@ class Files:
         if url.startswith("data:"):
             return body_digest(url.encode(errors="replace"))
         file = self._by_url.get(url.partition("#")[0])
-        if file and file.digest is None and file.is_finished and not file.has_failed:
+        if file and file.digest is None and (body := self.body(devtools, url)) is not None:
+            file.digest = body_digest(body)
+        return file.digest if file else None
+
+    def body(self, devtools: DevTools, url: str) -> bytes | None:
+        file = self._by_url.get(url.partition("#")[0])
+        if file and file.is_finished and not file.has_failed:
             with contextlib.suppress(CommandRefused):
                 answer = devtools.call("Network.getResponseBody", file.session, requestId=file.number)
-                body = b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode(errors="replace")
-                file.digest = body_digest(body)
-        return file.digest if file else None
+                return b64decode(answer["body"]) if answer["base64Encoded"] else answer["body"].encode(errors="replace")
+        return None
 
     def failed(self, shown: Collection[str]) -> dict[str, FileKind]:
         """By name. Of the pictures, only those count that a watched part shows."""

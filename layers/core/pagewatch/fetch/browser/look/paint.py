@@ -112,6 +112,7 @@ class Surroundings:
     effects: str = ""
     is_fixed: bool = False
     is_heading: bool = False
+    is_struck: bool = False
 
     def of(self, node: Node, palette: Palette) -> Surroundings:
         """For a child."""
@@ -137,6 +138,7 @@ class Surroundings:
             self.effects + _effects(style),
             self.is_fixed or style.position == "fixed",
             self.is_heading or node.tag in ("h1", "h2", "h3", "h4") or node.attributes.get("role") == "heading",
+            self.is_struck or "line-through" in style.text_decoration_line,
         )
 
 
@@ -148,6 +150,7 @@ def _effects(style: Style) -> str:
         a, b, c, d = map(float, _NUMBER.findall(style.transform)[:4])
         angle = round(math.degrees(math.atan2(b, a)))
         turn = f"{angle} {a * d < b * c}" if angle or a * d < b * c else ""
+    turn += style.rotate.replace("none", "") + "flipped" * ("-" in style.scale)
     values = (style.filter, style.backdrop_filter, style.mix_blend_mode, style.clip_path, style.opacity, turn)
     return "".join(value for value in values if value not in ("none", "normal", "1"))
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from math import floor
 from typing import NamedTuple
 
 from pagewatch.domain.base import Json
@@ -43,6 +44,8 @@ class Style(NamedTuple):
     mix_blend_mode: str = "normal"
     clip_path: str = "none"
     transform: str = "none"
+    rotate: str = "none"
+    scale: str = "none"
     object_fit: str = ""
     object_position: str = ""
 
@@ -145,7 +148,7 @@ class _Document:
 
     def _rect(self, bounds: list[float]) -> Rect:
         """Its size does not depend on where it stands."""
-        return round(bounds[0] + self._x), round(bounds[1] + self._y), round(bounds[2]), round(bounds[3])
+        return floor(bounds[0] + self._x + 0.5), floor(bounds[1] + self._y + 0.5), round(bounds[2]), round(bounds[3])
 
 
 def _rare(data: Json) -> dict[int, int]:

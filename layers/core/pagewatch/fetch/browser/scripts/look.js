@@ -1,6 +1,6 @@
 // Makes a document ready to have its look captured. It runs in a world of its own, which the page cannot alter.
 () => {
-  const BELOW_THE_FOLD = 0.6, SMALLEST_PANE = 0.4;
+  const BELOW_THE_FOLD = 0.6, SMALLEST_PANE = 0.4, LONG_AFTER_SECONDS = 3600;
   const all = function* (root) {
     for (const element of root.querySelectorAll("*")) {
       yield element;
@@ -52,6 +52,8 @@
       for (const element of elements) {
         reveal(element);
         if (element.matches("video, marquee")) force(element, {opacity: "0", transition: "none"});
+        if (element instanceof SVGAnimationElement && element.getAttribute("repeatCount") === "indefinite") element.remove();
+        if (element instanceof SVGSVGElement) element.setCurrentTime(LONG_AFTER_SECONDS);
         if (element.matches(":focus")) force(element, {"caret-color": "transparent"});
       }
       stopAnimations(roots);

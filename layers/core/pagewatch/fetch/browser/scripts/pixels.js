@@ -129,6 +129,18 @@
       return JSON.stringify(results);
     },
 
+    // A picture's own file as a square grid, or nothing if the browser cannot decode it here.
+    async reduceFile(file, side) {
+      const options = {resizeWidth: side, resizeHeight: side, resizeQuality: "high"};
+      const small = await createImageBitmap(new Blob([decoded(file)]), options).catch(() => null);
+      if (!small) return "";
+      const own = new OffscreenCanvas(side, side).getContext("2d", {willReadFrequently: true});
+      own.fillStyle = "gray";
+      own.fillRect(0, 0, side, side);
+      own.drawImage(small, 0, 0);
+      return encoded(new Uint8Array(own.getImageData(0, 0, side, side).data.buffer));
+    },
+
     // Smaller and smaller, until it fits.
     async jpeg(quality, maxBytes) {
       let blob = await canvas.convertToBlob({type: "image/jpeg", quality});

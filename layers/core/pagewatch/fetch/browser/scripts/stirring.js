@@ -1,6 +1,6 @@
 // Finds the parts of a page that its scripts move, show in turn or recolour by themselves. It is called when the look is
 // captured, and gives a function for later, when the page has been read. That lets time pass, which spoils the page, and
-// answers a flat list: for each such element, the element as it was captured and then "moves" or "flickers".
+// answers a flat list: for each such element, the element as it was captured and the ways in which it changes.
 () => {
   const STEPS_MS = [300, 700, 1900, 1300, 2300, 1100, 1700, 2900], FIRST_LOOK_MS = 22000, WATCH_MS = 45000;
   const MAX_REAL_MS = 1200, MAX_WATCHED = 1500, MAX_ANSWERS = 400;
@@ -38,6 +38,7 @@
         own.right, own.bottom, own.marginLeft, own.marginTop, own.width, own.height, element.getAttribute("src"),
         element.localName === "canvas" && drawing(element), drawn].join(),
       flickers: [style.color, style.backgroundColor, style.borderColor, style.fill].join(),
+      swaps: [style.backgroundImage, element.getAttribute("src")].join(),
     };
   };
 
@@ -63,7 +64,7 @@
           if (looked.has(place) || looked.size >= MAX_WATCHED) return false;
           looked.add(place);
           const signs = signsOf(element), known = places.get(place) ?? {signs, changed: new Set(), times: 0};
-          const changed = ["moves", "flickers"].filter(name => signs[name] !== known.signs[name]);
+          const changed = Object.keys(signs).filter(name => signs[name] !== known.signs[name]);
           places.set(place, Object.assign(known, {signs, times: known.times + Boolean(changed.length)}));
           for (const name of changed) known.changed.add(name);
           const parent = place.slice(0, place.lastIndexOf("/"));

@@ -1,0 +1,215 @@
+"""What does, and does not, make a page look different. Many cases share a page, so that they take few renders."""
+
+# ruff: noqa: E501  (A case reads best on one line.)
+
+import re
+from dataclasses import replace
+
+import pytest
+
+from pagewatch.domain.browser import BrowserOptions
+from pagewatch.domain.document import PageRequest
+from pagewatch.domain.look import LookOptions
+from pagewatch.look.findings import find
+from pagewatch.look.model import Look
+from pagewatch.look.telling import tell
+from tests.browser.render.looks import coarser, edited, film, photo, restyled, sections, stamped, warmer
+from tests.support.site import Reply, Site
+
+SVG = {"Content-Type": "image/svg+xml"}
+FILES = {
+    **{f"/{seed}.png": photo(seed) for seed in range(1, 13)},
+    "/renamed.png": photo(1),
+    "/stamped.png": photo(1, change=stamped),
+    "/coarser.png": photo(1, change=coarser),
+    "/warmer.png": photo(1, change=warmer),
+    "/larger.png": photo(1, 300, 150),
+    "/slow.png": replace(photo(1), delay=1.5),
+    "/film.png": film(1, 2, 3),
+    "/same-film.png": film(1, 2, 3),
+    "/ring.svg": Reply('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><circle cx="4" cy="4" r="3"/></svg>', headers=SVG),
+    "/tidied.svg": Reply('<svg viewBox="0 0 16 16" xmlns="http://www.w3.org/2000/svg"><circle r="6" cx="8" cy="8"/></svg>', headers=SVG),
+    "/green.html": Reply("<p>Tide gauge <b style='background: green; padding: 0 8px'></b>"),
+    "/red.html": Reply("<p>Tide gauge <b style='background: red; padding: 0 8px'></b>"),
+}  # fmt: skip
+PICTURE = "<img src=/1.png width=360 height=180>"
+WORDS = "The ferry leaves from the north quay on every day of the week, and waits for the last train. "
+GREEN, RED = "#2a4", "#e43"
+
+
+def light(name, colour=GREEN, more=""):
+    return f'<p>{name} <span class=dot style="background: {colour}" {more}></span></p>'
+
+
+def rows(*names):
+    cells = "".join(f"<tr><td>{name}<td>Berth for {name}" for name in names)
+    return f"<table>{cells}</table><style>:section tr:nth-child(odd) {{background: #9cf}}</style>"
+
+
+def banner(words):
+    return f'<div style="background: url(/2.png) center/cover; width: 500px; padding: 30px">{words}</div>'
+
+
+def slides(name, first, pictures=(3, 4, 5), how="style.display = n == at ? '' : 'none'", style=""):
+    shown = "".join(f'<img src=/{seed}.png width=240 height=120 style="{style}">' for seed in pictures)
+    turn = f"[...{name}.children].forEach((each, n) => each.{how})"
+    code = (
+        f"let at = {first}; const turn = () => {turn}; turn(); setInterval(() => {{at = (at + 1) % 3; turn()}}, 4000)"
+    )
+    return f'<div id={name} style="position: relative; height: 120px">{shown}</div><script>{{{code}}}</script>'
+
+
+def chart(name, values, is_animated=False):
+    bars = f"{values}.forEach((v, n) => pen.fillRect(n * 40, 100 - v * part, 30, v * part))"
+    draw = f"part => {{pen.clearRect(0, 0, 300, 100); {bars}}}"
+    grow = "const step = t => {start ??= t; draw(Math.min((t - start) / 900, 1)); t - start < 900 && requestAnimationFrame(step)}"
+    run = f"let start; {grow}; requestAnimationFrame(step)" if is_animated else "draw(1)"
+    code = f"const pen = {name}.getContext('2d'), draw = {draw}; {run}"
+    return f"<canvas id={name} width=300 height=100></canvas><script>{{{code}}}</script>"
+
+
+def cards(*seeds):
+    card = "<div><img src=/{0}.png width=160 height=80><p>Boat of class {1}</p></div>"
+    shown = "".join(card.format(seed, "ABCDEFGHIJ"[seed]) for seed in seeds)
+    return f'<div style="display: grid; grid-template-columns: repeat(3, 180px)">{shown}</div>'
+
+
+PULSE = "<style>@keyframes pulse {50% {opacity: .2; scale: 1.6}} :section .dot {animation: pulse 1s infinite}</style>"
+BLINK = "<script>setInterval(() => lamp.style.opacity = lamp.style.opacity == '1' ? '.3' : '1', 500)</script>"
+SHADOW = (
+    f"<div><template shadowrootmode=open><p>Crane <b style='background: {GREEN}; padding: 0 8px'></b></template></div>"
+)
+LINE = '<svg width=600 height=120><polyline fill=none stroke=blue stroke-width=2 points="0,90 300,85 450,80 600,90"/></svg>'
+BAR = '<p>Fuel</p><div style="width: 300px; background: #ddd"><div style="height: 10px; background: blue; width: 80%"></div></div>'
+STARS = "<p>Rating</p><p>" + '<svg width=16 height=16><path d="M8 0 13 16 0 6H16L3 16Z" fill=orange /></svg>' * 5
+TICK = '<p>Licence <svg width=16 height=16><path d="M2 8 6 13 14 3" stroke=black stroke-width=2 fill=none /></svg>'
+MAP = (
+    f'<svg width=600 height=300><rect width=600 height=300 fill=#eee /><circle cx=213 cy=87 r=5 fill="{GREEN}"/></svg>'
+)
+BUTTON = '<button style="background: #16c; color: #fff; border: 0; padding: 9px">Book a berth</button>'
+
+ALERTS = {
+    "Stamp": edited(PICTURE, "1.png", "stamped.png", "picture"),
+    "Tint": edited(PICTURE, "1.png", "warmer.png", "picture"),
+    "Grey": restyled(PICTURE, "img {filter: grayscale(1)}", "picture"),
+    "Blurred": restyled(PICTURE, "img {filter: blur(12px)}", "picture"),
+    "Upside down": restyled(PICTURE, "img {rotate: 180deg}", "picture"),
+    "Squashed": restyled(PICTURE, "img {height: 60px}", "180 px high → 60 px high"),
+    "Hidden picture": restyled("<img src=/10.png>", "img {visibility: hidden}", "has gone"),
+    "New picture": ("", "<img src=/11.png>", "has appeared"),
+    "Other words too": ("<img src=/6.png alt=Spring>", "<img src=/7.png alt=Winter>", "'Winter' has changed"),
+    "Badge": restyled("<p>Mooring</p>", "p::after {content: 'SALE'; background: red; color: white}", "Mooring.* appeared"),
+    "Border": restyled("<p style='border: 2px solid green'>Lock</p>", "p {border-color: red !important}", "green border → red"),
+    "Shadow tree": edited(SHADOW, GREEN, RED, "Crane.*green → red"),
+    "Frame": edited("<iframe src=/green.html></iframe>", "green", "red", "Tide gauge.*green → red"),
+    "Pulse": edited(light("Radar") + PULSE, GREEN, RED, "Radar.*green → red"),
+    "Blink": edited(light("Beacon", more="id=lamp") + BLINK, GREEN, RED, "Beacon.*green → red"),
+    "Amber": edited(light("Pump"), GREEN, "#da0", "Pump.*green → (yellow|orange)"),
+    "Exchange": (light("North") + light("South", RED), light("North", RED) + light("South"), "North.*green → red"),
+    "New row": (light("East"), light("West") + light("East", RED), "East.*green → red"),
+    "Counted light": (light("12 ships waiting"), light("15 ships waiting", RED), "ships waiting.*green → red"),
+    "Line chart": edited(LINE, "450,80", "450,20", "drawing has changed"),
+    "Map": edited(MAP, GREEN, RED, "drawing"),
+    "Growing chart": (chart("grows", [50, 80, 60], True), chart("grows", [50, 20, 60], True), "drawing has changed"),
+    "Gauge": edited(BAR, "80%", "30%", "240 px wide → 90 px wide"),
+    "Progress": edited("<progress value=.8></progress>", ".8", ".3", "bar"),
+    "Stars": restyled(STARS + "</p>", "svg:last-child path {fill: #ccc}", "icon 5 of 5"),
+    "Cross": edited(TICK, "M2 8 6 13 14 3", "M3 3 13 13M13 3 3 13", "Licence › icon has changed"),
+    "Tick box": edited("<label><input type=checkbox> Diesel</label>", "checkbox", "checkbox checked", "Diesel"),
+    "Faded button": restyled(BUTTON, "button {opacity: .35}", "Book a berth.*blue"),
+    "Struck": restyled("<p><b>Sunday sailing</b></p>", "p {text-decoration: line-through}", "struck out"),
+    "Cut": restyled(f"<p style='width: 300px'>{WORDS * 2}</p>", "p {height: 24px; overflow: hidden}", "cut off"),
+    "Typeface": restyled("<p>Opening hours</p>", "p {font-family: monospace}", "another font"),
+    "Patch": restyled("<p style='position: relative'>Emergency number</p>", "p::after {content: ''; position: absolute; inset: 0; background: #fff}", "covered|hard to read"),
+    "Dark on dark": restyled("<p>Night entry</p>", "p {background: #111}", "hard to read"),
+    "Red figure": edited("<p>Level <b style='color: green'>1.2</b></p>", "green'>1.2", "red'>4.8", "green → red"),
+    "Cell": edited("<table><tr><td>Monday<td width=40 bgcolor=#bfb><td width=40 bgcolor=#bfb></table>", "#bfb></table", "#fbb></table", "Monday.*green → pale red"),
+    "Gradient": edited("<p style='background: linear-gradient(#fff, #8cf)'>Regatta", "#8cf", "#f84", "Regatta"),
+    "Broken slide": (slides("b", 0), slides("b", 1, (3, 4, 0)), "is broken"),
+    "New slide": (slides("c", 0), slides("c", 1, (3, 4, 12)), "has changed"),
+    "Broken background": edited(banner("Welcome aboard"), "2.png", "0.png", "is broken"),
+    "Wrong boat": edited(cards(1, 2, 3), "/2.png", "/8.png", "class C.*has changed"),
+}  # fmt: skip
+
+SPIN = "<canvas id=spin width=200 height=60></canvas><script>{const pen = spin.getContext('2d'), go = () => {pen.fillStyle = `hsl(${Math.random() * 360} 80% 50%)`; pen.fillRect(0, 0, 200, 60); requestAnimationFrame(go)}; go()}</script>"
+TICKER = (
+    "<div style='overflow: hidden; width: 300px; white-space: nowrap'><div id=ticker>"
+    + f"<span>{WORDS}</span>" * 2
+    + "</div></div><script>{let x = START; setInterval(() => ticker.style.transform = `translateX(${-(x += 3) % 600}px)`, 50)}</script>"
+)
+SMIL = "<svg width=300 height=60><circle cy=30 r=20 fill=teal><animate attributeName=cx from=20 to=280 dur=3s begin=-0s repeatCount=indefinite /></circle></svg>"
+REVEAL = "<p id=late style='opacity: 0; transition: opacity 1s'>Seen on scrolling</p><script>new IntersectionObserver(([e]) => late.style.opacity = +e.isIntersecting).observe(late)</script>"
+HUES = "<p id=hues>Festival</p><script>{let h = START; setInterval(() => hues.style.background = `hsl(${h += 17} 90% 70%)`, 700)}</script>"
+FADE = {"how": "style.opacity = +(n == at)", "style": "position: absolute; transition: opacity 1s"}
+SWAP = "<img id=swap src=/3.png width=240 height=120><script>{let n = START; setInterval(() => swap.src = `/${3 + ++n % 3}.png`, 3000)}</script>"
+AD = "<div class=ad-slot><small>Advertisement</small><img src=/8.png width=300 height=100></div>"
+
+QUIET = {
+    "Renamed": edited(PICTURE, "1.png", "renamed.png"),
+    "Compressed": edited(PICTURE, "1.png", "coarser.png"),
+    "Sharper": edited(PICTURE, "1.png", "larger.png"),
+    "Slow": edited(PICTURE, "1.png", "slow.png"),
+    "Half a pixel": (PICTURE, "<img src=/larger.png width=360 height=180 style='margin: .5px'>"),
+    "Wider": (PICTURE, "<img src=/larger.png width=372 height=186>"),
+    "Tidied drawing": ("<img src=/ring.svg width=32>", "<img src=/tidied.svg width=32>"),
+    "Film": ("<img src=/film.png>", "<img src=/same-film.png>"),
+    "Wrapped": (light("Slipway") + PICTURE, f"<div><div>{light('Slipway')}</div><figure style='margin: 0'>{PICTURE}</figure></div>"),
+    "More words": (banner(WORDS), banner(WORDS * 4)),
+    "Stripes": (rows("Ash", "Elm", "Oak", "Yew"), rows("Fir", "Ash", "Elm", "Oak", "Yew")),
+    "Fewer stripes": (rows("Tern", "Gull", "Skua"), rows("Gull", "Skua")),
+    "Reordered": (cards(4, 5, 6, 7), cards(6, 4, 7, 5)),
+    "Reordered stripes": (rows("Cod", "Eel", "Ray", "Dab"), rows("Eel", "Cod", "Dab", "Ray")),
+    "Another light": (light("Gate one") + light("Gate two", RED), light("Gate nil") + light("Gate one") + light("Gate two", RED)),
+    "Longer label": edited(BUTTON, "a berth", "a berth for the whole of the summer season"),
+    "A shade": edited(BUTTON.replace("berth", "pilot"), "#16c", "#1268cf"),
+    "Clear pane": restyled("<p style='position: relative'>Customs hall</p>", "p::after {content: ''; position: absolute; inset: 0}"),
+    "Slides": (slides("d", 0), slides("d", 1)),
+    "Fading slides": (slides("e", 0, **FADE), slides("e", 2, **FADE)),
+    "Swapped source": (SWAP.replace("START", "0"), SWAP.replace("START", "1")),
+    "Confetti": (SPIN, SPIN),
+    "Ticker": (TICKER.replace("START", "0"), TICKER.replace("START", "250")),
+    "Marquee": ("<marquee>Gale warning</marquee>", "<marquee scrollamount=30>Gale warning</marquee>"),
+    "Animated drawing": edited(SMIL, "-0s", "-1.5s"),
+    "Hues": (HUES.replace("START", "0"), HUES.replace("START", "150")),
+    "Same chart": (chart("same", [50, 80, 60]), chart("same", [50, 80, 60], True)),
+    "Revealed": ("<p>Seen on scrolling</p>", REVEAL),
+    "Lazy": edited("<img src=/9.png width=240 height=120>", "<img", "<img loading=lazy"),
+    "Advertisement": edited(AD, "8.png width=300 height=100", "7.png width=300 height=250"),
+    "Focus": edited("<input aria-label=Search>", "<input", "<input autofocus"),
+}  # fmt: skip
+
+
+def findings(visitor, cases):
+    """By the heading of its section, what an alert would say about each case."""
+    with Site() as site:
+        site.pages |= FILES
+        looks = []
+        for side in (0, 1):
+            request = PageRequest(site.put("/", sections(cases, side)), browser=BrowserOptions(look=LookOptions()))
+            looks.append(Look.unpacked(visitor.fetcher.fetch(request, 120).look))
+    news = [each for each in find(*looks) if not each.rule]
+    tops = {part.rect[1]: part.words for part in looks[1].parts if part.is_heading}
+    said = {name: [] for name in ["Harbour office", *cases]}
+    for finding in news:
+        said[tops[max((top for top in tops if top <= finding.rect[1] + 5), default=min(tops))]].append(finding)
+    return {name: "; ".join(one.summary for one in tell(found, *looks)) for name, found in said.items()}
+
+
+@pytest.fixture(scope="module")
+def alerts(visitor):
+    return findings(visitor, ALERTS)
+
+
+@pytest.fixture(scope="module")
+def quiet(visitor):
+    return findings(visitor, QUIET)
+
+
+@pytest.mark.parametrize("name", ALERTS)
+def test_what_looks_different_is_named(alerts, name):
+    assert re.search(ALERTS[name][2], alerts[name]), alerts[name]
+
+
+@pytest.mark.parametrize("name", ["Harbour office", *QUIET])
+def test_what_looks_the_same_is_quiet(quiet, name):
+    assert quiet[name] == ""
