@@ -167,5 +167,5 @@ def deployed(**parameters):
 
 @pytest.fixture(scope="session")
 def stack():
-    with deployed() as running:
+    with deployed(MailFrom="watch@example.org", MailDomains="example.org") as running:
         yield running

@@ -30,7 +30,7 @@ from pagewatch.errors import PagewatchError
 _SECTIONS = {
     "Jobs": (adding.add, adding.preview, jobs.list_, jobs.show, jobs.edit, jobs.pause, jobs.resume, jobs.delete),
     "Changes": (checking.check, history.history, dismissing.dismiss, versions.compare, versions.snapshot),
-    "Sharing": (sharing.share,),
+    "Sharing": (sharing.share, sharing.brief),
     "Sites": (site_pages.pages, site_pages.versions),
     "Alerts": (destinations.destinations, alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
     "Files": (import_export.import_, import_export.export, backups.backup, backups.restore),

@@ -5,12 +5,15 @@ from __future__ import annotations
 import click
 
 from pagewatch.cli import display
-from pagewatch.cli.common import act, connect, json_option
+from pagewatch.cli.common import act, connect, json_option, writing
 from pagewatch.cli.history import find_event
-from pagewatch.cli.job_lookup import find, job_argument
-from pagewatch.cli.terminal import say, say_json
+from pagewatch.cli.job_lookup import COMMAND_LINE, find, job_argument
+from pagewatch.cli.terminal import count, say, say_json
 from pagewatch.domain.spelling import seconds, unquoted
 from pagewatch.domain.time import DAY, SECOND, iso
+from pagewatch.lookup.digest_times import local_zone
+from pagewatch.lookup.events import read_span
+from pagewatch.lookup.jobs import require_tag
 
 
 @click.command()
@@ -52,6 +55,43 @@ def share(reference: str, change: str | None, lifetime: str | None, undo: bool, 
             display.hint(
                 "It needs `pagewatch serve` to run. For a link that opens elsewhere, set PAGEWATCH_PUBLIC_URL."
             )
+
+
+@click.command()
+@click.argument("file", required=False)
+@click.option("--since", metavar="WHEN", help="From this date, time or age, such as 2027-01-31. 7d by default.")
+@click.option("--until", metavar="WHEN", help="Up to this date, time or age. A date includes its whole day.")
+@click.option("--tag", metavar="TAG", help="Only jobs with this tag.")
+@click.option("--timezone", metavar="ZONE", help="For the times that it shows. This machine's by default.")
+@json_option
+def brief(
+    file: str | None, since: str | None, until: str | None, tag: str | None, timezone: str | None, as_json: bool
+) -> None:
+    """Sum up a period's alerts in a brief that can be passed on.
+
+    It is printed as text, or written to FILE as one HTML document.
+    """
+    if file and (as_json or not file.lower().endswith((".html", ".htm"))):
+        raise click.UsageError("FILE must end in .html, and does not go with --json. Without it, the brief is printed.")
+    start, end = (moment and moment.isoformat() for moment in read_span(since, until, COMMAND_LINE))
+    with connect() as client:
+        if tag is not None:
+            require_tag(client, tag)
+        period = {"since": start, "until": end, "timezone": timezone or local_zone()}
+        answer = client.watch({"action": "brief", "tag": tag, **period})
+    if as_json:
+        say_json(answer.plain())
+    elif answer.brief is None:
+        say("There was no alert in that period, so there is no brief.", aside=True)
+    elif file:
+        with writing(file) as output:
+            output.write(answer.brief.html.encode())
+        say(f"Wrote {count(answer.brief.alerts, 'alert')} to {file}.")
+        if not answer.brief.is_complete:
+            display.hint("The period has older alerts too. Give a shorter one, or a --tag.")
+    else:
+        for line in answer.brief.text.splitlines():
+            say(line)
 
 
 def _days(typed: str) -> int:

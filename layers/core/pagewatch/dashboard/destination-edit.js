@@ -27,15 +27,20 @@ export function offerEdit(destination, saved) {
   );
   const [content, row] = [fromTemplate("destination-edit"), fromTemplate("target-row")];
   const menus = Object.fromEntries(
-    ["format", "days", "time", "cron", "zone"].map((part) => [part, row.querySelector(`[data-part=${part}]`)]),
+    ["format", "days", "time", "cron", "zone", "share"].map((part) => [part, row.querySelector(`[data-part=${part}]`)]),
   );
   fillRow(row, targetRow(usual));
   content.querySelector("[data-format]").append(menus.format);
   content.querySelector("[data-digest]").append(menus.days, menus.time, menus.cron, menus.zone);
+  content.querySelector("[data-share]").append(menus.share);
   menus.cron.name = "digest";
   const differ = (/** @type {string[]} */ ...parts) =>
     uses.some((use) => parts.some((part) => use[part] !== usual[part]));
-  const mixed = [differ("format") && menus.format, differ("digest", "timezone") && menus.days].filter(Boolean);
+  const mixed = [
+    differ("format") && menus.format,
+    differ("digest", "timezone") && menus.days,
+    differ("share") && menus.share,
+  ].filter(Boolean);
   for (const menu of mixed) {
     menu.prepend(h("option", { value: MIXED }, "As each page has it"));
     menu.value = MIXED;
@@ -47,16 +52,19 @@ export function offerEdit(destination, saved) {
   name.value = destination.name === usual.to ? "" : destination.name;
   url.placeholder = address(usual.to);
   for (const part of form.querySelectorAll("[data-webhook]")) part.hidden = usual.to.startsWith("channel:");
+  form.querySelector("[data-format]").hidden ||= usual.to.startsWith("mailto:");
   fill(form.querySelector("[data-reach]"), `This applies to ${count(destination.jobs, "page")}.`);
 
   function read() {
     const given = readAddress(url);
-    if (given?.channel) refuse(url, "Paste a webhook URL. To move pages to a channel, choose them under Pages.");
+    if (given?.channel)
+      refuse(url, "Give a webhook URL or an e-mail address. To move pages to a channel, choose them under Pages.");
     return {
       name: { name: name.value.trim() || null },
       url: given,
       format: menus.format.value === MIXED ? undefined : { format: menus.format.value || null },
       digest: menus.days.value === MIXED ? undefined : { digest: null, ...readDigest(menus) },
+      share: menus.share.value === MIXED ? undefined : { share: Boolean(menus.share.value) },
     };
   }
   showWhatApplies(form);

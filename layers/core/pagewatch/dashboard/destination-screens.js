@@ -3,19 +3,19 @@
 
 import { watch } from "./api.js";
 import { plainWords } from "./messages.js";
-import { badge, button, empty, fill, h, keepFresh, link, loadModule, notice, reconcile, when } from "./ui.js";
+import { badge, button, dialog, empty, fill, h, keepFresh, link, loadModule, notice, reconcile, when } from "./ui.js";
 import { address, count, cronWords, moment, targetsOf, titleOf } from "./wording.js";
 
 /**
  * @typedef {{target: any, jobs: number, waiting: number, next_at?: number}} Use One format and schedule.
  * @typedef {{job_id: string, id: string, url: string, name?: string, summary: string, checked_at: string}} Alert
  * @typedef {{id: string, name: string, target: any, targets: Use[], jobs: number, signed: boolean, error?: string,
- *   delivered_at?: number, waiting_alerts?: Alert[]}} Destination
+ *   delivered_at?: number, unsubscribed_at?: number, waiting_alerts?: Alert[]}} Destination
  */
 
 const PAGE_SIZE = 50;
 const NONE_YET =
-  "Alerts show in the inbox and the feed. To send them to a chat or a webhook too, give a page a destination.";
+  "Alerts show in the inbox and the feed. To send them by e-mail, to a chat or to a webhook too, give a page a destination.";
 
 /** @param {{id?: string, signal: AbortSignal}} route */
 export default function destinationsView({ id, signal }) {
@@ -114,21 +114,33 @@ const alertLine = (alert, title) =>
 const nameOf = ({ name }) => address(name);
 
 /** @param {Destination} destination */
-function stateOf({ name, target, targets, error, delivered_at: deliveredAt }) {
+function stateOf({ name, target, targets, error, delivered_at: deliveredAt, unsubscribed_at: stopped }) {
   const [{ to }] = targetsOf(target);
   const working = deliveredAt ? badge("good", "Working") : badge("idle", "No failures");
   const last = deliveredAt && h("span.hint", "Last delivered ", when(deliveredAt));
   return [
-    h("p.actions", error ? badge("bad", "Failing") : working, last, name !== to && h("span.hint", address(to))),
-    error && notice("warn", plainWords(error), " Its alerts are kept. Mend it and send a test, or edit its address."),
+    h(
+      "p.actions",
+      error ? badge("bad", stopped ? "Unsubscribed" : "Failing") : working,
+      last,
+      name !== to && h("span.hint", address(to)),
+    ),
+    error &&
+      notice(
+        "warn",
+        plainWords(error),
+        " Its alerts are kept.",
+        !stopped && " Mend it and send a test, or edit its address.",
+      ),
     targets.map((use) => h("p", useWords(use, Boolean(error)))),
   ];
 }
 
 /** @type {(use: Use, isFailing: boolean) => (string | HTMLElement | false)[]} */
 function useWords({ target, jobs, waiting, next_at: next }, isFailing) {
-  const [{ digest, timezone }] = targetsOf(target);
-  const schedule = `${count(jobs, "page")}, ${digest ? `in a digest: ${cronWords(digest, timezone)}` : "each alert at once"}. `;
+  const [{ digest, timezone, share }] = targetsOf(target);
+  const links = share ? "Anyone can open its links. " : "";
+  const schedule = `${count(jobs, "page")}, ${digest ? `in a digest: ${cronWords(digest, timezone)}` : "each alert at once"}. ${links}`;
   if (!waiting) return [schedule, Boolean(digest) && "Nothing waits."];
   const until =
     next && next > Date.now() ? `${isFailing ? "for the next attempt, on" : "until"} ${moment(next)}` : "to be sent";
@@ -153,6 +165,18 @@ function actionsOn(current, refresh) {
   const edit = button("Edit", async () => {
     (await loadModule("destination-edit")).offerEdit(current(), () => refreshFrom(edit));
   });
+  const resubscribe = button("Resubscribe", () => {
+    const work = async () => {
+      await watch("update_destination", { destination_id: current().id, resubscribe: true });
+      resubscribe.hidden = true;
+      await refresh();
+    };
+    const text =
+      "Its owner asked for no more e-mail, so do this only if they agree. They get the alerts that they missed.";
+    dialog(`Send e-mail to ${nameOf(current())} again?`, h("p", text), { label: "Resubscribe", work });
+  });
+  resubscribe.hidden = !current().unsubscribed_at;
+  resubscribe.dataset.needs = "editor";
   [test.id, edit.id] = [`test-${current().id}`, `edit-${current().id}`];
-  return h("div.actions", test, edit);
+  return h("div.actions", resubscribe, test, edit);
 }

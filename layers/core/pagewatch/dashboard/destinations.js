@@ -12,7 +12,8 @@ const MENU_SIZE = 200;
 /** As it is often mistyped: "http:/", "http//", "https:" or twice over. */
 const WEB_SCHEME = /^(?:(https?)(?::[/\\]*|;?\/\/))+/i;
 const NO_WEBHOOK =
-  "Paste a webhook URL. For e-mail and other services, write channel:NAME with a channel of this server.";
+  "Type an e-mail address or paste a webhook URL. For other services, write channel:NAME with a channel of this server.";
+const MAIL = /^mailto:|^[^/:@]*@[^/]*$/i;
 
 /** Adds https:// where there is no scheme, or http:// for localhost and IP addresses, which have no certificate. */
 export function withScheme(typed) {
@@ -37,15 +38,17 @@ export async function offerDestinations(group, own, signal) {
     if (menu.dataset.part === "days") row.dataset.isScheduled = "true";
     if (menu.dataset.part !== "known" || !menu.value) return;
     const values = targetRow(known.get(menu.value));
-    fillRow(row, row.dataset.isScheduled ? { format: values.format } : values);
+    // Links that need no key are never taken over from other pages, since this one may be private.
+    fillRow(row, row.dataset.isScheduled ? { format: values.format } : { ...values, share: undefined });
   });
 }
 
-export function targetRow({ to, format = "", digest, timezone = "UTC" }) {
-  if (!digest) return { known: to, format, days: "", zone: OWN_ZONE };
+export function targetRow({ to, format = "", digest, timezone = "UTC", share }) {
+  const always = { known: to, format, share: share ? "yes" : "" };
+  if (!digest) return { ...always, days: "", zone: OWN_ZONE };
   const [time] = daysAndTimes(digest)?.times ?? [];
   const days = (time && DIGEST_DAYS.find((field) => cronLine([time], field) === digest)) || "cron";
-  return { known: to, format, days, time, cron: digest, zone: timezone };
+  return { ...always, days, time, cron: digest, zone: timezone };
 }
 
 export function readTargets(rows) {
@@ -53,7 +56,7 @@ export function readTargets(rows) {
     const target = readAddress(row.to, row.known.value);
     if (!target) return [];
     if (row.format.value && target.url) target.format = row.format.value;
-    return [{ ...target, ...readDigest(row) }];
+    return [{ ...target, ...readDigest(row), ...(row.share.value && { share: true }) }];
   });
   return targets.length ? targets : undefined;
 }
@@ -63,6 +66,8 @@ export function readAddress(box, chosen = "") {
   const to = chosen || unquoted(box.value);
   if (!to) return undefined;
   if (to.startsWith("channel:")) return { channel: to.slice("channel:".length).trim() };
+  // In '"Legal" <legal@example.org>', the first and the last character only look like quotes.
+  if (MAIL.test(to)) return { url: to.includes("<") && !to.includes(">") ? box.value.trim() : to };
   if (!/[./]/.test(to) || /^[^/]*@/.test(to)) refuse(box, NO_WEBHOOK);
   return { url: withScheme(to) };
 }

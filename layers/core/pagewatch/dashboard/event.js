@@ -6,6 +6,7 @@ import { destinationLink } from "./destination-names.js";
 import { textDiff } from "./diff.js";
 import { Dismissal, hasLearnableEdit } from "./dismissal.js";
 import { plainWords } from "./messages.js";
+import { shareButton } from "./share-link.js";
 import { siteChangesView } from "./site-changes.js";
 import { act, badge, button, fill, h, link, loadModule, notice, toast, when } from "./ui.js";
 import { aboutType, count, listed, moment, ruleWords, SWITCHABLE_RULES } from "./wording.js";
@@ -17,6 +18,7 @@ const DELIVERIES = {
   delivered: ["good", "Delivered"],
   exhausted: ["bad", "Not delivered"],
   disabled: ["bad", "Destination gone"],
+  unsubscribed: ["bad", "Unsubscribed"],
   cancelled: ["idle", "Cancelled"],
 };
 const CANNOT_LEARN =
@@ -113,6 +115,7 @@ function body(event, { job, refresh, footer, asks }) {
       event.truncated && before && link(compare({ before, after }), "See the whole change"),
       after && link(`#/jobs/${jobId}/content?version=${after}`, "This version"),
       before && !rules && link(compare({ before }), "All changes since"),
+      event.diff && shareButton(event),
       send,
     ),
   ];
@@ -191,7 +194,8 @@ export function reportDeliveries(deliveries) {
 function deliveryView(delivery) {
   const { target, status, attempts, next_attempt_at: next } = delivery;
   const isRetrying = status === "pending" && hasFailed(delivery);
-  const state = isRetrying ? "retrying" : delivery.in_digest ? "digest" : status;
+  const hasUnsubscribed = status === "disabled" && target.startsWith("mailto:");
+  const state = hasUnsubscribed ? "unsubscribed" : isRetrying ? "retrying" : delivery.in_digest ? "digest" : status;
   const [tone, label] = DELIVERIES[state] ?? ["idle", status];
   const until = delivery.in_digest ? `Until ${moment(next)}` : [isRetrying ? "Next attempt " : "Due ", next && when(next)];
   const lastError = attempts.at(-1)?.error ?? "It was not sent, as the destination had said that it is gone.";

@@ -14,9 +14,10 @@ const TOLD_ELSEWHERE = [
   ..."alert_on alert_fields text_appears text_disappears conditions_match goal judgeEnabled".split(" "),
 ];
 
-const targetView = ({ to, digest, timezone }) => [
+const targetView = ({ to, digest, timezone, share }) => [
   destinationLink(to),
   digest && `, in a digest: ${cronWords(digest, timezone)}`,
+  share && ", with links that anyone can open",
 ];
 
 export function factsView(page) {

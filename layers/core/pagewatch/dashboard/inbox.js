@@ -2,6 +2,7 @@
 // The home screen: what needs attention, and then what changed on all pages, newest first.
 
 import { assist, watch } from "./api.js";
+import { briefButton } from "./brief.js";
 import { EventList } from "./event-list.js";
 import { filterBox, filterMenu, filtersIn, tagFilter, toolbar } from "./filters.js";
 import { plainWords } from "./messages.js";
@@ -118,7 +119,7 @@ export default async function inboxView({ query, signal }) {
   return [
     h("header.title", h("div.headline", h("h1", "Inbox"), marks.node), link("#/new", "Watch a page", "button primary")),
     troubles,
-    toolbar(filters, { results, apply: refilter, signal }, tagFilter(filters), menus, markAll),
+    toolbar(filters, { results, apply: refilter, signal }, tagFilter(filters), menus, briefButton(scope), markAll),
     results,
   ];
 }

@@ -63,7 +63,7 @@ export async function downloadRedline(jobId, comparison, format) {
   saveFile([bytesOf(file.body_base64)], file.file_name);
 }
 
-function saveFile(parts, download) {
+export function saveFile(parts, download) {
   // With its own type, a page's markup could be opened as a document of the dashboard's origin.
   const href = URL.createObjectURL(new Blob(parts, { type: "application/octet-stream" }));
   h("a", { href, download }).click();

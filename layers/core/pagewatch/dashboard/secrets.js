@@ -10,7 +10,7 @@ const ABOUT_SECRETS =
 const ABOUT_FEEDS =
   "Follow changes in a feed reader. Anyone with this address can read every page’s changes, but do nothing else.";
 
-function copyable(label, value) {
+export function copyable(label, value) {
   const box = h("input.code.wide", { readonly: true, "aria-label": label, onfocus: () => box.select() });
   box.value = value;
   const copy = button("Copy", async () => {

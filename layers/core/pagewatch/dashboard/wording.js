@@ -63,7 +63,7 @@ export const listed = (words) => LIST.format(words);
 export const shortened = (text, most) => (text.length > most ? `${text.slice(0, most - 1).toWellFormed()}…` : text);
 export const day = (at) => DATE.format(new Date(at));
 export const moment = (at) => MOMENT.format(new Date(at));
-export const address = (url) => url.replace(/^https?:\/\/(\*\*\*@)?(www\.)?|\/$/gi, "");
+export const address = (url) => url.replace(/^https?:\/\/(\*\*\*@)?(www\.)?|^mailto:|\/$/gi, "");
 export const aboutType = ({ type }) => TABLES.event_types[type] ?? { tone: "idle", label: type };
 export const titleOf = (job) => job.name ?? job.title ?? address(job.url);
 export const ruleWords = (name) => RULES[name] ?? OTHER_REASONS[name] ?? name;
@@ -141,7 +141,7 @@ export function healthOf(job) {
   return troublesOf(job)[0] ?? working;
 }
 
-/** Returns `notification`, in any of its shapes, as a list of `{to, format, digest, timezone}`. */
+/** Returns `notification`, in any of its shapes, as a list of `{to, format, digest, timezone, share}`. */
 export function targetsOf(notification) {
   const targets = [notification ?? []].flat().filter((target) => target !== "inline");
   return targets.map((target) => {

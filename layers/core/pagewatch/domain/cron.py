@@ -22,12 +22,18 @@ def next_cron_time(line: str, timezone: str | None, after: int) -> int:
     return next(at for time in times if (at := int(time.timestamp()) * SECOND) > after)
 
 
-def validate_cron(setting: str, line: str, timezone: str | None, now: int) -> None:
+def validate_timezone(timezone: str | None) -> None:
     try:
-        next_cron_time(line, timezone, now)
+        ZoneInfo(timezone or "UTC")
     except (ZoneInfoNotFoundError, ValueError, OSError):
         raise BadRequest("timezone: not a known time zone. Use an IANA name, such as Europe/Berlin.") from None
-    except CronSimError as error:
+
+
+def validate_cron(setting: str, line: str, timezone: str | None, now: int) -> None:
+    validate_timezone(timezone)
+    try:
+        next_cron_time(line, timezone, now)
+    except (CronSimError, ValueError) as error:
         raise BadRequest(f'{setting}: {error}. Use five fields, as in "0 9 * * MON-FRI".') from None
     except StopIteration:
         raise BadRequest(f"{setting}: this date never comes.") from None

@@ -53,6 +53,7 @@ ADMIN_CHANGES = Access("admin", is_audited=True)
 WATCH_ACCESS: dict[str, Access] = {
     "activity": READS,
     "audit": ADMIN_READS,
+    "brief": READS,
     "changed_pages": READS,
     "check": FETCHES,
     "compare": READS,

@@ -364,6 +364,16 @@ class Share(Struct):
         return self
 
 
+class Brief(Struct):
+    """A period's alerts as one document to pass on, laid out as an e-mailed digest. A time with no zone is in UTC."""
+
+    action: Literal["brief"] = "brief"
+    since: datetime | None = Field(None, description="ISO 8601. By default, seven days before the end.")
+    until: datetime | None = Field(None, description="ISO 8601. By default, now.")
+    tag: str | None = Field(None, max_length=50)
+    timezone: Name | None = Field(None, description="IANA name for the times that it shows; UTC by default.")
+
+
 class RotateSecret(Struct):
     """Make a new webhook secret. Webhooks carry both signatures during the overlap.
 
@@ -407,6 +417,7 @@ WatchRequest = (
     | Resend
     | Dismiss
     | Share
+    | Brief
     | RotateSecret
     | Feed
     | CreateKey
@@ -436,6 +447,7 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "resend": Resend,
     "dismiss": Dismiss,
     "share": Share,
+    "brief": Brief,
     "rotate_secret": RotateSecret,
     "feed": Feed,
     "create_key": CreateKey,
@@ -633,6 +645,13 @@ class Dismissal(Struct):
     note: str | None = Field(None, description="What of the change would alert again, and why.")
 
 
+class BriefView(Struct):
+    alerts: int
+    is_complete: bool = Field(description="False if the period has older alerts than these. The brief says so too.")
+    text: str
+    html: str = Field(description="One document that loads nothing and runs no script.")
+
+
 class WatchAnswer(Struct):
     """Each action fills the fields that concern it."""
 
@@ -662,6 +681,7 @@ class WatchAnswer(Struct):
     dismissal: Dismissal | None = None
     destinations: list[DestinationView] | None = None
     jobs_left: int | None = Field(None, description="Time ran out before these were edited. Send the request again.")
+    brief: BriefView | None = Field(None, description="Left out if the period has no alert.")
     share_path: str | None = Field(None, description="Follows the API's address. It needs no key.")
     share_url: str | None = Field(None, description="The whole link, if the public address is set.")
     shared_until: int | None = Field(None, description="When that link expires.")

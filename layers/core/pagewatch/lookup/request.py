@@ -9,6 +9,7 @@ from itertools import islice
 from typing import Any
 
 from pagewatch.client import Client
+from pagewatch.domain.mail_address import is_meant_as_mail
 from pagewatch.domain.spelling import days, seconds, target, whole_url
 from pagewatch.domain.watch_api import ACTIONS, History, WatchAnswer
 from pagewatch.errors import BadRequest
@@ -51,9 +52,9 @@ def _ids(client: Client, request: Request, interface: Interface) -> Request:
         ids["job_id"] = find_job(client, job, interface).id
     if isinstance(destination, str):
         ids["destination_id"] = destination_id(client, destination, interface)
-    if isinstance(tag := request.get("tag"), str) and request["action"] == "activity":
+    if isinstance(tag := request.get("tag"), str) and request["action"] in ("activity", "brief"):
         require_tag(client, tag)
-    means_newest = request["action"] in ("resend", "dismiss") and not (request.get("event_id") or request.get("undo"))
+    means_newest = request["action"] in ("resend", "dismiss", "share") and not (request.get("event_id") or request.get("undo"))
     if means_newest and isinstance(job, str):
         ids["event_id"] = find_event(client, find_job(client, ids.get("job_id", job), interface), None, interface).id
     return ids
@@ -122,7 +123,7 @@ def _url(text: str) -> str:
 
 
 _SPELLINGS: dict[str, Callable[[str], Any]] = {
-    "url": _url,
+    "url": lambda text: text if is_meant_as_mail(text) else _url(text),
     "urls": _url,
     "interval_seconds": seconds,
     "overlap_seconds": seconds,

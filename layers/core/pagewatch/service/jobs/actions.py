@@ -59,6 +59,7 @@ def _other_actions() -> dict[str, Action]:
     from pagewatch.service.jobs.dismiss import dismiss
     from pagewatch.service.jobs.pictures import pictures
     from pagewatch.service.jobs.site_pages import changed_pages, site_pages
+    from pagewatch.service.public.period_brief import period_brief
     from pagewatch.service.public.share import share
     from pagewatch.service.records import versions
     from pagewatch.service.records.page_versions import page_versions
@@ -79,6 +80,7 @@ def _other_actions() -> dict[str, Action]:
         "resend": sending.resend,
         "dismiss": _fetching(dismiss),
         "share": share,
+        "brief": period_brief,
         "feed": feed_address,
         "activity": activity,
         "destinations": list_destinations,
