@@ -54,7 +54,9 @@ def _ids(client: Client, request: Request, interface: Interface) -> Request:
         ids["destination_id"] = destination_id(client, destination, interface)
     if isinstance(tag := request.get("tag"), str) and request["action"] in ("activity", "brief"):
         require_tag(client, tag)
-    means_newest = request["action"] in ("resend", "dismiss", "share") and not (request.get("event_id") or request.get("undo"))
+    means_newest = request["action"] in ("resend", "dismiss", "share") and not (
+        request.get("event_id") or request.get("undo")
+    )
     if means_newest and isinstance(job, str):
         ids["event_id"] = find_event(client, find_job(client, ids.get("job_id", job), interface), None, interface).id
     return ids
