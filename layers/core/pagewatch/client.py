@@ -41,6 +41,7 @@ if TYPE_CHECKING:
     from pagewatch.domain.diff_api import DiffRequest
     from pagewatch.domain.event import PageChange
     from pagewatch.domain.scrape_api import ScrapeRequest
+    from pagewatch.domain.team_api import AuditEntry
     from pagewatch.service.local import LocalService
 
 __all__ = ["Client"]
@@ -55,6 +56,8 @@ _READING_ACTIONS = (
     "get",
     "history",
     "activity",
+    "audit",
+    "keys",
     "destinations",
     "version",
     "site_pages",
@@ -129,9 +132,16 @@ class Client:
             yield from page.events or []
 
     def activity(self, **filters: object) -> Iterator[HistoryEvent]:
-        """The events of all jobs, newest first. `filters` are `since`, `until`, `tag` and `types`."""
+        """The events of all jobs, newest first. `filters` are `since`, `until`, `tag`, `types`, `job_id`,
+        `query` and `handled`.
+        """
         for page in self._pages(action="activity", **filters):
             yield from page.events or []
+
+    def audit(self, **filters: object) -> Iterator[AuditEntry]:
+        """Which key changed what and when, newest first. `filters` are `key` and `job_id`."""
+        for page in self._pages(action="audit", **filters):
+            yield from page.entries or []
 
     def site_pages(self, job_id: str, **filters: str | None) -> Iterator[SitePageView]:
         """A site's pages, in the order of their addresses. `filters` are `search`, `status` and `page`."""
@@ -183,7 +193,8 @@ class Client:
         return self._transport.app.scheduler.run_due(progress)
 
     def _pages(self, **request: object) -> Iterator[WatchAnswer]:
-        request = {name: value for name, value in request.items() if value}  # An older server knows fewer fields.
+        # An older server knows fewer fields. Only `handled` means something when it is false.
+        request = {name: value for name, value in request.items() if value or (name, value) == ("handled", False)}
         page = self.watch(request)
         yield page
         while page.next_cursor:

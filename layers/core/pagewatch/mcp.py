@@ -56,10 +56,11 @@ back an event's places or the given ones. A job lists them as dismissed. If an e
 alerting: offer to dismiss it, but never do so unasked, as it may be what the page is about.
 - share: job_id and event_id, only when the user asks for a link that opens with no key; undo withdraws it. \
 brief: a period's alerts (since, until, tag) as a document to pass on.
+- review: job_id, event_id, and handled or note. The whole team sees both.
 - resend: job_id and event_id. feed: the Atom feed's address."""
-_ACTIVITY = """What changed across all watched pages, newest first, with no fetch. Narrow it with since, until, tag \
-and types. Changes that a noise rule kept from alerting come only if types has "quiet". For more, pass \
-next_cursor as cursor."""
+_ACTIVITY = """What changed across all watched pages, newest first, with no fetch. Narrow it with since, until, tag, \
+types, query (words in a change) and handled. Changes that a noise rule kept from alerting come only if types has \
+"quiet". For more, pass next_cursor as cursor."""
 _DIFF = """Compare two versions of a page that you already hold, exactly. Give current and previous, each with \
 markdown or json, or a batch of such pairs. Nothing is stored: pass the answer's snapshot as previous next time."""
 _SCRAPE = """Fetch one page as markdown, html, links or json. JavaScript is run in a browser when the page needs \

@@ -8,6 +8,7 @@ from codecs import BOM_UTF8
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
+from urllib.parse import quote
 
 from aws_lambda_powertools.event_handler import APIGatewayHttpResolver, Response
 from aws_lambda_powertools.event_handler.api_gateway import ApiGatewayResolver
@@ -41,7 +42,12 @@ class Route:
                 return self.handle(event, **parts)
             caller = authenticate(event.headers.get("authorization", ""), key_hashes, self.named_keys)
             caller.require(role, "This route")
-            return self.handle(event, caller=caller, **parts) if self.named_keys else self.handle(event, **parts)
+            if not self.named_keys:
+                return self.handle(event, **parts)
+            response = self.handle(event, caller=caller, **parts)
+            # From these the dashboard knows what to offer, with no request of its own.
+            response.headers |= {"Pagewatch-Role": caller.role, "Pagewatch-Key-Name": quote(caller.name)}
+            return response
         except PagewatchError as error:
             return _error_answer(error)
         except Exception:

@@ -20,6 +20,7 @@ from pagewatch.cli import (
     running,
     sharing,
     site_pages,
+    team,
     tools,
     versions,
 )
@@ -33,6 +34,7 @@ _SECTIONS = {
     "Sharing": (sharing.share, sharing.brief),
     "Sites": (site_pages.pages, site_pages.versions),
     "Alerts": (destinations.destinations, alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),
+    "Team": (team.review, team.keys, team.audit),
     "Files": (import_export.import_, import_export.export, backups.backup, backups.restore),
     "Running": (running.serve, running.watch, running.mcp),
     "Tools": (tools.diff, tools.scrape, tools.keygen, tools.completion),

@@ -9,12 +9,13 @@ from http import HTTPStatus
 from typing import TYPE_CHECKING
 
 from pagewatch.cli.diffs import show_diff
-from pagewatch.cli.display import SHORT_ID, as_text, roughly, state
-from pagewatch.cli.terminal import Span, count, one_line, say
+from pagewatch.cli.display import SHORT_ID, as_text, local_time, roughly, state
+from pagewatch.cli.terminal import Span, count, one_line, say, say_lines
 from pagewatch.domain.event_types import EVENT_TYPES, About
 
 if TYPE_CHECKING:
     from pagewatch.domain.event import Event, PageChange
+    from pagewatch.domain.review import EventReview
     from pagewatch.domain.watch_api import Comparison, DeliveryView
 
 _PAGES_IN_BRIEF = 10
@@ -103,6 +104,15 @@ def show_difference(difference: Event | Comparison) -> None:
             say((f"  - {as_text(change.record) if change.record else f'{place}: {old}'}", "bad"))
     if difference.diff and not difference.changes:
         show_diff(difference.diff.text)
+
+
+def show_review(review: EventReview | None) -> None:
+    if review and review.handled:
+        when = f", {local_time(review.handled_at)}" if review.handled_at else ""
+        say("  ", ("handled", "good"), f" by {one_line(review.handled_by or '')}{when}")
+    for note in review.notes if review else []:
+        say(f"  note by {one_line(note.key)}, {local_time(note.at)}", (f"  {note.id}", "dim"))
+        say_lines([["    ", line] for line in note.text.splitlines()])
 
 
 def is_throttled(delivery: DeliveryView) -> bool:

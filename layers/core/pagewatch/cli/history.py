@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 
 _DEFAULT_LIMIT = 20
 _MOST_QUIET_COUNTED = 99
+_LONGEST_SEARCH = 200
 _QUIET = "watch.suppressed"
 
 
@@ -36,12 +37,15 @@ class _Query:
     since: datetime | None
     until: datetime | None
     types: Sequence[str]
+    search: str | None
+    handled: bool | None
 
     def events(self, client: Client) -> Iterator[HistoryEvent]:
         """Newest first."""
-        if self.job is None:
+        if self.job is None or self.search or self.handled is not None:
             since, until = (moment and moment.isoformat() for moment in (self.since, self.until))
-            yield from client.activity(since=since, until=until, tag=self.tag, types=self.types, limit=100)
+            narrowed = {"job_id": self.job and self.job.id, "query": self.search, "handled": self.handled}
+            yield from client.activity(since=since, until=until, tag=self.tag, types=self.types, limit=100, **narrowed)
             return
         yield from lookup.events_between(client, self.job.id, self.since, self.until, self.types)
 
@@ -52,6 +56,10 @@ class _Query:
 @click.option("--until", metavar="WHEN", help="Up to this date, time or age. A date includes its whole day.")
 @click.option("--tag", metavar="TAG", help="Only jobs with this tag.")
 @click.option("--type", "types", metavar="TYPE...", multiple=True, help=f"Only these: {', '.join(lookup.TYPE_WORDS)}.")
+@click.option(
+    "--search", metavar="WORDS", help='Only changes whose changed lines or notes have these words or "phrases".'
+)
+@click.option("--handled/--unhandled", default=None, help="Only what is marked as handled, or only what is not.")
 @click.option("--with-quiet", is_flag=True, help="Also show the changes that a noise rule kept from alerting.")
 @click.option("--limit", "-n", type=click.IntRange(1), metavar="N", help="How many events: 20, or all with --since.")
 @click.option("--brief/--diffs", default=None, help="Leave the diffs out, or show them. They show if a JOB is named.")
@@ -71,7 +79,8 @@ def history(reference: str | None, limit: int | None, brief: bool | None, as_jso
     if as_json:
         say_json({"events": plain(events)})
     else:
-        _show(events, query, brief=not reference if brief is None else brief, is_narrowed=any(filters.values()))
+        is_narrowed = any(filters.values()) or query.handled is not None
+        _show(events, query, brief=not reference if brief is None else brief, is_narrowed=is_narrowed)
     if quiet:
         number = f"Over {_MOST_QUIET_COUNTED} quiet changes" if quiet > _MOST_QUIET_COUNTED else None
         display.hint(f"{number or count(quiet, 'quiet change')} raised no alert. --with-quiet shows what and why.")
@@ -83,22 +92,30 @@ def _query(client: Client, reference: str | None, tag: str | None, **filters: An
     if reference is not None and tag is not None:
         raise click.UsageError("Name a job or give --tag, not both.")
     since, until = lookup.read_span(filters["since"], filters["until"], COMMAND_LINE)
-    types = [_event_type(name, reference) for names in filters["types"] for name in names.split(",")]
-    types = types or [type for type, about in EVENT_TYPES.items() if about.is_sent and (reference or about.is_listed)]
+    search, handled = filters["search"], filters["handled"]
+    if search is not None and not (search.strip(' "“”') and len(search) <= _LONGEST_SEARCH):
+        raise BadRequest(f"--search takes some words, of {_LONGEST_SEARCH} characters at most.")
+    # Only a job's own history has the events that are not listed, and it cannot be searched.
+    has_all = reference is not None and search is None and handled is None
+    types = [_event_type(name, has_all=has_all) for names in filters["types"] for name in names.split(",")]
+    types = types or [type for type, about in EVENT_TYPES.items() if about.is_sent and (has_all or about.is_listed)]
     if tag is not None:
         require_tag(client, tag)
     job = None if reference is None else find(client, reference)
-    return _Query(job, tag, since, until, sorted({*types, *([_QUIET] if filters["with_quiet"] else [])}))
+    return _Query(
+        job, tag, since, until, sorted({*types, *([_QUIET] if filters["with_quiet"] else [])}), search, handled
+    )
 
 
-def _event_type(typed: str, reference: str | None) -> str:
+def _event_type(typed: str, *, has_all: bool) -> str:
     """Takes the API's name for a type too."""
     found = lookup.event_type(typed)
     if found is None:
         raise BadRequest(f'--type takes {", ".join(lookup.TYPE_WORDS)}, and not "{typed[:40]}".')
-    if reference is None and not EVENT_TYPES[found].is_listed:
+    if not has_all and not EVENT_TYPES[found].is_listed:
         raise BadRequest(
-            f"--type {EVENT_TYPES[found].word} needs a JOB. For jobs that keep failing, give --type failing."
+            f"--type {EVENT_TYPES[found].word} needs a JOB, with no --search or --handled. "
+            "For jobs that keep failing, give --type failing."
         )
     return found
 
@@ -108,6 +125,7 @@ def _show(events: Sequence[HistoryEvent], query: _Query, *, brief: bool, is_narr
         job = "" if query.job else f"  {display.title(event)}"
         heading = f"{display.local_time(event.checked_at)}{job}"
         event_display.show_event(event, (heading, "bold"), (f"  {event.id}", "dim"), brief=brief)
+        event_display.show_review(event.review)
         for delivery in event.deliveries:
             event_display.show_delivery(delivery)
         if event.shared_until:

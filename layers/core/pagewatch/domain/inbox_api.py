@@ -25,6 +25,8 @@ class InboxFilters(Tagged):
 
 class ReadInbox(InboxFilters):
     show: Literal["alerts", "unread", "quiet"] = "alerts"
+    query: str | None = Field(None, max_length=200)
+    handled: bool | None = None
     limit: int = Field(30, ge=1, le=200)
     cursor: Position | None = None
 

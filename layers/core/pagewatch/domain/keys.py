@@ -10,6 +10,10 @@ def new_key() -> str:
     return f"pw_{secrets.token_urlsafe(32)}"
 
 
+def new_feed_token() -> str:
+    return secrets.token_urlsafe(24)
+
+
 def key_hash(key: str) -> str:
     return hashlib.sha256(key.encode(errors="replace")).hexdigest()
 

@@ -1,6 +1,6 @@
 """Who may do what: the least role for each action and route, and which actions the audit log records.
 
-A viewer changes nothing that others see, causes no fetch or message and is shown no secret. An editor changes jobs.
+A viewer changes nothing that others see, causes no fetch or message and sees no job's secret. An editor changes jobs.
 An admin also manages keys and reads the audit log.
 """
 
@@ -23,6 +23,10 @@ class Caller(NamedTuple):
     role: Role
     key_id: str = ""
     """What its key is known by in stored data."""
+
+    @property
+    def has_named_key(self) -> bool:
+        return self.name not in (CONFIGURED, LOCAL.name)
 
     def has(self, role: Role) -> bool:
         return ROLES.index(self.role) >= ROLES.index(role)
@@ -63,7 +67,7 @@ WATCH_ACCESS: dict[str, Access] = {
     "delete": CHANGES,
     "destinations": READS,
     "dismiss": CHANGES,
-    "feed": CHANGES,
+    "feed": READS,
     "get": READS,
     "history": READS,
     "keys": ADMIN_READS,
@@ -73,6 +77,7 @@ WATCH_ACCESS: dict[str, Access] = {
     "preview": FETCHES,
     "resend": CHANGES,
     "resume": CHANGES,
+    "review": CHANGES,
     "revoke_key": ADMIN_CHANGES,
     "rotate_secret": CHANGES,
     "share": CHANGES,

@@ -14,6 +14,7 @@ from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.noise_memory import NoiseMemory
 from pagewatch.domain.request import host_label, host_of, mask_secrets
+from pagewatch.domain.review import EventReview
 from pagewatch.domain.shared_link import SharedLink
 from pagewatch.domain.site import SiteProgress
 from pagewatch.domain.time import DAY
@@ -27,6 +28,7 @@ FEED_JOB_ID = "feed"
 QUIET_PREFIX = "q"
 TROUBLE_LABEL = "\x05"
 UNDELIVERED_LABEL = "\x1e"
+HANDLED_LABEL = "\x02"
 TAG_MARK = "\x01"
 VALUE_MARK = "\x08"
 TARGET_MARK = "\x06"
@@ -315,6 +317,11 @@ class HistoryEntry(Row):
     inline: bool = False
     """Owed to the next `check`, or to the Watcher's callback."""
     share: SharedLink | None = None
+    review: EventReview | None = None
+
+    @property
+    def is_handled(self) -> bool:
+        return self.review is not None and self.review.handled
 
     @property
     def position(self) -> str:
@@ -323,9 +330,10 @@ class HistoryEntry(Row):
     @property
     def listing(self) -> ListPosition | None:
         """Alerts and quiet changes are listed apart, each by time, so that reading the one never scans the other."""
+        handled = HANDLED_LABEL * self.is_handled
         if self.event.type == "watch.suppressed":
-            return ListPosition(QUIET_PREFIX + self.position)
-        position = ListPosition(self.position, type_label(self.event.type))
+            return ListPosition(QUIET_PREFIX + self.position, handled)
+        position = ListPosition(self.position, type_label(self.event.type) + handled)
         return position if self.event.type in ALERT_TYPES else None
 
 

@@ -17,6 +17,7 @@ class NamedKey(Struct):
     name: str
     role: Role
     hash: str
+    feed_token: str
     created_at: int
     created_by: str
 

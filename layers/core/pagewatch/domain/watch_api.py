@@ -6,7 +6,7 @@ import re
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from pagewatch.domain.base import Json, MayGrow, Struct
 from pagewatch.domain.deliveries import Attempt, DeliveryStatus
@@ -18,6 +18,7 @@ from pagewatch.domain.look import Box, ChangeInPictures, VisualChange
 from pagewatch.domain.places import MAX_PLACES
 from pagewatch.domain.reading import Ignored
 from pagewatch.domain.request import PageUrl
+from pagewatch.domain.review import MAX_NOTE_LENGTH, EventReview
 from pagewatch.domain.rows import JobStatus, TrackedValue
 from pagewatch.domain.shared_link import MAX_DAYS, USUAL_DAYS
 from pagewatch.domain.site_rows import PageStatus
@@ -183,6 +184,11 @@ class Activity(Struct):
     types: list[ListedType] | None = Field(
         None, min_length=1, max_length=20, description="By default, all but watch.suppressed."
     )
+    job_id: JobId | None = Field(None, description="Only this job's events.")
+    query: str | None = Field(
+        None, max_length=200, description='Words, or a "phrase", that the changed lines, fields or notes must all have.'
+    )
+    handled: bool | None = Field(None, description="False hides the events that are handled; true shows only those.")
     limit: int = Field(50, ge=1, le=500)
     cursor: str | None = Field(None, pattern=r"^[0-9]{15} evt_[0-9a-f]{10,42}$")
 
@@ -374,6 +380,28 @@ class Brief(Struct):
     timezone: Name | None = Field(None, description="IANA name for the times that it shows; UTC by default.")
 
 
+class Review(Struct):
+    """Mark an event as handled or not, or add a note to it. Every key sees the same marks and notes."""
+
+    action: Literal["review"] = "review"
+    job_id: JobId
+    event_id: EventId
+    handled: bool | None = Field(None, description="Left out, it stays as it is.")
+    note: str | None = Field(None, max_length=MAX_NOTE_LENGTH, description="It is added to the event's notes.")
+    remove_note: str | None = Field(None, max_length=50, description="A note's id. Another key's needs an admin.")
+
+    @field_validator("note")
+    @classmethod
+    def _tidy_note(cls, note: str | None) -> str | None:
+        return "\n".join((note or "").strip().splitlines()) or None
+
+    @model_validator(mode="after")
+    def _does_something(self) -> Self:
+        if self.handled is None and not (self.note or self.remove_note):
+            raise ValueError("give handled, note or remove_note")
+        return self
+
+
 class RotateSecret(Struct):
     """Make a new webhook secret. Webhooks carry both signatures during the overlap.
 
@@ -394,7 +422,7 @@ class RotateSecret(Struct):
 
 
 class Feed(Struct):
-    """The Atom feed's address. `rotate` makes a new token and ends the old one."""
+    """The Atom feed's address. Each named key has its own, which ends with it. `rotate` replaces the address."""
 
     action: Literal["feed"] = "feed"
     rotate: bool = False
@@ -418,6 +446,7 @@ WatchRequest = (
     | Dismiss
     | Share
     | Brief
+    | Review
     | RotateSecret
     | Feed
     | CreateKey
@@ -448,6 +477,7 @@ ACTIONS: dict[str, type[WatchRequest]] = {
     "dismiss": Dismiss,
     "share": Share,
     "brief": Brief,
+    "review": Review,
     "rotate_secret": RotateSecret,
     "feed": Feed,
     "create_key": CreateKey,
@@ -525,6 +555,7 @@ class HistoryEvent(Event):
     after: str | None = None
     deliveries: list[DeliveryView] = []
     shared_until: int | None = Field(None, description="When its link for people with no key expires, if it has one.")
+    review: EventReview | None = None
 
 
 class SkippedAddress(Struct):
@@ -668,6 +699,7 @@ class WatchAnswer(Struct):
     changes_since_last: list[Event] | None = None
     events: list[HistoryEvent] | None = None
     next_cursor: str | None = Field(None, description="There is more. Pass it as `cursor`, or to `check` as `since`.")
+    searched_back_to: str | None = Field(None, description="How far a `query` has come, if it has a next_cursor.")
     preview: Content | None = None
     version: Content | None = None
     versions: list[VersionView] | None = None

@@ -11,20 +11,23 @@ from pagewatch.domain.rows import HistoryEntry, Job
 from pagewatch.domain.watch_api import Activity
 from pagewatch.engine import Engine
 from pagewatch.service.dashboard.read_marks import marks_of, settled_position, span_of, unread_alerts
-from pagewatch.service.jobs.activity import Step, first_page, search, tagged_jobs
+from pagewatch.service.jobs.activity import Step, first_page, narrowed, search, tagged_jobs
 from pagewatch.service.jobs.views import delivery_view
 from pagewatch.store.queries import deliveries_of
+
+_TYPED_SEARCH_SECONDS = 3
+"""Each pause in typing starts a search, so each is short. The user can have it go on."""
 
 
 def inbox(engine: Engine, request: ReadInbox, key_id: str) -> Inbox:
     marks, settled = marks_of(engine, key_id), settled_position(engine)
     if request.show == "unread":
-        steps = _unread(engine, request, marks)
+        steps = narrowed(engine, _unread(engine, request, marks), request.query, request.handled)
     else:
         filters = request.model_dump(exclude={"show"})
         types: list[EventType] | None = ["watch.suppressed"] if request.show == "quiet" else None
         steps = search(engine, Activity.model_construct(**filters, types=types))
-    found, cursor = first_page(engine, steps, request.limit)
+    found, cursor = first_page(engine, steps, request.limit, _TYPED_SEARCH_SECONDS if request.query else None)
     unread = set() if request.show == "quiet" else marks.unread_among(entry.position for entry, _ in found)
     events = [_shown(engine, entry, job, unread=entry.position in unread) for entry, job in found]
     return Inbox(events=events, next_cursor=cursor, settled=settled)
@@ -49,6 +52,7 @@ def _shown(engine: Engine, entry: HistoryEntry, job: Job, *, unread: bool) -> In
         before=entry.before,
         after=entry.after,
         deliveries=list(map(delivery_view, deliveries)),
+        review=entry.review,
         position=entry.position,
         title=job.title,
         unread=unread,

@@ -6,10 +6,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any
 
-from pagewatch.domain.roles import ADMIN_CHANGES, LOCAL, WATCH_ACCESS, Access, Caller
+from pagewatch.domain.roles import ADMIN_CHANGES, CHANGES, LOCAL, WATCH_ACCESS, Access, Caller
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import REQUEST_SECONDS, Deadline
-from pagewatch.domain.watch_api import Simple, WatchAnswer, WatchRequest
+from pagewatch.domain.watch_api import Feed, Simple, WatchAnswer, WatchRequest
 from pagewatch.engine import Engine
 from pagewatch.service.health import with_lateness
 from pagewatch.service.jobs import control
@@ -17,6 +17,7 @@ from pagewatch.service.jobs.views import job_view
 from pagewatch.service.team import audit, keys
 
 Action = Callable[[Engine, Any], WatchAnswer]
+ActionOfCaller = Callable[[Engine, Any, Caller], WatchAnswer]
 
 
 def _fetching(action: Callable[[Engine, Any, Deadline], WatchAnswer]) -> Action:
@@ -41,7 +42,7 @@ _SMALL_ACTIONS: dict[str, Action] = {
     "revoke_key": keys.revoke_key,
     "audit": audit.audit,
 }
-_ACTIONS_OF_A_CALLER: dict[str, Callable[[Engine, Any, Caller], WatchAnswer]] = {
+_ACTIONS_OF_A_CALLER: dict[str, ActionOfCaller] = {
     "create_key": keys.create_key,
 }
 
@@ -51,7 +52,6 @@ def _other_actions() -> dict[str, Action]:
     """Imported at first use, since the code that reads pages takes longer to load than a small action takes to run."""
     from pagewatch.service.jobs import edit, job_history, sending
     from pagewatch.service.jobs.activity import activity
-    from pagewatch.service.jobs.atom_feed import feed_address
     from pagewatch.service.jobs.check_now import check_now
     from pagewatch.service.jobs.create import create
     from pagewatch.service.jobs.destination_edit import update_destination
@@ -70,7 +70,6 @@ def _other_actions() -> dict[str, Action]:
         "update": _fetching(edit.update),
         "preview": _fetching(edit.preview),
         "history": job_history.history,
-        "version": versions.version,
         "site_pages": site_pages,
         "changed_pages": changed_pages,
         "page_versions": page_versions,
@@ -81,12 +80,20 @@ def _other_actions() -> dict[str, Action]:
         "dismiss": _fetching(dismiss),
         "share": share,
         "brief": period_brief,
-        "feed": feed_address,
         "activity": activity,
         "destinations": list_destinations,
         "update_destination": _fetching(update_destination),
         "test_destination": sending.send_test_to_destination,
     }
+
+
+@cache
+def _other_actions_of_a_caller() -> dict[str, ActionOfCaller]:
+    from pagewatch.service.jobs.atom_feed import feed_address
+    from pagewatch.service.team.originals import version_for
+    from pagewatch.service.team.review import review
+
+    return {"feed": feed_address, "review": review, "version": version_for}
 
 
 def permit(caller: Caller, action: str) -> Access:
@@ -96,7 +103,11 @@ def permit(caller: Caller, action: str) -> Access:
 
 
 def watch(engine: Engine, request: WatchRequest, caller: Caller = LOCAL) -> WatchAnswer:
-    if permit(caller, request.action).is_audited:
+    access = permit(caller, request.action)
+    if isinstance(request, Feed) and request.rotate:
+        access = CHANGES
+        caller.require(access.role, "Replacing the feed's address")
+    if access.is_audited:
         return audit.audited(engine, caller, request, lambda: _answer(engine, request, caller))
     return _answer(engine, request, caller)
 
@@ -104,6 +115,8 @@ def watch(engine: Engine, request: WatchRequest, caller: Caller = LOCAL) -> Watc
 def _answer(engine: Engine, request: WatchRequest, caller: Caller) -> WatchAnswer:
     if request.action in _ACTIONS_OF_A_CALLER:
         return _ACTIONS_OF_A_CALLER[request.action](engine, request, caller)
+    if request.action not in _SMALL_ACTIONS and request.action in _other_actions_of_a_caller():
+        return _other_actions_of_a_caller()[request.action](engine, request, caller)
     action = _SMALL_ACTIONS.get(request.action) or _other_actions()[request.action]
     answer = action(engine, request)
     return answer.but(jobs=with_lateness(engine, answer.jobs)) if answer.jobs else answer

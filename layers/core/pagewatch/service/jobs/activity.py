@@ -10,13 +10,16 @@ from operator import itemgetter
 from typing import Any
 
 from pagewatch.domain.event_types import ALERT_TYPES
-from pagewatch.domain.rows import QUIET_PREFIX, HistoryEntry, Job, tag_label, time_position, type_label
-from pagewatch.domain.time import SECOND, Deadline
+from pagewatch.domain.rows import HANDLED_LABEL, QUIET_PREFIX, HistoryEntry, Job, tag_label, time_position, type_label
+from pagewatch.domain.time import SECOND, Deadline, iso
 from pagewatch.domain.truncate import ANSWER_BYTES, json_size
-from pagewatch.domain.watch_api import Activity, HistoryEvent, WatchAnswer
+from pagewatch.domain.watch_api import Activity, WatchAnswer
 from pagewatch.engine import Engine
+from pagewatch.service.jobs.views import event_view
+from pagewatch.service.team.change_search import ChangeSearch
 
 _SEARCH_SECONDS = 10
+_SEARCHED_AT_ONCE = 200
 
 Step = tuple[str, HistoryEntry | None]
 """How far a search has come, and the entry there if it found one."""
@@ -24,15 +27,17 @@ Step = tuple[str, HistoryEntry | None]
 
 def activity(engine: Engine, request: Activity) -> WatchAnswer:
     found, cursor = first_page(engine, search(engine, request), request.limit)
-    events = [HistoryEvent(**dict(entry.event), before=entry.before, after=entry.after) for entry, _ in found]
-    return WatchAnswer(events=events, next_cursor=cursor)
+    reached = iso(int(cursor.partition(" ")[0])) if cursor and request.query else None
+    return WatchAnswer(events=[event_view(entry) for entry, _ in found], next_cursor=cursor, searched_back_to=reached)
 
 
-def first_page(engine: Engine, steps: Iterator[Step], limit: int) -> tuple[list[tuple[HistoryEntry, Job]], str | None]:
+def first_page(
+    engine: Engine, steps: Iterator[Step], limit: int, seconds: float | None = None
+) -> tuple[list[tuple[HistoryEntry, Job]], str | None]:
     """The entries of jobs that still exist, each with its job, and where to go on if there may be more."""
     job_of = cache(lambda job_id: engine.state.get(Job, job_id))
     found: list[tuple[HistoryEntry, Job]] = []
-    bytes_left, deadline, last = ANSWER_BYTES, Deadline(_SEARCH_SECONDS), None
+    bytes_left, deadline, last = ANSWER_BYTES, Deadline(seconds or _SEARCH_SECONDS), None
     for position, entry in steps:
         if len(found) == limit or bytes_left < 0:
             return found, last
@@ -52,19 +57,36 @@ def tagged_jobs(engine: Engine, tag: str | None) -> set[str] | None:
 
 def search(engine: Engine, request: Activity) -> Iterator[Step]:
     types = set(request.types or ALERT_TYPES)
-    query: dict[str, Any] = {"descending": True, "limit": request.limit + 1}
+    page_size = _SEARCHED_AT_ONCE if request.query else request.limit + 1
+    query: dict[str, Any] = {"descending": True, "limit": page_size, "without": []}
+    if request.handled is not None:
+        query["containing" if request.handled else "without"] = [HANDLED_LABEL]
     if "watch.changed" not in types:  # Nearly all events are changes, and a filter makes DynamoDB read more at once.
         # The other types are left out, rather than these asked for, as entries of formats 1 and 2 have no label.
-        query["without"] = [type_label(other) for other in ALERT_TYPES if other not in types]
+        query["without"] += [type_label(other) for other in ALERT_TYPES if other not in types]
     query["job_ids"] = tagged_jobs(engine, request.tag)
+    if request.job_id:
+        named = {engine.job(request.job_id).job_id}
+        query["job_ids"] = named & query["job_ids"] if request.tag else named
     if request.tag and not query["job_ids"]:
         return iter(())
     starts = filter(None, [request.cursor, position_at(request.until) if request.until else None])
     start, end = min(starts, default="9"), position_at(request.since) if request.since else time_position(0)
     lists = {"": not types.isdisjoint(ALERT_TYPES), QUIET_PREFIX: "watch.suppressed" in types}
     streams = [_steps(engine, prefix, start, end, query) for prefix, wanted in lists.items() if wanted]
-    steps = heapq.merge(*streams, key=itemgetter(0), reverse=True)
-    return ((position, entry if entry and entry.event.type in types else None) for position, entry in steps)
+    steps: Iterator[Step] = heapq.merge(*streams, key=itemgetter(0), reverse=True)
+    steps = ((position, entry if entry and entry.event.type in types else None) for position, entry in steps)
+    return narrowed(engine, steps, request.query, request.handled)
+
+
+def narrowed(engine: Engine, steps: Iterator[Step], query: str | None, handled: bool | None) -> Iterator[Step]:
+    """The index may lag behind a review, so the row has the last word on what is handled."""
+    words = ChangeSearch(query, engine.blobs) if query and query.strip() else None
+
+    def is_wanted(entry: HistoryEntry) -> bool:
+        return handled in (None, entry.is_handled) and (words is None or words.finds(entry))
+
+    return ((position, entry if entry and is_wanted(entry) else None) for position, entry in steps)
 
 
 def _steps(engine: Engine, prefix: str, start: str, end: str, query: dict[str, Any]) -> Iterator[Step]:

@@ -12,7 +12,7 @@ from pagewatch.domain.truncate import ANSWER_BYTES, json_size, truncate
 from pagewatch.domain.watch_api import History, HistoryEvent, WatchAnswer
 from pagewatch.engine import Engine
 from pagewatch.errors import NotFound
-from pagewatch.service.jobs.views import delivery_view
+from pagewatch.service.jobs.views import delivery_view, event_view
 from pagewatch.store.event_blobs import whole_event
 from pagewatch.store.queries import deliveries_between, entries_before
 
@@ -49,7 +49,7 @@ def history_events(engine: Engine, entries: Sequence[HistoryEntry]) -> list[Hist
     bytes_left = ANSWER_BYTES
     for entry in entries:
         whole = truncate(whole_event(engine.blobs, entry), _LONE_EVENT_BYTES)
-        event = HistoryEvent(**dict(whole), before=entry.before, after=entry.after, deliveries=deliveries[entry.id])
+        event = event_view(entry.but(event=whole)).but(deliveries=deliveries[entry.id])
         if entry.share and entry.share.opens(engine.clock()):
             event = event.but(shared_until=entry.share.expires_at)
         bytes_left -= json_size(event)

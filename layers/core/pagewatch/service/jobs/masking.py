@@ -26,6 +26,12 @@ def masked_settings(settings: JobSettings) -> dict[str, Any]:
     return options | masked | {"url": mask_secrets(settings.url), "notification": notification}
 
 
+def sends_secrets(settings: JobSettings) -> bool:
+    """Whether the job's request has anything that is shown masked."""
+    options, shown = settings.options() | {"url": settings.url}, masked_settings(settings)
+    return any(shown.get(name) != options.get(name) for name in ("url", *_SECRET_SETTINGS))
+
+
 def _with_secrets(setting: Json, replacement: Callable[[str, str], str]) -> Json:
     """The setting with each of its secrets replaced. `replacement` takes a name for the secret's place, and the secret.
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from pagewatch.domain.date_templates import date_template_fault
 from pagewatch.domain.deliveries import Delivery
 from pagewatch.domain.noise_memory import QUIET_CHANGES_A_DAY
-from pagewatch.domain.rows import Job
+from pagewatch.domain.rows import HistoryEntry, Job
 from pagewatch.domain.time import DAY, HOUR, SECOND
-from pagewatch.domain.watch_api import DeliveryView, JobView
+from pagewatch.domain.watch_api import DeliveryView, HistoryEvent, JobView
 from pagewatch.service.jobs.masking import masked_settings
 
 
@@ -58,6 +58,11 @@ def _slow_round(job: Job, now: int) -> str | None:
         f"The present round began {(now - round.started_at) // HOUR:,} hours ago and has visited {round.visited:,} "
         "addresses. Changes are told when it ends. The site may ask for a long crawl delay: watch fewer of its pages."
     )
+
+
+def event_view(entry: HistoryEntry) -> HistoryEvent:
+    """As the row has it: a large event is cut, and there are no deliveries."""
+    return HistoryEvent(**dict(entry.event), before=entry.before, after=entry.after, review=entry.review)
 
 
 def delivery_view(delivery: Delivery) -> DeliveryView:

@@ -13,15 +13,16 @@ from pagewatch.domain.rows import Job, time_position
 from pagewatch.domain.team_api import Audit, AuditEntry, CreateKey, RevokeKey
 from pagewatch.domain.team_rows import AUDIT_JOB_ID, AuditRecord
 from pagewatch.domain.time import Deadline, iso
-from pagewatch.domain.watch_api import WatchAnswer, WatchRequest
+from pagewatch.domain.watch_api import Review, WatchAnswer, WatchRequest
 from pagewatch.engine import Engine, log
-from pagewatch.errors import BadRequest, Conflict, Forbidden, NotFound, StoreFailed
+from pagewatch.errors import BadRequest, Conflict, Forbidden, NotFound, PagewatchError, StoreFailed, TooLarge
 from pagewatch.store.protocols import LAST_ID
 
 _URL_LENGTH = 200
 _SEARCH_SECONDS = 10
 _ROWS_AT_ONCE = 500
 _NOT_FIELDS = {"action", "job_id", "event_id", "destination_id", "revision", "dry_run", "clear"}
+_REFUSING_CONFLICTS = ("key_exists", "stale_revision")
 _in_this_process = itertools.count()
 """Keeps the order of the records of one millisecond."""
 
@@ -44,8 +45,9 @@ def audited(engine: Engine, caller: Caller, request: WatchRequest, work: Callabl
     started = record(engine, caller, request.action, unfinished=True, **_about(engine, request))
     try:
         answer = work()
-    except (BadRequest, Forbidden, NotFound):
-        _settle(engine, started, None)
+    except PagewatchError as error:
+        if isinstance(error, BadRequest | Forbidden | NotFound | TooLarge) or error.code in _REFUSING_CONFLICTS:
+            _settle(engine, started, None)  # It was refused, and so nothing has changed.
         raise
     jobs = {job.id: job.url[:_URL_LENGTH] for job in answer.jobs or []}
     _settle(engine, started, started.but(jobs=started.jobs | jobs, unfinished=False))
@@ -61,8 +63,15 @@ def _about(engine: Engine, request: WatchRequest) -> dict[str, Any]:
         return {"subject": f"{request.name} ({request.role})"}
     if isinstance(request, RevokeKey):
         return {"subject": request.name}
+    if isinstance(request, Review):
+        said = {"handled": request.handled, "not handled": request.handled is False}
+        said |= {"note": bool(request.note), "remove_note": bool(request.remove_note)}
+        return {"jobs": jobs, "event_id": request.event_id, "fields": [name for name in said if said[name]]}
     known = type(request).model_fields
-    given = [known[name].alias or name for name in request.model_fields_set - _NOT_FIELDS]
+    # An option that is switched off says nothing, unlike a setting. Listed, `undo: false` would read as an undoing.
+    is_edit = hasattr(request, "clear")
+    names = (name for name in request.model_fields_set - _NOT_FIELDS if is_edit or getattr(request, name))
+    given = [known[name].alias or name for name in names]
     return {
         "jobs": jobs,
         "event_id": getattr(request, "event_id", None),

@@ -5,13 +5,13 @@ from __future__ import annotations
 import hmac
 from collections.abc import Callable
 
-from pagewatch.domain.keys import key_hash, key_id, new_key
+from pagewatch.domain.keys import key_hash, key_id, new_feed_token, new_key
 from pagewatch.domain.roles import CONFIGURED, LOCAL, Caller
 from pagewatch.domain.team_api import CreateKey, KeyView, RevokeKey
 from pagewatch.domain.team_rows import KEYS_JOB_ID, KeyRing, NamedKey
 from pagewatch.domain.watch_api import WatchAnswer
 from pagewatch.engine import MAX_COMMIT_TRIES, Engine
-from pagewatch.errors import BadRequest, Conflict, NotFound, TooLarge
+from pagewatch.errors import BadRequest, Conflict, NotFound, TooLarge, Unauthorized
 
 MAX_KEYS = 500
 
@@ -31,7 +31,12 @@ def create_key(engine: Engine, request: CreateKey, caller: Caller) -> WatchAnswe
         raise BadRequest(f'name: in the audit log, "{request.name}" stands for another caller. Choose another name.')
     key = new_key()
     made = NamedKey(
-        name=request.name, role=request.role, hash=key_hash(key), created_at=engine.clock(), created_by=caller.name
+        name=request.name,
+        role=request.role,
+        hash=key_hash(key),
+        feed_token=new_feed_token(),
+        created_at=engine.clock(),
+        created_by=caller.name,
     )
 
     def with_new(keys: list[NamedKey]) -> list[NamedKey]:
@@ -58,6 +63,19 @@ def revoke_key(engine: Engine, request: RevokeKey) -> WatchAnswer:
     if request.name.casefold() == CONFIGURED:
         raise BadRequest("name: a configured key ends when the operator takes it out of the deployment's settings.")
     raise NotFound("name: there is no key with that name.", code="key_not_found")
+
+
+def own_feed_token(engine: Engine, caller: Caller, *, rotate: bool) -> str:
+    """A named key has a token of its own, so that its feed stops when the key is revoked."""
+    token = new_feed_token()
+
+    def rotated(keys: list[NamedKey]) -> list[NamedKey]:
+        return [key.but(feed_token=token) if rotate and key_id(key.hash) == caller.key_id else key for key in keys]
+
+    for key in change_keys(engine, rotated):
+        if key_id(key.hash) == caller.key_id:
+            return token if rotate else key.feed_token
+    raise Unauthorized("This key has been revoked.")
 
 
 def change_keys(engine: Engine, edit: Callable[[list[NamedKey]], list[NamedKey]]) -> list[NamedKey]:
