@@ -151,7 +151,7 @@ def test_a_mistyped_scheme_is_mended(modules, start):
 
 def test_a_missing_price_is_explained_in_the_forms_words(page, site):
     preview = new_job(page, site.put("/page", pages.terms()), "?kind=price")
-    expect(preview).to_contain_text("Pick on the page")
+    expect(preview).to_contain_text("Pick the price")
     for word in ("schema", "model", "selector"):
         expect(preview).not_to_contain_text(word)
 

@@ -76,6 +76,16 @@ def test_root_starts_the_browser_as_another_user(visitor, site, folder):
     assert seen[0] == {65534}
 
 
+def test_one_start_as_root_does_not_make_the_next_one_so(visitor, site, folder):
+    seen = []
+    site.put("/who", lambda _request: seen.append(browser_users()) or site.pages["/"])
+    for mode in (0o700, 0o755):
+        folder.chmod(mode)
+        with Visitor(visitor.program) as own:
+            own.fetch(site.put("/", "Fine<img src=/who>"))
+    assert (seen[0], seen[-1]) == ({0}, {65534})
+
+
 @pytest.mark.parametrize("obstacle", ["no sandbox", "only root may run it"])
 def test_root_still_gets_its_page_where_it_can_give_up_less(visitor, site, folder, obstacle, caplog):
     program = folder / "browser"

@@ -14,6 +14,7 @@ import time
 import weakref
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -155,17 +156,22 @@ class _Confinement:
     as_nobody: bool = False
 
 
-_WHAT_WORKED: dict[str, _Confinement] = {}
+@cache
+def _warn_once(path: str, confinement: _Confinement) -> None:
+    log.warning(
+        "The browser %s runs %s its sandbox.", path, "without" if confinement.as_nobody else "as root and without"
+    )
 
 
 def start_browser(program: BrowserProgram, deadline: float) -> Chromium:
-    """Root gives up what it can. A container may allow no sandbox, and a browser in root's home no other user."""
+    """Root gives up what it can. A container may allow no sandbox, and a browser in root's home no other user.
+
+    Each start tries the safest way first, so that a start that failed once does not leave later browsers less confined.
+    """
     choices = [_Confinement(program.sandbox)]
     if os.geteuid() == 0:
         choices = [_Confinement(sandbox=True, as_nobody=True)] if program.sandbox else []
         choices += [_Confinement(sandbox=False, as_nobody=True), _Confinement(sandbox=False)]
-    if (known := _WHAT_WORKED.get(program.path)) in choices:
-        choices = choices[choices.index(known) :]
     for choice in choices:
         try:
             browser = Chromium(program, choice, deadline)
@@ -173,9 +179,8 @@ def start_browser(program: BrowserProgram, deadline: float) -> Chromium:
             if choice is choices[-1]:
                 raise
             continue
-        if choice != known and program.sandbox and not choice.sandbox:
-            log.warning("The browser runs %s its sandbox.", "without" if choice.as_nobody else "as root and without")
-        _WHAT_WORKED[program.path] = choice
+        if program.sandbox and not choice.sandbox:
+            _warn_once(program.path, choice)
         break
     return browser
 
