@@ -239,6 +239,7 @@ def local(settings: Settings, own_url: str | None = None) -> Iterator[LocalServi
 def serve(settings: Settings, host: str, port: int) -> None:
     from pagewatch.api import server
     from pagewatch.api.job_routes import job_routes
+    from pagewatch.api.keys import KEY_FILE
     from pagewatch.api.stateless_routes import stateless_routes
     from pagewatch.scheduler.memory_limit import collect_less_often, share_one_heap
     from pagewatch.service.local import STALLED_AFTER_SECONDS
@@ -251,7 +252,9 @@ def serve(settings: Settings, host: str, port: int) -> None:
     with listener, local(settings, own_url=address) as app, app.ticking():
         key_hashes, own_key = _server_keys(settings)
         lines = [f"pagewatch is at {address}, with its data in {data_dir(settings)}"]
-        if own_key:
+        if own_key and _prints_to_the_journal():
+            lines += [f"The API key is in {data_dir(settings) / KEY_FILE}"]
+        elif own_key:
             lines += [f"API key:   {own_key}", f"Dashboard: {address}/#key={own_key}"]
         sys.stdout.write("\n".join(lines) + "\n")
         sys.stdout.flush()
@@ -259,6 +262,14 @@ def serve(settings: Settings, host: str, port: int) -> None:
             lambda: app.engine.fetcher, app.engine.model
         )
         server.run(listener, routes, key_hashes)
+
+
+def _prints_to_the_journal() -> bool:
+    """systemd names the device and inode of its log's stream, as the variable alone may be inherited."""
+    if not (journal := os.environ.get("JOURNAL_STREAM")):
+        return False
+    output = os.fstat(sys.stdout.fileno())
+    return journal == f"{output.st_dev}:{output.st_ino}"
 
 
 def _server_keys(settings: Settings) -> tuple[list[str], str | None]:

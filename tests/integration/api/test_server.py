@@ -154,3 +154,13 @@ def test_logs_and_errors_hold_no_secret(site, tmp_path):
     written = json.dumps(answers) + (tmp_path / "log").read_text()
     assert "hunter2" not in written
     assert server.key not in written
+
+
+def test_its_own_key_stays_out_of_the_journal(tmp_path):
+    log = tmp_path / "log"
+    with log.open("w") as output:
+        stream = f"{log.stat().st_dev}:{log.stat().st_ino}"
+        with serve(tmp_path / "data", output=output, PAGEWATCH_API_KEY="", JOURNAL_STREAM=stream):
+            key_file = tmp_path / "data/api-key"
+    assert str(key_file) in log.read_text()
+    assert key_file.read_text() not in log.read_text()

@@ -132,9 +132,16 @@ def picture(pixel):
     return drawn(b"BI /W 1 /H 1 /BPC 8 /CS /G ID %s EI" % pixel)
 
 
-def priced(sign):
-    styles = f'<styleSheet><numFmts><numFmt numFmtId="164" formatCode="{sign}0"/></numFmts><cellXfs><xf/><xf numFmtId="164"/></cellXfs></styleSheet>'
+def priced(number_format):
+    styles = f'<styleSheet><numFmts><numFmt numFmtId="164" formatCode="{number_format}"/></numFmts><cellXfs><xf/><xf numFmtId="164"/></cellXfs></styleSheet>'
     return xlsx({"Fees": '<row r="1"><c r="A1" s="1"><v>20</v></c></row>'}, {"xl/styles.xml": styles})
+
+
+@pytest.mark.parametrize(("number_format", "sign"), [("$0", "$"), ("0 [$€-407]", "€"), ("0&quot; kr&quot;", "kr")])
+def test_a_cells_new_currency_alerts(world, number_format, sign):
+    report = world.check(world.create(file(priced("£0"))), file(priced(number_format)))
+    assert report["type"] == "watch.changed"
+    assert report["diff_summary"].endswith(sign)
 
 
 def illustrated(picture):
@@ -154,7 +161,8 @@ def runs(look, *pieces):
     [
         (picture(b"a"), picture(b"b"), "Picture on page 1"),
         (drawn(b"0 0 9 9 re S"), drawn(b"0 0 9 9 re f 1 1 m 5 5 l S"), "shapes on page 1"),
-        (priced("£"), priced("$"), "number format"),
+        (priced("£0"), priced("[$£-809]0.00"), "number format"),
+        (priced("[$-409]0"), priced("[$-407]0"), "number format"),
         (runs("", "Fees"), runs('<w:highlight w:val="red"/>', "Fees"), "Highlight red"),
         (docx(TITLE, {"word/media/a.emf": "a"}), docx(TITLE, {"word/media/a.emf": "b"}), "Embedded .emf"),
         (docx(TITLE, {"word/media/a.png": "soup"}), docx(TITLE, {"word/media/a.png": "stew"}), "Picture of 4 bytes"),
@@ -162,7 +170,7 @@ def runs(look, *pieces):
         (runs("", "2"), runs('<w:vertAlign w:val="superscript"/>', "2"), "Superscript"),
         (shaded("00FF00"), shaded("FF0000"), "FF0000"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_a_change_beside_the_text_is_kept_quietly(world, before, after, words):
     job = world.create(file(before))

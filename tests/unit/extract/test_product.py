@@ -66,6 +66,15 @@ def test_open_graph(read):
     assert offer_lines(LexborHTMLParser(head)) == ["Offer: 49.90 EUR, in stock"]
 
 
+def test_a_change_among_very_many_offers_shows():
+    def lines(last_price):
+        offers = [offer(name=f"{size:03} l") for size in range(300)] + [offer(name="999 l", price=last_price)]
+        return offer_lines(LexborHTMLParser(TITLE + ld(product(offers=offers))))
+
+    assert len(lines(60)) == 201
+    assert lines(60) != lines(70)
+
+
 def test_offer_lines_do_not_depend_on_order_or_spelling():
     small, large = offer(name="1 l"), offer(name="2 l", price=60, availability="OutOfStock")
     lines = ["Offer: Steel kettle 1 l, 49.90 EUR, in stock", "Offer: Steel kettle 2 l, 60.00 EUR, out of stock"]

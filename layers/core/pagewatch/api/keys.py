@@ -13,6 +13,8 @@ from pagewatch.errors import Unauthorized
 NamedKeys = Callable[[str], Caller | None]
 """Gives the holder of the named key that has this hash."""
 
+KEY_FILE = "api-key"
+
 
 def authenticate(authorization: str, key_hashes: Sequence[str], named_keys: NamedKeys | None = None) -> Caller:
     """The configured keys come first, so that they need no store."""
@@ -30,7 +32,7 @@ def authenticate(authorization: str, key_hashes: Sequence[str], named_keys: Name
 
 def stored_key(folder: Path) -> str:
     """The local server's key, made on first use, in a file that only its owner can read."""
-    file = folder / "api-key"
+    file = folder / KEY_FILE
     file.touch(mode=0o600)
     if not (key := file.read_text().strip()):
         file.write_text(key := new_key())

@@ -11,7 +11,8 @@ from pagewatch.formats import binary
 from pagewatch.formats.office_archive import ZIP_SIGNATURE, OfficeArchive, damaged_file
 from pagewatch.formats.parsed import Parsed
 from pagewatch.formats.shared import LeftOut, beside_the_text, refuse_selectors, squeeze, table_lines
-from pagewatch.formats.workbook_parts import as_usually_packed, formatting_lines, text_beside_the_cells
+from pagewatch.formats.workbook_parts import as_usually_packed, text_beside_the_cells
+from pagewatch.formats.workbook_styles import style_lines
 from pagewatch.workers.run_worker import run_worker
 
 
@@ -51,8 +52,10 @@ def lines(page: Parsed, settings: TextSettings) -> Iterator[str | LeftOut]:
         yield ""
     if page.document.body.startswith(ZIP_SIGNATURE):
         archive = OfficeArchive(page.document.body)
+        currencies, details = style_lines(archive)
+        yield from currencies
         yield from text_beside_the_cells(archive)
-        yield from beside_the_text([*formatting_lines(archive), *archive.media_lines()], settings)
+        yield from beside_the_text([*details, *archive.media_lines()], settings)
 
 
 def tables(page: Parsed, settings: TextSettings) -> list[list[list[str]]]:

@@ -8,6 +8,7 @@ from decimal import Decimal
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from pagewatch.domain.ids import fingerprint
 from pagewatch.markup.linked_data import (
     JSON_LD,
     Item,
@@ -69,7 +70,10 @@ def offer_lines(tree: LexborHTMLParser) -> list[str]:
     if not any(node.tag != "script" or "ffer" in node.text() for node in signs):
         return []
     lines = {_line(offer) for offer in _own_offers(tree) if offer.price is not None or offer.availability}
-    return sorted(lines)[:MAX_OFFER_LINES]
+    listed = sorted(lines)
+    if rest := listed[MAX_OFFER_LINES:]:  # A change among these must still show.
+        listed[MAX_OFFER_LINES:] = [f"{OFFER_LABEL}{len(rest):,} more, with the checksum {fingerprint(rest)[:8]}"]
+    return listed
 
 
 def _line(offer: Offer) -> str:
