@@ -25,7 +25,7 @@ def word_lines(file, *, accept):
         elif node.find(f"{W}pPr/{W}rPr/{gone}") is not None:  # What is left of it joins the next paragraph.
             unended += text(node)
         elif len(node) and node.find(f"{W}pPr/{W}pStyle[@{W}val='Cell']") is None:
-            lines.append(unended + text(node))
+            lines.append(unended + text(node).removesuffix(" "))
             unended = ""
     return lines
 

@@ -82,7 +82,9 @@ def observe(document: Document, job: Job, model: ModelSource, deadline: Deadline
     # A page whose text differs at every check gains nothing by a fingerprint, until it has held still once.
     is_restless = known is not None and known.changes_running >= _RESTLESS and kind.is_decided_by_text(job.plan)
     seen |= {"markup_hash": "" if is_restless else fingerprint(), "changes_running": 0}
-    if trusted and not is_restless and trusted.markup_hash == seen["markup_hash"] and "markup" not in job.distrusted:
+    # The fingerprint passes over a link's signature, which a linked document may need.
+    trusts_markup = not (is_restless or "markup" in job.distrusted or job.settings.documents)
+    if trusted and trusts_markup and trusted.markup_hash == seen["markup_hash"]:
         return Observation(trusted.but(**seen), job.plan)
 
     reading = Reading(page, read_settings(job.settings))

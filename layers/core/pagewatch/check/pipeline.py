@@ -106,11 +106,25 @@ def _decided(engine: Engine, job: Job, retrieval: Retrieval, compare: Callable[[
     try:
         seen, found = compare()
         learnt = retrieval.job.but(baseline=job.baseline)
-        return PendingCheck(*decide.succeeded(learnt, seen, found, started, engine.clock()), seen, found=found)
+        pending = PendingCheck(*decide.succeeded(learnt, seen, found, started, engine.clock()), seen, found=found)
+        return _with_documents(engine, pending)
     except (StoreFailed, Postponed):
         raise
     except Exception as cause:  # noqa: BLE001 - Even our own fault must count, or the watch goes blind in silence.
         error = as_failure(cause, job).without_frames()
         cookies = retrieval.job.site_cookies if error.site_cookies is None else error.site_cookies
         learnt = retrieval.job.but(baseline=job.baseline, plan=job.plan, site_cookies=cookies)
-        return PendingCheck(*decide.failed(learnt, error, started, engine.clock()), error=error)
+        return _with_documents(
+            engine, PendingCheck(*decide.failed(learnt, error, started, engine.clock()), error=error)
+        )
+
+
+def _with_documents(engine: Engine, pending: PendingCheck) -> PendingCheck:
+    outcome = pending.outcome
+    if outcome.job.settings.has_document_rounds:
+        from pagewatch.check.linked_documents import changed_links, owing_a_round
+
+        if pending.seen and pending.seen.reading:
+            outcome.rows += changed_links(engine.state, outcome.job, pending.seen.reading)
+        outcome.job = owing_a_round(outcome.job, outcome.now, has_failed=pending.error is not None)
+    return pending

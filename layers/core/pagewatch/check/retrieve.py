@@ -289,7 +289,8 @@ class Retrieval:
 
     def _stay_with_plain_http(self, rendered: Document, lacks: str = "") -> None:
         idle = self._idle_data
-        if idle is None and rendered.loads and not self.job.progress.round:  # A site's pages keep no such thing.
+        is_of_a_site = self.job.progress.round and not self.job.settings.has_document_rounds
+        if idle is None and rendered.loads and not is_of_a_site:  # A site's pages keep no such thing.
             answers = rendered.loads.own_answers
             idle = after_idle_changes(answers, changed_answers(self.job, answers, self._fetch, self._deadline))
         self.job = self.job.but(

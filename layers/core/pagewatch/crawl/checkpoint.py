@@ -28,7 +28,7 @@ class Checkpoint:
         assert self.job.progress.round
         return self.job.progress.round
 
-    def save(self, round: Round, put: Sequence[Row] = (), remove: Sequence[Row] = (), **changes: Any) -> None:
+    def save(self, round: Round, put: Sequence[Row] = (), remove: Sequence[Row] = (), **changes: Any) -> list[Row]:
         """Commit the round's place. A write to the job that has no bearing on the round does not cost it the batch."""
         read = self.job
         job: Job | None = read
@@ -36,7 +36,7 @@ class Checkpoint:
             changed = job.but(**changes)
             if written := self._state.commit([changed.but(progress=changed.progress.but(round=round)), *put], remove):
                 self.job = first_job(written)
-                return
+                return written
             lost, job = job, self._state.get(Job, read.job_id)
             if job and job.revision == lost.revision:
                 raise StoreFailed("The rows of a site's pages were changed under its round.")

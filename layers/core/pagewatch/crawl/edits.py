@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pagewatch.crawl.site_access import OpenFetch, SiteAccess, fetch_file, has_credentials, max_addresses, page_id
+from pagewatch.crawl.site_access import OpenFetch, SiteAccess, fetch_file, max_addresses, page_id
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import EarlierView, SiteOptions, SiteProgress
 from pagewatch.errors import PagewatchError
+from pagewatch.fetch.http.request_chain import has_credentials
 from pagewatch.page.parsed import Page
 
 
@@ -23,6 +24,7 @@ def earlier_view(job: Job, *, request_edited: bool, reading_edited: bool) -> Ear
         can_repeat = not signed_in and not settings.always_renders
         view = EarlierView(
             site=options,
+            had_documents=settings.documents,
             had_credentials=signed_in,
             headers=settings.headers if can_repeat else None,
             proxy=settings.proxy,
@@ -41,7 +43,7 @@ class News:
         self._progress, self._access, self._open_fetch = progress, access, open_fetch
         self._earlier = view = progress.earlier
         if view:
-            settings = access.settings.but(site=view.site)
+            settings = access.settings.but(site=view.site, documents=view.had_documents)
             self._was = replace(SiteAccess.of(settings, access.start, ""), has_credentials=view.had_credentials)
 
     def among(self, addresses: list[str], found_on: str | None) -> set[str]:

@@ -13,10 +13,12 @@ from pagewatch.check.pipeline import PendingCheck
 from pagewatch.check.retrieve import NOTHING_FOUND_CODES
 from pagewatch.check.shortcuts import comparable_baseline
 from pagewatch.check.snapshot import load_snapshot
+from pagewatch.crawl.documents.visit import check_document
 from pagewatch.crawl.page_check import LEARNT, Fetched, page_checks, page_job
 from pagewatch.crawl.site_access import OpenFetch, SiteAccess, page_id, settings_for
 from pagewatch.crawl.trials import Trials
 from pagewatch.diff.importance import importance
+from pagewatch.domain.documents import DocumentLink
 from pagewatch.domain.event import Event, PageChange
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.request import mask_secrets
@@ -78,34 +80,41 @@ def visit(
     if not access.is_open(page.address):
         if page.baseline and access.bounds.watches(page.address):  # It keeps its baseline, in case the rule is lifted.
             error = SiteFailed("The site's robots.txt no longer allows it.")
-            return PageVisit("failed", _failed_again(page, site, error), error=error)
+            return PageVisit("failed", failed_again(page, site, error), error=error)
         return PageVisit("passed", None)
     if page.gone_in_round is not None and page.gone_in_round <= site.progress.removals_told:
         page = SitePage(is_news=True, **{name: getattr(page, name) for name in _KEPT_OF_A_REMOVED_PAGE})
     page = page.but(gone_in_round=None)  # If it is still gone, this visit finds that out again.
+    if access.bounds.is_document(page.address):
+        pending = check_document(engine, site, page, DocumentLink(address=page.address), open_fetch)
+        return _with_failures(Visitor(engine, site, page, True).document(pending), site)
     is_watched = access.bounds.watches(page.address)
     settings = settings_for(site.settings, page.address)
     job = page_job(site, settings if is_watched else settings.but(goal=None), page)
     with page_checks(engine, access, open_fetch) as check_page:
         choice = trials.check(job, page, check_page)
     fetched = choice.fetched
-    result = _Visitor(engine, site, access, choice.page, is_watched).interpret(fetched)
+    result = Visitor(engine, site, choice.page, is_watched).interpret(fetched, access)
     if result.result in ("watched", "passed") and choice.script_links:
         # What scripts link to on a page that is rendered for the first time may have been there all along.
         is_first_render = page.needs_browser is None or bool(page.template and page.trial_render_at is None)
         result.links = list(dict.fromkeys(result.links + choice.script_links))
         result.old_links |= set(choice.script_links) if is_first_render and page.baseline else set()
     result.template, result.is_sample, result.has_rendered = choice.template, choice.is_sample, choice.has_rendered
+    result.site_cookies = fetched.pending.outcome.job.site_cookies
+    return _with_failures(result, site)
+
+
+def _with_failures(result: PageVisit, site: Job) -> PageVisit:
     if result.page:
         has_failed = result.result == "failed"
         result.page = (
-            _failed_again(result.page, site, result.error) if has_failed else result.page.but(failures=0, error=None)
+            failed_again(result.page, site, result.error) if has_failed else result.page.but(failures=0, error=None)
         )
-    result.site_cookies = fetched.pending.outcome.job.site_cookies
     return result
 
 
-def _failed_again(page: SitePage, site: Job, error: PagewatchError | None) -> SitePage:
+def failed_again(page: SitePage, site: Job, error: PagewatchError | None) -> SitePage:
     """The count stops where it is told, so that a page that stays down costs no more writes."""
     return page.but(
         failures=min(page.failures + 1, site.settings.failures_to_alert), error=error and error.message[:300]
@@ -113,14 +122,13 @@ def _failed_again(page: SitePage, site: Job, error: PagewatchError | None) -> Si
 
 
 @dataclass(frozen=True)
-class _Visitor:
+class Visitor:
     engine: Engine
     site: Job
-    access: SiteAccess
     page: SitePage
     is_watched: bool
 
-    def interpret(self, fetched: Fetched) -> PageVisit:
+    def interpret(self, fetched: Fetched, access: SiteAccess) -> PageVisit:
         error, document = fetched.pending.error, fetched.document
         if reason := why_gone(error):
             return self._gone(reason)
@@ -139,18 +147,26 @@ class _Visitor:
         try:
             # An application has one head for all of its routes.
             canonical = canonical_address(fetched.parsed) if fetched.parsed and not route else None
-            links, acting = self.access.links(fetched.parsed) if fetched.parsed else (None, {})
+            links, acting = access.links(fetched.parsed) if fetched.parsed else (None, {})
         except TooLarge as too_large:
             return PageVisit("failed", self.page, error=too_large)
         canonical = canonical if canonical and page_id(canonical) != page_id(address) else None
-        if canonical and links is not None and not self.access.start.is_sitemap:
+        if canonical and links is not None and not access.start.is_sitemap:
             links.append(canonical)
         # Format 2 kept no version of a page that named another as canonical, so its first version is no news.
         is_old = bool(canonical) and self.page.state == "elsewhere" and self.page.links_hash is None
-        visited = self._present(fetched.pending, address, links)
+        visited = self.present(fetched.pending, address, links)
         change = None if is_old else visited.change
         change = change and change.but(names_another=bool(canonical))
         return replace(visited, change=change, acting=acting, old_links=set(visited.links if is_old else ()))
+
+    def document(self, pending: PendingCheck) -> PageVisit:
+        """A document is the same one wherever its address redirects to, and has no links to follow."""
+        if reason := why_gone(pending.error):
+            return self._gone(reason)
+        if pending.error:
+            return PageVisit("failed", self.page, error=pending.error)
+        return self.present(pending, self.page.address, None)
 
     def _redirected(self, pending: PendingCheck, address: str) -> PageVisit:
         """A page that leads to its own content has moved. One that leads to other content may be down for a while."""
@@ -161,7 +177,7 @@ class _Visitor:
             return PageVisit("failed", self.page.but(missing_since=since), links=[address], error=error)
         return self._gone(f"It has moved to {mask_secrets(address)}", moved_to=address)
 
-    def _present(self, pending: PendingCheck, address: str, links: list[str] | None) -> PageVisit:
+    def present(self, pending: PendingCheck, address: str, links: list[str] | None) -> PageVisit:
         page = self.page.but(address=address, state="present", missing_since=None, removed_at=None, last_title=None)
         links_hash = page.links_hash
         if links is not None:

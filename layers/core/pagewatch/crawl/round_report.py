@@ -43,7 +43,8 @@ class _SameEdit:
 class Tally:
     """The changes of one round, with the diffs of at most `MAX_LISTED` of them."""
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str = "page") -> None:
+        self._noun = noun
         self.counts: Counter[str] = Counter()
         self._rules: set[str] | None = set()
         self._edits: dict[str, _SameEdit] = {}
@@ -95,8 +96,8 @@ class Tally:
     def _summary(self, lead: PageChange) -> str:
         counts = [f"{self.counts[kind]:,} {word}" for kind, word in _WORDS.items() if self.counts[kind]]
         number, _, rest = ", ".join(counts).partition(" ")
-        where = f"On {lead.count:,} pages" if lead.count else "/" + lead.url.split("/", 3)[-1]
-        return f"{number} {'page' if number == '1' else 'pages'} {rest}. {where}: {lead.diff_summary}"
+        where = f"On {lead.count:,} {self._noun}s" if lead.count else "/" + lead.url.split("/", 3)[-1]
+        return f"{number} {self._noun}{'' if number == '1' else 's'} {rest}. {where}: {lead.diff_summary}"
 
 
 def with_skipped(round: Round, addresses: list[str]) -> Round:

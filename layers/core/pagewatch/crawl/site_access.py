@@ -10,16 +10,19 @@ from http import HTTPStatus
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
+from pagewatch.check.linked_documents import links_in
+from pagewatch.check.reading import Reading
 from pagewatch.check.retrieve import FETCH_SECONDS
 from pagewatch.check.shared_fetch import FetchPage
+from pagewatch.check.shortcuts import read_settings
 from pagewatch.domain.document import ActionGuard, Document, PageRequest
 from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import JobSettings
-from pagewatch.domain.request import host_of, mask_secrets
+from pagewatch.domain.request import host_of
 from pagewatch.domain.rows import Job
 from pagewatch.domain.site import SiteOptions
 from pagewatch.errors import SiteFailed, Unreadable
-from pagewatch.fetch.http.request_chain import PUBLIC_HEADER
+from pagewatch.fetch.http.request_chain import PUBLIC_HEADER, has_credentials
 from pagewatch.page.parsed import Page
 from pagewatch.sites.action_guard import action_at, is_asked_for
 from pagewatch.sites.actions import Action
@@ -65,7 +68,7 @@ class SiteAccess:
     @classmethod
     def of(cls, settings: JobSettings, start: SiteStart, robots_text: str) -> SiteAccess:
         options = settings.site or SiteOptions()
-        bounds = SiteBounds(start.root, options.include, options.exclude)
+        bounds = SiteBounds(start.root, options.include, options.exclude, documents=settings.documents)
         return cls(settings, start, bounds, Robots(robots_text.encode(), start.root), has_credentials(settings))
 
     @cached_property
@@ -77,7 +80,8 @@ class SiteAccess:
     def link_rules(self) -> str:
         """A hash of what decides which links are followed."""
         options = self.settings.site or SiteOptions()
-        return fingerprint([_LINK_RULES_VERSION, self.has_credentials, options.include, options.exclude])
+        documents = ["documents"] if self.settings.documents else []
+        return fingerprint([_LINK_RULES_VERSION, self.has_credentials, options.include, options.exclude, *documents])
 
     @property
     def max_pages(self) -> int:
@@ -104,8 +108,9 @@ class SiteAccess:
         return self.is_open(address) and not self.action_at(address)
 
     def is_open(self, address: str) -> bool:
-        """Whether the job's bounds and the site's robots.txt allow it."""
-        return self.bounds.may_visit(address) and self.robots.allows(address)
+        """Whether the job's bounds and the site's robots.txt allow it. That says nothing about another host."""
+        is_elsewhere = self.bounds.is_document(address) and host_of(address) != host_of(self.start.root)
+        return self.bounds.may_visit(address) and (is_elsewhere or self.robots.allows(address))
 
     def action_at(self, address: str) -> Action | None:
         """What the address seems to do, unless the job's owner has asked for it."""
@@ -117,11 +122,25 @@ class SiteAccess:
 
     def links(self, page: Page) -> PageLinks:
         """A site that starts at a sitemap has the pages that are listed there, and no others."""
+        documents = self._documents_in(page)
         if self.start.is_sitemap:
-            return PageLinks([], {})
+            return PageLinks(documents, {})
         plain, acting = find_links(page, has_credentials=self.has_credentials)
+        if self.settings.documents:
+            plain = list(dict.fromkeys([*(link for link in plain if not self._is_outside(link)), *documents]))
+            acting = {link: each for link, each in acting.items() if link not in documents}
         asked_for = [address for address, action in acting.items() if is_asked_for(self.guard, address, action)]
         return PageLinks(plain + asked_for, {link: each for link, each in acting.items() if link not in asked_for})
+
+    def _documents_in(self, page: Page) -> list[str]:
+        if not self.settings.documents or page.kind != "html":
+            return []
+        links = links_in(Reading(page, read_settings(self.settings)), self.settings)
+        return [link.address for link in links if self.bounds.is_document(link.address) and not link.acts]
+
+    def _is_outside(self, address: str) -> bool:
+        """A document outside the site is watched only if a page's content links to it."""
+        return self.bounds.is_document(address) and not self.bounds.holds(address)
 
     def sitemap(
         self, address: str, open_fetch: OpenFetch, timeout: float = FETCH_SECONDS
@@ -130,7 +149,8 @@ class SiteAccess:
         found = read_sitemap(
             fetch_file(self.settings, address, open_fetch, timeout, MAX_SITEMAP_BYTES, guard=self.guard)
         )
-        actions = {page: self.action_at(page) for page in found.pages if not is_asset(page) and self.is_open(page)}
+        pages = (page for page in found.pages if not (is_asset(page) or self._is_outside(page)))
+        actions = {page: self.action_at(page) for page in pages if self.is_open(page)}
         return (
             [page for page, action in actions.items() if not action],
             {page: action for page, action in actions.items() if action},
@@ -148,20 +168,23 @@ def page_id(address: str) -> str:
     return fingerprint(page_key(address))
 
 
-def has_credentials(settings: JobSettings) -> bool:
-    """Any header that is not known to be public may be one, and so may a key in the address."""
-    has_private_header = any(not PUBLIC_HEADER.fullmatch(name.title()) for name, _ in settings.request_headers())
-    return has_private_header or mask_secrets(settings.url) != settings.url
-
-
 def start_address(settings: JobSettings) -> str:
     return normal_address(settings.url) or settings.url
 
 
+def is_own_origin(settings: JobSettings, address: str) -> bool:
+    """Whether the job's secrets may go there."""
+    schemes = (urlsplit(settings.url).scheme, "https")
+    return (
+        host_of(address) in (host_of(settings.url), host_of(start_address(settings)))
+        and urlsplit(address).scheme in schemes
+    )
+
+
 def settings_for(settings: JobSettings, address: str) -> JobSettings:
     """The site's settings for one of its pages. Its secrets go only to the origin that they were given for."""
-    given, page = urlsplit(settings.url), urlsplit(address)
-    if host_of(address) != host_of(settings.url) or page.scheme not in (given.scheme, "https"):
+    given, settings = urlsplit(settings.url), settings.but(documents=False)
+    if not is_own_origin(settings, address):
         public = {name: value for name, value in settings.headers.items() if PUBLIC_HEADER.fullmatch(name.title())}
         return settings.but(url=address, site=None, headers=public, cookies={}, basic_auth=None)
     if credentials := given.netloc.rpartition("@")[0]:

@@ -86,7 +86,9 @@ class Event(Struct):
     visual: list[VisualChange] | None = Field(
         None, description="The parts that look different, the most important first. The action `pictures` shows them."
     )
-    pages: list[PageChange] | None = Field(None, description="For a site: its pages, the most important first.")
+    pages: list[PageChange] | None = Field(
+        None, description="A site's pages or the linked documents, the most important first."
+    )
     truncated: bool | None = Field(None, description="The diff or the changes were cut to fit; history has them whole.")
     judgment: Judgment | None = None
     rules: list[str] | None = Field(None, description="The noise rules that kept this difference from alerting.")

@@ -201,6 +201,9 @@ class JobOptions(ReadSettings):
         None, "Time zone", "For cron, such as Europe/Paris. UTC by default.", "--timezone ZONE"
     )
 
+    documents: bool = READ.setting(
+        False, "Linked documents", "Also watch the PDF and Office files that the page's content links to, on any host."
+    )
     visual: bool = READ.setting(
         False, "How it looks", "Also alert when the page looks different, and show where. This needs a browser."
     )
@@ -329,6 +332,11 @@ class JobOptions(ReadSettings):
             raise ValueError('visual: a page is looked at in a browser, so render cannot be "never"')
         if self.visual and self.tracks_fields:
             raise ValueError("visual goes with a page's text, and not with fields. Add a second job for the fields")
+
+    @property
+    def has_document_rounds(self) -> bool:
+        """A site visits its documents in its own rounds."""
+        return self.documents and not self.site
 
     @property
     def always_renders(self) -> bool:

@@ -192,7 +192,7 @@ class Job(Row):
     baseline: Baseline | None = None
     plan: ExtractionPlan | None = None
     progress: SiteProgress = SiteProgress()
-    """For a site, in place of a baseline."""
+    """Of the rounds of a site, which has no baseline, or of a page's linked documents."""
     last_check_at: int | None = None
     last_seen_at: int | None = None
     """While its checks fail: when the last one worked."""
@@ -261,8 +261,8 @@ class Job(Row):
 
     @property
     def warning(self) -> str | None:
-        warnings = [self.baseline.browser_warning, self.baseline.warning] if self.baseline else [self.progress.warning]
-        return " ".join(filter(None, warnings)) or None
+        warnings = [self.baseline.browser_warning, self.baseline.warning] if self.baseline else []
+        return " ".join(filter(None, [*warnings, self.progress.warning])) or None
 
     @property
     def title(self) -> str | None:

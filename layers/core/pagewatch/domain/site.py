@@ -76,12 +76,17 @@ class Round(Struct):
     is_capped: bool = False
     is_outdated: bool = False
     """The job's settings were edited in mid-round, so another round explores the site at once."""
+    page_due: int | None = None
+    """In a round of a page's linked documents: when the page itself is next checked."""
+    has_changes: bool = False
+    """Such a round has found changes, which are in rows of their own."""
 
 
 class EarlierView(Struct):
     """What a site's job could see before an edit. It holds no secret."""
 
     site: SiteOptions
+    had_documents: bool = False
     had_credentials: bool = False
     headers: dict[str, str] | None = None
     """None if the earlier request cannot be repeated."""
@@ -120,6 +125,8 @@ class SiteProgress(Struct):
     delay: int = 0
     """The milliseconds to leave between two requests, learnt from the site's 429s."""
     told_of_stuck_pages: bool = False
+    told_of_limit: bool = False
+    """The targets know that the page links to too many documents."""
     pages: int = 0
     queued: int = 0
     removals_told: int = -1

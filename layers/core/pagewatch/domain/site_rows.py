@@ -1,10 +1,11 @@
-"""The rows that belong to a site's job. They are stored under its id, and are in no list of jobs."""
+"""The rows that belong to a job's pages, versions and documents. They are stored under its id, and are in no list of jobs."""
 
 from __future__ import annotations
 
 from typing import Literal
 from urllib.parse import unquote
 
+from pagewatch.domain.documents import DocumentLink
 from pagewatch.domain.event import PageChange
 from pagewatch.domain.extraction import ExtractionPlan
 from pagewatch.domain.noise_memory import NoiseMemory
@@ -53,7 +54,7 @@ class SitePage(Row):
     last_seen_at: int | None = None
     """While it fails or is gone: when it was last read."""
     last_title: str | None = None
-    """Of a removed page, which has no baseline to hold it."""
+    """Of a removed page, which has no baseline to hold it. Of a linked document, it is the words of its link."""
     error: str | None = None
     """Why its last visit failed."""
 
@@ -67,7 +68,8 @@ class SitePage(Row):
 
     @property
     def title(self) -> str | None:
-        return self.baseline.glance.title if self.baseline and self.baseline.glance else self.last_title
+        own = self.baseline.glance.title if self.baseline and self.baseline.glance else None
+        return own or self.last_title
 
     @property
     def status(self) -> PageStatus | None:
@@ -187,6 +189,16 @@ class SiteRobots(Row):
     text: str
 
 
+class DocumentLinks(Row):
+    """The documents that a job's page linked to when it was last read."""
+
+    kind = "links"
+
+    links: list[DocumentLink] = []
+    left_out: int = 0
+    """How many more there were than a job can watch."""
+
+
 def page_position(job_id: str, masked_url: str) -> str:
     """How the position of a site's page at this address begins."""
     return f"{job_id} {masked_url.partition('://')[2][:200]} "
@@ -208,4 +220,5 @@ SITE_KINDS: tuple[type[Row], ...] = (
     QueuedAddress,
     FoundChange,
     SiteRobots,
+    DocumentLinks,
 )

@@ -266,7 +266,7 @@ class Version(Struct):
 
 
 class SitePages(Struct):
-    """A site's pages in the order of their addresses, with those that fail and those that were removed lately."""
+    """A site's pages, or a page's linked documents, by address, with those that fail or were removed lately."""
 
     action: Literal["site_pages"] = "site_pages"
     job_id: JobId
@@ -530,7 +530,8 @@ class JobView(Struct):
     fetched_by: Annotated[Literal["http", "browser"], MayGrow] = "http"
     varying: list[str] | None = Field(None, description="The places that differ at each request, and so are quiet.")
     site_pages: int | None = Field(None, description="For a site: how many pages its last round watched.")
-    round_checked: int | None = Field(None, description="For a site in mid-round: how many addresses it has visited.")
+    linked_documents: int | None = Field(None, description="For a page with `documents`: how many are watched.")
+    round_checked: int | None = Field(None, description="In mid-round: how many addresses it has visited.")
     round_expected: int | None = Field(None, description="How many that round will visit, as far as is known yet.")
     undelivered: int | None = Field(None, description="How many alerts a target has refused and still lacks.")
     disabled_targets: list[str] | None = Field(None, description="Those that answered 410 Gone.")
@@ -583,6 +584,7 @@ class Content(Struct):
     fetched_by: Annotated[Literal["http", "browser"], MayGrow] | None = None
     candidates: list[Candidate] | None = Field(None, description="The lists on the page that could be its records.")
     site: SitePreview | None = None
+    documents: list[str] | None = Field(None, description="The links that are, or may be, to documents to watch.")
     id: str | None = Field(None, description="Of a stored version.")
     fetched_at: str | None = Field(None, description="When this version was first seen.")
     last_seen_at: str | None = Field(None, description="When a check last found the page like this.")

@@ -18,8 +18,8 @@ body { max-width: 50rem; margin: 2rem auto; padding: 0 1rem; color: #111; backgr
   font: 11pt/1.45 Georgia, serif; overflow-wrap: break-word; }
 header, footer { font: 9pt/1.4 system-ui, sans-serif; }
 header { margin-bottom: 1.2rem; border-bottom: 1.5pt solid; }
-header table { width: 100%; table-layout: fixed; }
-header th:first-child { width: 5.5em; }
+header table { width: 99.8%; table-layout: fixed; }
+header th:first-child { width: 6.5em; }
 footer { margin-top: 1.5rem; color: #555; }
 h1 { font-size: 16pt; } h2 { font-size: 15pt; } h3 { font-size: 13pt; } h4, h5, h6 { font-size: 11pt; }
 h2, h3, h4, h5, h6 { margin: 1em 0 .3em; break-after: avoid; }

@@ -9,7 +9,7 @@ import io
 import unicodedata
 from datetime import UTC, datetime
 from functools import cache
-from itertools import count
+from itertools import count, pairwise
 from typing import Any
 
 import docx
@@ -37,11 +37,11 @@ def as_word(redline: Redline) -> bytes:
     _write_head(document, redline, width)
     body = _Body(document.element.body, redline.after.first_seen_at, width)
     follows_table = False
-    for group in grouped(redline.blocks):
+    for group, following in pairwise([*grouped(redline.blocks), []]):
         if is_table := group[0].style == "row":
             body.table(group, follows_table=follows_table)
         else:
-            body.paragraph(group[0])
+            body.paragraph(group[0], following[0].cells[0] if following else [])
         follows_table = is_table
     body.end()
     # The last paragraph of a file can be neither removed nor rejected, so it must not be one of the page's.
@@ -91,8 +91,11 @@ class _Body:
         self._date = f"{datetime.fromtimestamp(changed_at / 1000, UTC):%Y-%m-%dT%H:%M:%SZ}"
         self._ids = count(1)
 
-    def paragraph(self, block: Block) -> None:
-        self._paragraph(self._body, block, block.cells[0])
+    def paragraph(self, block: Block, following: list[Piece]) -> None:
+        """LibreOffice takes two like revisions on either side of a paragraph's end for one, unless a space parts them."""
+        pieces = block.cells[0]
+        is_joined = block.fate == "edited" and following and pieces[-1].fate == following[0].fate != "same"
+        self._paragraph(self._body, block, [*pieces, Piece("same", " ")] if is_joined else pieces)
 
     def table(self, rows: list[Block], *, follows_table: bool) -> None:
         if follows_table:  # Word would join the two.

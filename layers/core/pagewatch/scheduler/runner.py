@@ -13,9 +13,10 @@ from functools import partial
 from http import HTTPStatus
 
 from pagewatch.check.next_check import next_slot
-from pagewatch.check.pipeline import SCHEDULED_SECONDS, CheckResult, check
+from pagewatch.check.pipeline import SCHEDULED_SECONDS, CheckResult, PendingCheck, check, evaluate
 from pagewatch.check.shared_fetch import FetchPage, SharedFetch
 from pagewatch.check.shortcuts import page_request
+from pagewatch.crawl.documents.rounds import check_with_documents
 from pagewatch.crawl.rounds import continue_round
 from pagewatch.domain.deliveries import Delivery
 from pagewatch.domain.document import Document, PageRequest
@@ -126,7 +127,10 @@ class Runner:
 
         try:
             if job.settings.site:
-                result = continue_round(self._engine, job, partial(self._site_fetch, due))
+                result = continue_round(self._engine, job, partial(self._round_fetch, due, due.host))
+            elif job.settings.documents:
+                check_page = partial(self._evaluate, due, fetch)
+                result = check_with_documents(self._engine, job, check_page, partial(self._round_fetch, due))
             else:
                 with self._page_fetch(due, fetch) as fetch_page:
                     result = check(self._engine, job, Deadline(SCHEDULED_SECONDS), fetch_page)
@@ -137,13 +141,17 @@ class Runner:
             return WorkResult("moved")
         if result is None:
             return WorkResult("stale")
-        if job.settings.site and not self._on_lambda:
+        if (job.settings.site or job.settings.documents) and not self._on_lambda:
             self._engine.dispatch_due([result.job])
         if isinstance(result.error, SiteFailed) and result.error.site_status == HTTPStatus.TOO_MANY_REQUESTS:
             pause = min(int((result.error.retry_after or DEFAULT_HOST_PAUSE_SECONDS) * SECOND), MAX_HOST_PAUSE)
             still_paused = {host: end for host, end in self._paused_hosts.items() if end > now}
             self._paused_hosts = still_paused | {due.host: now + pause}
         return WorkResult(result.report.type.removeprefix("watch."), result)
+
+    def _evaluate(self, due: Due, shared: SharedFetch, job: Job) -> PendingCheck:
+        with self._page_fetch(due, shared) as fetch_page:
+            return evaluate(self._engine, job, Deadline(SCHEDULED_SECONDS), fetch_page)
 
     @contextlib.contextmanager
     def _page_fetch(self, due: Due, shared: SharedFetch) -> Iterator[FetchPage]:
@@ -159,8 +167,8 @@ class Runner:
 
             yield fetch
 
-    def _site_fetch(self, due: Due) -> contextlib.AbstractContextManager[FetchPage]:
-        """Each page of a site takes a turn of its own at the host."""
+    def _round_fetch(self, due: Due, host: str) -> contextlib.AbstractContextManager[FetchPage]:
+        """Each page or document of a round takes a turn of its own at its host."""
         if self._rate:
-            self._rate.wait_for_turn(due.host)
+            self._rate.wait_for_turn(host)
         return self._page_fetch(due, SharedFetch(self._engine.fetcher, conditional=True))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from pagewatch.crawl.documents.retiring import forget_documents
 from pagewatch.crawl.page_versions import expire_page_versions
 from pagewatch.domain.deliveries import Delivery
 from pagewatch.domain.ids import blob_time, event_sequence
@@ -78,6 +79,8 @@ def _expire(engine: Engine, job: Job, deadline: Deadline) -> int | None:
     now, retention = trusted_time(engine.state, engine.clock()), job.settings.retention_days * DAY
     shortest = min(retention, QUIET_RETENTION)
     needed, next_expiry = {job.baseline and job.baseline.version}, now + shortest
+    if job.progress.rounds and not (job.settings.site or job.settings.documents):
+        forget_documents(engine.state, job, now)
     needed |= expire_page_versions(engine.state, job, now, shortest)
     for entry in entries_after(engine.state, job.job_id, 0):
         if not deadline.left:

@@ -11,6 +11,7 @@ import re2  # type: ignore[import-untyped]
 from pagewatch.errors import BadRequest
 from pagewatch.sites.action_words import words_of
 from pagewatch.sites.addresses import key_parts, normal_address, route_of
+from pagewatch.sites.document_links import names_a_document
 
 _PAGE_FILE = re.compile(r"/[^/]*\.(?:s?html?|php|aspx?|jsp|cfm)$", re.IGNORECASE)
 _MOST_LINKS = 0.8
@@ -25,8 +26,11 @@ class SiteBounds:
     other may start at any folder. The query counts only for a pattern that has a "?" in it.
     """
 
-    def __init__(self, start: str, include: Sequence[str] = (), exclude: Sequence[str] = ()) -> None:
-        """Raises BadRequest for a start or a pattern that can match nothing."""
+    def __init__(
+        self, start: str, include: Sequence[str] = (), exclude: Sequence[str] = (), *, documents: bool = False
+    ) -> None:
+        """Raises BadRequest for a start or a pattern that can match nothing. With `documents`, those may be anywhere."""
+        self._has_documents = documents
         address = normal_address(start)
         if not address:
             raise BadRequest("url must be an http or https address.", code="invalid_url")
@@ -38,7 +42,7 @@ class SiteBounds:
 
     def may_visit(self, address: str) -> bool:
         """Whether a normal address may be fetched. A page outside `include` may still link to those inside it."""
-        return self.holds(address) and not _matches(self._exclude, address)
+        return (self.holds(address) or self.is_document(address)) and not _matches(self._exclude, address)
 
     def holds(self, address: str) -> bool:
         """Whether it is at or under the start, whatever the patterns say."""
@@ -46,7 +50,12 @@ class SiteBounds:
         return host == self._host and f"{path}/".startswith(f"{self._folder}/")
 
     def watches(self, address: str) -> bool:
-        return self.may_visit(address) and (not self._include or _matches(self._include, address))
+        return self.may_visit(address) and (
+            not self._include or self.is_document(address) or _matches(self._include, address)
+        )
+
+    def is_document(self, address: str) -> bool:
+        return self._has_documents and names_a_document(address)
 
     @property
     def depth(self) -> int:

@@ -50,7 +50,7 @@ def find_links(page: Page, *, has_credentials: bool = False) -> PageLinks:
         for node in tree.css(_LINKS)
     )
     by_key: dict[str, tuple[str, Action | None]] = {}
-    for target, action in dict.fromkeys((_target(page, reference), action) for reference, action in references):
+    for target, action in dict.fromkeys((link_target(page, reference), action) for reference, action in references):
         if (address := normal_address(target)) and not is_asset(address):
             first, known = by_key.setdefault(key := page_key(address), (address, action))
             by_key[key] = first, max(known, action, key=_weight)
@@ -80,7 +80,7 @@ def _query_encoding(document: Document) -> str:
     return "utf-8" if encoding.startswith("utf") else encoding
 
 
-def _target(page: Page, reference: str) -> str:
+def link_target(page: Page, reference: str) -> str:
     """Only scripts can show another page for a route, so on a page that was read without them it is a mere fragment."""
     document = _with_query_escaped(page, reference.partition("#")[0])
     route = route_of(reference) if page.document.rendered else ""

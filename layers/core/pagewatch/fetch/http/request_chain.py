@@ -11,6 +11,8 @@ import httpx
 
 from pagewatch import __version__
 from pagewatch.domain.document import PageRequest
+from pagewatch.domain.job import JobSettings
+from pagewatch.domain.request import mask_secrets
 from pagewatch.errors import AddressRefused, BadRequest, SiteFailed
 from pagewatch.fetch.http.cookie_jar import Cookie, CookieJar
 from pagewatch.fetch.http.proxies import Proxy, basic_auth
@@ -126,6 +128,12 @@ class RequestChain:
                 code="bad_redirect",
             )
         return replace(following, method=hop.method, body=hop.body)
+
+
+def has_credentials(settings: JobSettings) -> bool:
+    """Any header that is not known to be public may be one, and so may a key in the address."""
+    has_private_header = any(not PUBLIC_HEADER.fullmatch(name.title()) for name, _ in settings.request_headers())
+    return has_private_header or mask_secrets(settings.url) != settings.url
 
 
 def saved_cookies(page: PageRequest) -> list[Cookie]:

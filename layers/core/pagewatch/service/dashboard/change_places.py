@@ -12,6 +12,7 @@ from pagewatch.check.kinds import kind_for
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import load_snapshot
+from pagewatch.crawl.documents.visit import settings_of_version
 from pagewatch.domain.dashboard_api import ChangeOfJob, PlaceInDiff, PlacesOfChange
 from pagewatch.domain.echoes import without_echoes
 from pagewatch.domain.event import Event
@@ -80,6 +81,7 @@ def _verdicts(engine: Engine, job: Job, entry: HistoryEntry) -> Iterator[tuple[s
         was, now = (load_snapshot(engine.blobs, job.job_id, version) for version in (before, after))
         if not (was and now):
             raise NotFound("The versions of this change are no longer kept.", code="version_not_found")
+        options = settings_of_version(job.settings, now.document)
         old, new = (Reading(Page(version.document), read_settings(options)) for version in (was, now))
         found = Difference.between(was, now, old.text, new.text)
         if found and (verdict := kind_for(options).edits(found, old, new)) and len(verdict.edits) <= MAX_EDITS:

@@ -36,6 +36,7 @@ def check_now(engine: Engine, request: Check, deadline: Deadline) -> WatchAnswer
         if consuming and not cursor:
             pending.outcome.mark_all_read()
         if checked := commit(engine, pending):
+            engine.dispatch_due([checked.job] if checked.job.progress.round else [])
             events = [*waiting, truncate(checked.report, ANSWER_BYTES // 2)]
             view = job_view(checked.job, engine.clock())
             return WatchAnswer(jobs=[view], changes_since_last=events, next_cursor=cursor)

@@ -52,7 +52,7 @@ def resume(engine: Engine, job_id: str) -> Job:
 
     def resumed(job: Job) -> list[Job]:
         now = engine.clock()
-        has_been_read = job.baseline or (job.progress.rounds and not job.progress.round)
+        has_been_read = (job.baseline or job.progress.rounds) and not job.progress.round
         due = max(now, next_slot(job, job.last_check_at)) if has_been_read and job.last_check_at else now
         return [job.but(paused=False, due=due) if job.paused else job]
 

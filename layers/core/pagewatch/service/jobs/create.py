@@ -65,6 +65,7 @@ def _create_one(engine: Engine, settings: JobSettings, secret: str, deadline: De
         if not (pending.error and job.failures):  # A repeated request that fails again is not a further failure.
             checked = commit(engine, pending)
             job = checked.job if checked else engine.job(job.job_id)
+            engine.dispatch_due([job] if job.progress.round else [])
     view = job_view(job, engine.clock())
     return WatchAnswer(job=view, jobs=[view], created=[job.job_id] if is_new else [], webhook_secret=job.secret)
 

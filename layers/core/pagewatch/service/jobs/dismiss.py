@@ -10,6 +10,7 @@ from pagewatch.check.kinds import kind_for
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
+from pagewatch.crawl.documents.visit import settings_of_version
 from pagewatch.diff.marks import plain
 from pagewatch.diff.phrase import clip
 from pagewatch.diff.summary import summarise
@@ -100,6 +101,7 @@ def _verdicts(engine: Engine, job: Job, entry: HistoryEntry, deadline: Deadline)
     if not options.applies(DISMISSED):
         raise BadRequest("This job's noise rules are off, so a dismissal would do nothing. Switch them on first.")
     for (before, was), (after, now) in _versions(engine, job, entry):
+        options = settings_of_version(job.settings, now.document)
         old, new = (Reading(Page(version.document), read_settings(options)) for version in (was, now))
         if (found := Difference.between(was, now, old.text, new.text)) is None and not options.tracks_fields:
             continue

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
+from pagewatch.check.linked_documents import links_in
 from pagewatch.check.next_check import next_slot
 from pagewatch.check.observe import Observation
 from pagewatch.check.pipeline import commit, evaluate, evaluate_as_baseline
 from pagewatch.check.retrieve import FETCH_SECONDS, Retrieval
 from pagewatch.check.shared_fetch import asked_fetch
 from pagewatch.check.sightings import ended_version
+from pagewatch.crawl.documents.health import expected_documents
 from pagewatch.crawl.edits import earlier_view
 from pagewatch.crawl.page_visit import why_gone
 from pagewatch.crawl.survey import survey
@@ -19,7 +21,7 @@ from pagewatch.domain.noise_memory import NoiseMemory
 from pagewatch.domain.reading import Ignore
 from pagewatch.domain.request import mask_secrets
 from pagewatch.domain.rows import Job, Sweep
-from pagewatch.domain.site import EarlierView
+from pagewatch.domain.site import EarlierView, SiteProgress
 from pagewatch.domain.time import DAY, Deadline
 from pagewatch.domain.truncate import sample_ignored
 from pagewatch.domain.watch_api import Content, Preview, Update, WatchAnswer
@@ -81,6 +83,10 @@ def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer
     if job.settings.site:
         site, doubt = survey(engine, job, seen.page, deadline, seen.rendered_page)
         warning = doubt or warning
+    documents = None
+    if job.settings.has_document_rounds and seen.reading:
+        documents, doubt = expected_documents(links_in(seen.reading, job.settings))
+        warning = " ".join(filter(None, [warning, doubt])) or None
     content = Content(
         markdown=seen.snapshot.text,
         data=seen.snapshot.data,
@@ -88,6 +94,7 @@ def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer
         ignored=sample_ignored(seen.ignored),
         warning=warning,
         site=site,
+        documents=documents,
         fetched_by="browser" if seen.snapshot.document.rendered else "http",
         candidates=list_candidates(seen.page, job.settings, seen.plan) or None,
     )
@@ -134,8 +141,10 @@ def with_settings(job: Job, settings: JobSettings, now: int) -> Job:
     job = job.but(settings=settings, edits=job.edits + bool(changed), plan=None if changed & _EXTRACTION else job.plan)
     if other_page:
         job = job.but(baseline=None, plan=None, distrusted=[], noise=NoiseMemory())
-    if settings.site and widening & (_REQUEST | _EXTRACTION | {"site"}):
+    if settings.site and widening & (_REQUEST | _EXTRACTION | {"site", "documents"}):
         job = _exploring_again(job, now, earlier, other_page=other_page)
+    if not settings.site and ("documents" in changed or (other_page and settings.documents)):
+        job = _with_other_documents(job, now)
     if other_page or "render" in changed:
         job = job.but(needs_browser=None, tries_browser=False)
     if changed & _REQUEST:
@@ -147,12 +156,24 @@ def with_settings(job: Job, settings: JobSettings, now: int) -> Job:
         job = job.but(needs_browser=job.needs_browser or None, trial_render_at=0)
     if changed & {"interval_seconds", "cron", "timezone"}:
         job = job.but(anchor=now)
+        if (round := job.progress.round) and settings.has_document_rounds:
+            job = job.but(progress=job.progress.but(round=round.but(page_due=next_slot(job, now))))
         if job.due is not None:  # A first check or an early retry that is owed stays owed.
             slot = next_slot(job, now)
             job = job.but(
                 due=min(job.due, slot) if job.failures or not job.last_check_at or job.progress.round else slot
             )
     return job
+
+
+def _with_other_documents(job: Job, now: int) -> Job:
+    """The page's links are found afresh, and their documents are no news."""
+    baseline, progress = job.baseline and job.baseline.but(read_at=0), job.progress
+    if job.settings.documents:
+        return job.but(baseline=baseline, progress=progress.but(is_exploring=True))
+    due = (progress.round.page_due or now) if progress.round and not job.paused else job.due
+    ended = SiteProgress(rounds=progress.rounds + 1, last_round_at=progress.last_round_at)
+    return job.but(progress=ended, due=None if job.paused else due, repeats_round=False)
 
 
 def _shows_no_more_pages(job: Job, settings: JobSettings) -> bool:
@@ -192,6 +213,8 @@ def apply_settings(
         updated = first_job(written) if written else None
     else:
         updated = _settle_and_rebase(engine, job, settings, deadline)
+    if updated and updated.settings.has_document_rounds:
+        engine.dispatch_due([updated] if updated.progress.round else [])
     if updated and (targets_changed or "retention_days" in changed):
         _sweep_now(engine, job.job_id, targets_changed=targets_changed)
     return updated

@@ -72,7 +72,7 @@ def _not_about_it() -> NotFound:
 
 def site_job(engine: Engine, job_id: str) -> Job:
     job = engine.job(job_id)
-    if not job.settings.site:
+    if not (job.settings.site or job.progress.rounds or job.settings.documents):
         raise BadRequest("job_id: this job watches one page and not a site, so its history names its versions.")
     return job
 

@@ -15,6 +15,7 @@ from pagewatch.check.looking import news_in_looks
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
+from pagewatch.crawl.documents.visit import settings_of_version
 from pagewatch.crawl.site_access import page_id
 from pagewatch.domain.echoes import without_echoes
 from pagewatch.domain.event import EventDiff
@@ -109,6 +110,7 @@ def compare(engine: Engine, request: Compare) -> WatchAnswer:
         after=_version_name(job, request.after),
         note=_other_variant(before, after),
     )
+    job = job.but(settings=settings_of_version(job.settings, after.document))
     if request.exact:
         texts = Reading(Page(before.document), job.settings).exact, Reading(Page(after.document), job.settings).exact
         found = Difference.between(before, after, *texts)
