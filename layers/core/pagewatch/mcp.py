@@ -36,7 +36,8 @@ a target with digest ("daily", cron) gets one message \
 on that schedule. A page that needs JavaScript is rendered in a browser, where steps can sign in or click first. The \
 same settings again return the same job. Tell the user of a job's warning.
   With site ({} or include, exclude, max_pages), every page under url is watched. check then only starts a round, \
-and a later check returns its event, whose pages lists what was added, removed and changed.
+and a later check returns its event, whose pages lists what was added, removed and changed. With documents, the \
+PDF and Office files that the page links to are checked after it, and a later check returns their changes.
 - preview: url and any settings. Shows what would be watched, and stores nothing. candidates are the lists on the \
 page: give one's selector as records to read it.
 - check: job_id. Fetches now. changes_since_last has the changes found since your last check, then this one's report.

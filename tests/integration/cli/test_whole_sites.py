@@ -1,6 +1,8 @@
 import gzip
 
+from tests.support.office_files import docx
 from tests.support.server import serve
+from tests.support.site import Reply
 from tests.support.watched_site import sitemap
 
 
@@ -106,3 +108,19 @@ def test_pages_and_their_versions_are_listed(anywhere, cli, site):
     assert "An old page." in cli(f"snapshot docs {first}").out
     assert "no version of that page" in cli("versions docs --page nothing", code=3).err
     assert "do not go with" in cli(f"pages docs --event {event['id']} --status failing", code=2).err
+
+
+def test_linked_documents_are_added_checked_listed_and_compared(anywhere, cli, site):
+    def put(month):
+        site.put("/files/rules.docx", Reply(docx(f"<w:p><w:r><w:t>Apply by {month}.</w:t></w:r></w:p>")))
+
+    put("May")
+    url = site.put("/rules", '<h1>Rules</h1><p><a href="/files/rules.docx">The rules</a> <a href="/old.pdf">Old</a>')
+    assert "/files/rules.docx" in cli(f"preview {url} --documents").err
+    cli(f"add {url} --documents --name Rules")
+    assert "old.pdf" in cli("check Rules --exit-code").err
+    put("June")
+    assert "Apply by June." in cli("check Rules --exit-code", code=1).out
+    assert "The rules" in cli("pages Rules").out
+    assert "1 watched" in cli("show Rules").out
+    assert "-Apply by May." in cli("compare Rules --page rules.docx").out

@@ -35,11 +35,11 @@ def add(urls: tuple[str, ...], as_json: bool, **options: Any) -> int:
             display.hint("Finding the site's pages. If you stop this, the round goes on when checks next run.")
             [job], _ = site_rounds.wait_for_rounds(client, [answer.job])
             answer = answer.but(job=job, jobs=[job])
-        elif not answer.job:
+        elif not answer.job or (answer.job.round_checked is not None and not client.url):
             with progress("Reading pages") as report:
                 client.wait(report)
             current = [job for made in answer.jobs or [] for job in act(client, "get", made).jobs or []]
-            answer = answer.model_copy(update={"jobs": current})
+            answer = answer.model_copy(update={"jobs": current, "job": answer.job and current[0]})
         if as_json:
             say_json(answer.plain())
         else:

@@ -75,7 +75,7 @@ def _check_due(client: Client, quiet: bool, as_json: bool) -> Counter[str]:
 def _check_jobs(client: Client, jobs: list[JobView], since: str | None, quiet: bool, as_json: bool) -> Counter[str]:
     if since and len(jobs) > 1 and since != "start":
         raise click.UsageError("An event id belongs to one job. Name only that job.")
-    sites = {job.id: (job, site_rounds.newest_event_id(client, job)) for job in jobs if site_rounds.is_site(job)}
+    sites = {job.id: (job, site_rounds.newest_event_id(client, job)) for job in jobs if site_rounds.has_rounds(job)}
     events, refusals = _fetch(client, jobs, since or "now")
     background: Counter[str] = Counter()
     if sites:
@@ -97,14 +97,19 @@ def _with_round_reports(
 ) -> tuple[list[Event], Counter[str]]:
     """The events with each site's report in the place of its watch.started, and what became of the alerts.
 
-    `sites` has each site as it was before the check, with the id of its newest event then.
+    `sites` has each job with rounds as it was before the check, with the id of its newest event then.
     """
-    started = [event for event in events if event.type == "watch.started"]
-    reports = [event for event in events if event.type != "watch.started"]
-    ended, outcomes = site_rounds.wait_for_rounds(client, [sites[event.job_id][0] for event in started])
-    for event, now in zip(started, ended, strict=True):
-        before, newest_id = sites[event.job_id]
-        reports += site_rounds.round_reports(client, before, now, event, newest_id)
+    reports = [event for event in events if event.job_id not in sites]
+    own: dict[str, list[Event]] = {}
+    for event in events:
+        own.setdefault(event.job_id, []).append(event)
+    ended, outcomes = site_rounds.wait_for_rounds(client, [job for job, _ in sites.values() if job.id in own])
+    for now in ended:
+        (before, newest_id), (*waiting, report) = sites[now.id], own[now.id]
+        if site_rounds.is_site(now):
+            reports += waiting + site_rounds.round_reports(client, before, now, report, newest_id)
+        else:
+            reports += site_rounds.document_reports(client, before, now, own[now.id], newest_id)
     for name in ("changed", "suppressed", "unchanged", "error"):
         del outcomes[name]  # These are counted from the reports.
     return reports, outcomes

@@ -76,6 +76,7 @@ def _notes(job: JobView) -> tuple[str, str]:
         ("target disabled", "bad") if job.disabled_targets and not job.undelivered else None,
         ("warning", "warn") if job.warning else None,
         (count(job.site_pages, "page"), "dim") if job.site_pages is not None else None,
+        (count(job.linked_documents, "document"), "dim") if job.linked_documents is not None else None,
         ("in a round", "dim") if job.round_checked is not None else None,
         ("browser", "dim") if job.fetched_by == "browser" else None,
     ]
@@ -118,6 +119,8 @@ def show_job(job: JobView, fields: Any = None) -> None:
         rows.append(["site", as_text(site) or "every page under this address"])
     if job.site_pages is not None:
         rows.append(["pages", f"{job.site_pages:,}"])
+    if job.linked_documents is not None:
+        settings["documents"] = f"{job.linked_documents:,} watched"
     if job.round_checked is not None:
         rows.append(
             ["round", f"under way, with {job.round_checked:,} of about {job.round_expected or 0:,} checked so far"]
@@ -147,6 +150,10 @@ def show_content(content: Content) -> None:
         say(content.markdown)
     else:
         say_json(content.data)
+    if content.documents:
+        say(f"{count(len(content.documents), 'link')} to documents would be followed:", aside=True)
+    for url in content.documents or []:
+        say(f"  {one_line(url)}", aside=True)
     if content.warning:
         say((one_line(content.warning), "warn"), aside=True)
     # Any two paragraphs make a list, so beside a page's text only the lists of links are worth offering.

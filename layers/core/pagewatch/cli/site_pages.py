@@ -9,7 +9,7 @@ import click
 from pagewatch.cli import display
 from pagewatch.cli.common import connect, json_option, plain
 from pagewatch.cli.job_lookup import find, job_argument
-from pagewatch.cli.site_rounds import is_site
+from pagewatch.cli.site_rounds import has_rounds
 from pagewatch.cli.terminal import count, say, say_json, table
 from pagewatch.domain.spelling import unquoted
 from pagewatch.errors import BadRequest, NotFound
@@ -32,7 +32,7 @@ _STATUS_STYLES = {"watched": "good", "failing": "bad", "removed": "dim"}
 def pages(
     reference: str, search: str | None, status: str | None, event: str | None, page: str | None, as_json: bool
 ) -> None:
-    """List a site's pages, or those that one of its events is about."""
+    """List a site's pages or a page's linked documents, or those of one event."""
     if (event or page) and (search or status):
         raise click.UsageError("--search and --status narrow the whole list, so they do not go with --event or --page.")
     page = page and unquoted(page)
@@ -74,7 +74,7 @@ def versions(reference: str, page: str | None, as_json: bool) -> None:
 
 
 def _find_site(client: Client, reference: str) -> JobView:
-    if is_site(job := find(client, reference)):
+    if has_rounds(job := find(client, reference)):
         return job
     raise BadRequest(f"{display.title(job)} watches one page, not a site. `pagewatch history` lists its changes.")
 

@@ -43,7 +43,7 @@ def wait_for_rounds(client: Client, sites: Sequence[JobView]) -> tuple[list[JobV
                 return
             before, current, polled_at = _visited(current), _as_now(client, sites), time.monotonic()
             moved_at = moved_at if _visited(current) == before else polled_at
-            expected = sum(job.site_pages or 0 for job in sites)
+            expected = sum(job.site_pages or job.linked_documents or 0 for job in sites)
             report(_visited(current), max(expected, _visited(current)) if expected else None)
 
         outcomes = client.wait(poll)
@@ -79,6 +79,18 @@ def round_reports(client: Client, before: JobView, now: JobView, started: Event,
     if now.error:
         return [*events, started.but(type="watch.error", error=now.error, error_code=now.error_code, note=None)]
     return events or [started.but(type="watch.unchanged", note=None)]
+
+
+def document_reports(client: Client, before: JobView, now: JobView, reports: list[Event], after_id: str) -> list[Event]:
+    """The reports of a page's check, with what the round of its documents then found."""
+    newer = takewhile(lambda event: event.id > after_id, client.history(now.id))
+    told = {event.id for event in reports}
+    found: list[Event] = [event for event in newer if event.pages and event.id not in told]
+    if not has_ended(before, now):
+        display.hint(f"The documents of {display.title(now)} are still being read. See `pagewatch history` later.")
+    elif now.warning:
+        display.show_troubles([now.but(error=None)])
+    return [event for event in reports if not (found and event.type == "watch.unchanged")] + found[::-1]
 
 
 def _as_now(client: Client, jobs: Sequence[JobView]) -> list[JobView]:

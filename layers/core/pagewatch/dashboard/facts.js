@@ -11,6 +11,7 @@ const TESTS = { below: "falls below", above: "rises above", percent_change: "mov
 /** These have sentences of their own. Any other plain setting is shown under its label. */
 const TOLD_ELSEWHERE = [
   ..."name tags interval_seconds cron timezone retention_days selector prompt variant scope rules_off body".split(" "),
+  "documents",
   ..."alert_on alert_fields text_appears text_disappears conditions_match goal judgeEnabled".split(" "),
 ];
 
@@ -47,6 +48,7 @@ function factsOf(job) {
     ["Next check", isDue && ["Due ", when(Date.now() - job.staleness_seconds * 1000)]],
     ["Watching", [watchedWords(job), job.selector && [" in ", h("code", job.selector)]]],
     ["Pages", job.site && (job.site_pages?.toLocaleString() ?? "Not counted yet")],
+    ["Linked documents", job.documents && (job.linked_documents?.toLocaleString() ?? "Yes")],
     ["Also watching", listed(rulesOff.map(ruleWords))],
     [
       "Read with",

@@ -33,6 +33,15 @@ export function isBeingChecked({ staleness_seconds: late, round_checked: checked
   return (checked != null && !error) || (late >= 0 && late < LONGEST_START_SECONDS);
 }
 
+/**
+ * Changes when a check ends, or a round of a page's linked documents.
+ * @param {Job} job
+ */
+export const stampOf = (job) =>
+  job.documents && !job.site
+    ? `${job.last_check_at} ${job.last_change_at} ${job.round_checked == null}`
+    : job.last_check_at;
+
 /** The job and as much of its history as has been asked for, newest first. */
 export class JobPage {
   /** @type {JobEvent[]} */
@@ -100,7 +109,7 @@ export class JobPage {
     const [job] = (await this.ask("get")).jobs;
     if (turn !== this.#latest) return;
     // A round may have ended between the two answers, and the history would then lack its event.
-    const mayLackEvent = job.site && job.last_check_at !== this.job.last_check_at;
+    const mayLackEvent = (job.site || job.documents) && stampOf(job) !== stampOf(this.job);
     this.job = job;
     if (mayLackEvent) return this.refresh(waits);
     const overlap = cursor ? this.events.findIndex((event) => event.id === events.at(-1)?.id) : -1;
@@ -150,7 +159,7 @@ export class JobPage {
       if (document.hidden) return;
       const [job] = (await this.ask("get")).jobs;
       if (turn !== this.#latest) return;
-      if (job.last_check_at !== this.job.last_check_at) return this.refresh();
+      if (stampOf(job) !== stampOf(this.job)) return this.refresh();
       this.job = job;
       this.#show(this.events, this.cursor);
       this.#followCheck(asked + 1);

@@ -5,7 +5,7 @@ import { factsView } from "./facts.js";
 import { JobPage } from "./job-page.js";
 import { DOUBTFUL_LIST, plainWords } from "./messages.js";
 import { backLink } from "./places.js";
-import { roundView } from "./round.js";
+import { documentRoundView, roundView } from "./round.js";
 import { timelineTab } from "./timeline.js";
 import { button, h, healthBadge, keepFresh, link, loadModule, notice, outsideLink, reconcile } from "./ui.js";
 import { tagLink, toast } from "./ui.js";
@@ -33,15 +33,17 @@ export default async function jobView({ id, tab = "", eventId, query, signal }) 
   });
   keepFresh(signal, () => page.refresh([]));
 
-  const { site, watcher } = page.job;
-  const current = site ? tab && "pages" : tab === "pages" ? "" : tab;
-  const tabs = Object.entries(site ? SITE_TABS : PAGE_TABS).map(([name, label]) =>
+  const { site, documents, watcher } = page.job;
+  const isOfRounds = site || query.has("page") || (documents && tab === "pages");
+  const current = isOfRounds ? tab && "pages" : tab === "pages" ? "" : tab;
+  const names = site ? SITE_TABS : { ...PAGE_TABS, ...(documents && { pages: "Documents" }) };
+  const tabs = Object.entries(names).map(([name, label]) =>
     h("a", { href: `#/jobs/${id}${name && "/"}${name}`, "aria-current": name === current && "page" }, label),
   );
   const tabBar = h("nav.tabs", { "aria-label": `Views of this ${site ? "site" : "page"}` }, tabs);
   const edit = link(`#/jobs/${id}/edit`, "Edit", "button");
   const actions = h("div.actions", [button("Check now", () => check(page), "primary"), pause, edit]);
-  const round = site && roundView(page);
+  const round = site ? roundView(page) : documents && documentRoundView(page);
   const content = await (current ? otherTab(page, tab, query) : timelineTab(page, { query, eventId }));
   return [
     backLink(),
@@ -56,7 +58,8 @@ export default async function jobView({ id, tab = "", eventId, query, signal }) 
  * @param {URLSearchParams} query
  */
 async function otherTab(page, tab, query) {
-  if (!page.job.site) return (await loadModule("versions")).versionsTab(page, tab, query);
+  const isOfDocuments = tab === "pages" || query.has("page");
+  if (!page.job.site && !isOfDocuments) return (await loadModule("versions")).versionsTab(page, tab, query);
   const namesPage = tab !== "pages" && ["page", "before", "version"].some((name) => query.has(name));
   if (namesPage) return (await loadModule("site-page")).sitePageTab(page, tab, query);
   return (await loadModule("site-pages")).sitePagesTab(page, query);
@@ -84,5 +87,5 @@ async function check(page) {
   if (report.type === "watch.started") return; // The round shows its own progress and result.
   if (report.error) toast("The check failed.", "bad");
   else if (report.diff) toast(`The page has changed${report.changed ? "" : ", but not in a way that alerts"}.`);
-  else toast("No change.");
+  else toast(page.job.documents ? "No change on the page itself." : "No change.");
 }

@@ -68,6 +68,7 @@ export function livePreview(editor, signal, request) {
         about.join(" · "),
         warningView(form, preview),
         siteView(preview.site),
+        documentsView(preview.documents),
         listChoice(form, preview.candidates),
         contentView(preview),
       );
@@ -197,6 +198,14 @@ function noListView(form) {
   };
   const pick = pickButton(form, "Pick an item");
   return [notice("warn", NO_LIST), h("div.actions", pick, button("Watch for added text", watchAddedText))];
+}
+
+/** @param {string[]} [urls] */
+function documentsView(urls) {
+  if (!urls?.length) return null;
+  const items = urls.map((url) => h("li.clip", address(url)));
+  const title = h("b", `${count(urls.length, "link")} to documents would be followed`);
+  return h("div.notice.idle", h("details", h("summary", title), h("ul.reasons", items)));
 }
 
 /** @param {any} site */

@@ -27,6 +27,19 @@ export function roundView(page) {
   return node;
 }
 
+/**
+ * The round of a page's linked documents, which follows each check of the page.
+ * @param {JobPage} page
+ */
+export function documentRoundView(page) {
+  const node = h("p.hint", { role: "status" });
+  page.onChange((job) => {
+    node.hidden = job.round_checked == null || !isBeingChecked(job);
+    node.textContent = node.hidden ? "" : "Checking the linked documents…";
+  });
+  return node;
+}
+
 /** @param {Job} job */
 function progressWords(job) {
   const { round_checked: checked, round_expected: expected = 0 } = job;

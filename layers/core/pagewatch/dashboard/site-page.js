@@ -1,6 +1,7 @@
 // @ts-check
 // One page of a site: its state, its content at each version and a comparison of any two.
 
+import { stampOf } from "./job-page.js";
 import { plainWords } from "./messages.js";
 import { pageHash, pathOf } from "./site-links.js";
 import { statusBadge } from "./site-pages.js";
@@ -31,7 +32,7 @@ export async function sitePageTab(page, tab, query) {
   let known = { ids: [] };
   /** @type {(() => unknown)[]} */
   const listeners = [];
-  let readFor = page.job.last_check_at;
+  let readFor = stampOf(page.job);
   const read = async () => {
     const [{ pages }, ids] = await Promise.all([page.ask("site_pages", { page: url }), versionIds(page, url)]);
     known = { state: pages[0], ids };
@@ -40,8 +41,8 @@ export async function sitePageTab(page, tab, query) {
   };
   await read();
   page.onChange((job) => {
-    if (job.last_check_at !== readFor) read().catch(() => {});
-    readFor = job.last_check_at;
+    if (stampOf(job) !== readFor) read().catch(() => {});
+    readFor = stampOf(job);
   });
 
   /** @type {Versions} */

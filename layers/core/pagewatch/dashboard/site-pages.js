@@ -35,6 +35,7 @@ export function statusBadge({ status }) {
  * @param {URLSearchParams} query
  */
 export async function sitePagesTab(page, query) {
+  const noun = page.job.site ? "page" : "document";
   const status = query.get("status") ?? "";
   const filters = { search: query.get("search") ?? "", status: Object.hasOwn(STATUSES, status) ? status : "" };
   const [list, problem, total] = [h("ul.card.flush.site-pages"), h("div"), h("p.hint", { role: "status" })];
@@ -49,8 +50,9 @@ export async function sitePagesTab(page, query) {
       reconcile(list, items, (/** @type {SitePage} */ one) => rowView(one, page.id));
       more.hidden = !hasMore;
       const isNarrowed = filters.search.trim() || filters.status;
-      const none = isNarrowed ? "No page matches." : `No page has been read${isBeingChecked(page.job) ? " yet" : ""}.`;
-      total.textContent = pages.length ? `${hasMore ? "The first " : ""}${count(pages.length, "page")}` : none;
+      const yet = isBeingChecked(page.job) ? " yet" : "";
+      const none = isNarrowed ? `No ${noun} matches.` : `No ${noun} has been read${yet}.`;
+      total.textContent = pages.length ? `${hasMore ? "The first " : ""}${count(pages.length, noun)}` : none;
       fill(problem);
     } catch (error) {
       if (turn === turns) fill(problem, notice("warn", plainWords(/** @type {Error} */ (error).message)));
@@ -64,7 +66,7 @@ export async function sitePagesTab(page, query) {
     await load();
     list.children[shown]?.querySelector("a").focus();
   };
-  const more = button("Show more pages", showMore, "link more");
+  const more = button(`Show more ${noun}s`, showMore, "link more");
 
   /** @type {number | undefined} */
   let typing;

@@ -1,4 +1,4 @@
-"""The rows that belong to a job's pages, versions and documents. They are stored under its id, and are in no list of jobs."""
+"""The rows of a job's pages, past versions and documents. They are stored under its id, and in no list of jobs."""
 
 from __future__ import annotations
 

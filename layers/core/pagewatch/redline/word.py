@@ -92,7 +92,7 @@ class _Body:
         self._ids = count(1)
 
     def paragraph(self, block: Block, following: list[Piece]) -> None:
-        """LibreOffice takes two like revisions on either side of a paragraph's end for one, unless a space parts them."""
+        """LibreOffice joins two like revisions across a paragraph's end, unless a space parts them."""
         pieces = block.cells[0]
         is_joined = block.fate == "edited" and following and pieces[-1].fate == following[0].fate != "same"
         self._paragraph(self._body, block, [*pieces, Piece("same", " ")] if is_joined else pieces)

@@ -29,7 +29,7 @@ class SiteBounds:
     def __init__(
         self, start: str, include: Sequence[str] = (), exclude: Sequence[str] = (), *, documents: bool = False
     ) -> None:
-        """Raises BadRequest for a start or a pattern that can match nothing. With `documents`, those may be anywhere."""
+        """Raises BadRequest for a start or a pattern that can match nothing. `documents` may be on any host."""
         self._has_documents = documents
         address = normal_address(start)
         if not address:

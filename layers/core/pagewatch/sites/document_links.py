@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from urllib.parse import unquote, urlsplit
+from urllib.parse import parse_qsl, unquote, urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
 
 from pagewatch.diff.marks import TARGET
 from pagewatch.domain.documents import DocumentLink
-from pagewatch.page.html.media import frame_address
+from pagewatch.page.html.media import SOURCES
 from pagewatch.page.parsed import Page
 from pagewatch.sites.actions import action_in_address, action_in_markup
 from pagewatch.sites.addresses import normal_address, page_key
@@ -42,7 +42,7 @@ def document_links(page: Page, watched_text: str, *, has_credentials: bool) -> l
     found: dict[str, DocumentLink] = {}
     own = page_key(normal_address(page.document.url) or "")
     for target, node in _targets(page, watched_text):
-        if (link := _as_document(target, node, has_credentials)) and (key := page_key(link.address)) != own:
+        if (link := _as_document(_unwrapped(target), node, has_credentials)) and (key := page_key(link.address)) != own:
             known = found.setdefault(key, link)
             found[key] = known.but(
                 label=known.label or link.label, is_sure=known.is_sure or link.is_sure, acts=known.acts and link.acts
@@ -56,9 +56,19 @@ def _targets(page: Page, text: str) -> Iterator[tuple[str, LexborNode | None]]:
         return
     shown = set(TARGET.findall(text))
     for node in page.html.tree.css("a[href], area[href], iframe, embed[src], object[data]"):
-        reference = node.attrs.get("href") or node.attrs.get("data") or frame_address(node)
+        reference = next(filter(None, map(node.attrs.get, ("href", "data", *SOURCES))), "")
         if page.html.targets.absolute(reference) in shown:
             yield link_target(page, reference), node
+
+
+def _unwrapped(target: str) -> str:
+    """A viewer's or a redirector's address holds that of the file. Only a static viewer is given a relative one."""
+    viewer, _, query = target.partition("#")[0].partition("?")
+    for _, value in parse_qsl(query):
+        is_address = value.startswith(("http://", "https://")) or viewer.endswith(".html")
+        if is_address and names_a_document(normal_address(value, viewer) or ""):
+            return urljoin(viewer, value)
+    return target
 
 
 def _as_document(target: str, node: LexborNode | None, has_credentials: bool) -> DocumentLink | None:
@@ -71,13 +81,14 @@ def _as_document(target: str, node: LexborNode | None, has_credentials: bool) ->
     is_download = node is not None and "download" in node.attrs and not saved_as
     if not (is_sure or is_download or _SIGN_IN_LABEL.search(label) or _SIGN_IN_ADDRESS.search(_after_host(address))):
         return None
-    # A file's own name, such as cancel-order.pdf, is no command.
+    # A file's own name, such as cancel-order.pdf, is no command. A link that only hints at a file is judged strictly.
     command = re.sub(r"[^/?]*(?=\?|$)", "", address, count=1) if is_named else address
-    acts = action_in_address(command, has_credentials) or (node and action_in_markup(node, has_credentials))
+    acts = action_in_address(command, has_credentials or not is_sure) or (
+        node and action_in_markup(node, has_credentials)
+    )
     if acts and not is_sure:
         return None
-    parts = urlsplit(target)
-    exact = parts._replace(netloc=urlsplit(address).netloc, fragment="").geturl()
+    exact = urlsplit(target)._replace(netloc=urlsplit(address).netloc, fragment="").geturl()
     return DocumentLink(
         address=address,
         exact=exact if exact != address else None,

@@ -89,7 +89,8 @@ class _Slice:
         while waiting := sorted(id for id in self._links if id > self._round.last_page):
             if self._engine.clock() >= self._end:
                 return self._go_on_at(self._engine.clock(), len(waiting))
-            if not self._visit(waiting[: 1 if self._has_session else _BATCH], len(waiting)):
+            is_alone = self._has_session or any(pace.delay for pace in self._paces.values())
+            if not self._visit(waiting[: 1 if is_alone else _BATCH], len(waiting)):
                 return self._go_on_at(self._engine.clock() + _WAIT_FOR_MEMORY, len(waiting))
         while any(rows := retired(self._job, self._unlinked, self._engine.clock())):
             self._save(*rows)

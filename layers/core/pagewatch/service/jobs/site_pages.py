@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
 from collections.abc import Iterable
+from urllib.parse import unquote
 
 from pagewatch.crawl.site_access import page_id, start_address
 from pagewatch.domain.echoes import without_echoes
@@ -87,7 +88,19 @@ def id_of_page(state: State, job: Job, page: str) -> str:
         found, _ = state.listing(SitePage, prefix=page_position(job.job_id, page), limit=1)
         if found:
             return found[0].id
-    return page_id(_address(job, page))
+    id = page_id(_address(job, page))
+    if job.settings.has_document_rounds and not state.get(SitePage, job.job_id, id):
+        return _document_named(state, job, page) or id
+    return id
+
+
+def _document_named(state: State, job: Job, name: str) -> str | None:
+    """A document may be on any host, so the end of its address names it too."""
+    end = "/" + unquote(name.strip()).lstrip("/")
+    found = [page for page in rows_of(state, SitePage, job.job_id) if unquote(page.address).endswith(end)]
+    if len(found) > 1:
+        raise BadRequest("page: several of the job's documents have that name. Give its address in full.")
+    return found[0].id if found else None
 
 
 def _address(job: Job, page: str) -> str:
