@@ -17,7 +17,7 @@ def test_every_setting_can_be_reached():
         --noise off --schema {"type":"object"} --field f=g --records r --key k --prompt p --only additions --appears a
         --disappears d --alert-field f --below 1 --goal g --no-judge --confirm --header a:b --cookie c=d --user u:p:q
         --scope page --rule-off frame --variant M --failures 1 --body q=1 --proxy p
-        --render always --step fill=[a=b]:=c=d --digest daily --match all
+        --render always --step fill=[a=b]:=c=d --digest daily --match all --documents
     """
     reached = applied(*line.split())
     assert applied("--visual", "--visual-width", "phone") == {"visual": True, "visual_width": "phone"}
