@@ -29,7 +29,14 @@ LOWEST_CONTRAST = """() => {
 
 def views(text, fields):
     tabs = ("", "/compare", "/content", "/edit")
-    return ["/", "/jobs", "/new?kind=price", *(f"/jobs/{job}{tab}" for job in (text, fields) for tab in tabs)]
+    return [
+        "/",
+        "/jobs",
+        "/new?kind=price",
+        "/keys",
+        "/audit",
+        *(f"/jobs/{job}{tab}" for job in (text, fields) for tab in tabs),
+    ]
 
 
 def sign_in(page, key):
@@ -105,7 +112,7 @@ def test_under_a_base_path(browser, server):
     assert all(path.startswith("/stage/") for path in paths)
 
 
-@pytest.mark.parametrize("view", ["inbox", "list", "job", "editor", "destination-screens"])
+@pytest.mark.parametrize("view", ["inbox", "list", "job", "editor", "destination-screens", "team-screens"])
 def test_no_view_asks_for_more_files_at_once_than_a_new_aws_account_serves(server, view):
     def largest_wave(name, loaded):
         largest, wave = 0, {name}

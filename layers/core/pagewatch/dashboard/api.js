@@ -12,6 +12,9 @@ const BUSY_WAITS_MS = [300, 1000, 3000];
 
 let asking = null;
 
+/** Whose key is in use, as the latest answer has said. */
+export const signedIn = { name: "", role: "" };
+
 /** Removes the spaces, quotes or angle brackets that come along when text is copied. */
 export const unquoted = (text) => text.trim().replace(/^["'`<“”„‘’«]\s*(.*?)\s*["'`>“”‘’»]$/, "$1");
 
@@ -72,9 +75,19 @@ async function call(path, body, signal) {
       await new Promise((resolve) => setTimeout(resolve, waits.shift() * (1 + Math.random())));
     } else {
       if (!asking) document.getElementById("sign-in").elements.key.value = "";
+      noteHolder(response.headers);
       return answerOf(response, signal);
     }
   }
+}
+
+/** The style sheet hides what the role does not allow. */
+function noteHolder(headers) {
+  const [role, name] = [headers.get("Pagewatch-Role"), decodeURIComponent(headers.get("Pagewatch-Key-Name"))];
+  if (!role) return;
+  Object.assign(signedIn, { name, role });
+  document.documentElement.dataset.role = role;
+  document.getElementById("signed-in").textContent = name === "configured" ? "" : `${name} · ${role}`;
 }
 
 async function post(path, key, body, signal) {

@@ -1,6 +1,6 @@
 // Shows the view that the address names. Views load on first use, as on AWS each file is a function call.
 
-import { BASE, forgetKey, keepKey, NO_ANSWER } from "./api.js";
+import { BASE, forgetKey, keepKey, NO_ANSWER, signedIn } from "./api.js";
 import { keepUndoNear } from "./keyboard.js";
 import { arrive, leave } from "./places.js";
 import { act, button, empty, h, link, loadModule, markStale } from "./ui.js";
@@ -13,6 +13,7 @@ const ROUTES = [
   [/^\/jobs?\/(?<id>[\w-]+)(?:\/(?<tab>compare|content|pages)|\/(?<eventId>evt_\w+))?$/, "job"],
   [/^\/jobs$/, "list"],
   [/^\/destinations(?:\/(?<id>dst_[0-9a-f]{12}))?$/, "destination-screens"],
+  [/^\/(?<tab>keys|audit)$/, "team-screens"],
   [/^/, "inbox"],
 ];
 
@@ -32,6 +33,7 @@ async function show() {
   markStale(view, true);
   const nodes = await loadModule(name)
     .then((module) => module.default({ ...path.match(pattern).groups, query: new URLSearchParams(query), signal }))
+    .then((nodes) => (name === "editor" && signedIn.role === "viewer" ? notAllowed() : nodes))
     .catch(failure);
   if (signal.aborted) return;
   view.replaceChildren(...nodes.filter(Boolean));
@@ -45,7 +47,13 @@ async function show() {
   first?.scrollIntoView({ block: first.matches("summary") ? "start" : "nearest" });
 }
 
+function notAllowed() {
+  const text = "An admin can make you a key with another role.";
+  return [empty(h("h1", "Your key does not allow this"), text, link("#/", "Go to the inbox", "button"))];
+}
+
 function failure(error) {
+  if (error.status === 403) return notAllowed();
   const back = link("#/jobs", "See all pages", "button");
   if (error.status === 404) return [empty(h("h1", "Not found"), "It was deleted, or the link is wrong.", back)];
   return [empty(h("h1", "This could not be loaded"), plainWords(error.message), button("Try again", reload))];

@@ -3,7 +3,8 @@
 
 import { watch } from "./api.js";
 import { plainWords } from "./messages.js";
-import { badge, button, dialog, empty, fill, h, keepFresh, link, loadModule, notice, reconcile, when } from "./ui.js";
+import { badge, button, dialog, empty, fill, h, keepFresh, link, loadModule, notice } from "./ui.js";
+import { forEditors, reconcile, when } from "./ui.js";
 import { address, count, cronWords, moment, targetsOf, titleOf } from "./wording.js";
 
 /**
@@ -176,7 +177,6 @@ function actionsOn(current, refresh) {
     dialog(`Send e-mail to ${nameOf(current())} again?`, h("p", text), { label: "Resubscribe", work });
   });
   resubscribe.hidden = !current().unsubscribed_at;
-  resubscribe.dataset.needs = "editor";
   [test.id, edit.id] = [`test-${current().id}`, `edit-${current().id}`];
-  return h("div.actions", resubscribe, test, edit);
+  return forEditors(h("div.actions", resubscribe, test, edit));
 }

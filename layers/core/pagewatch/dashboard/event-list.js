@@ -7,7 +7,7 @@ import { moveByArrows } from "./keyboard.js";
 import { plainWords } from "./messages.js";
 import { partsAmong, partsView } from "./names.js";
 import { button, h, latestOnly, link, outsideLink, reconcile, toast } from "./ui.js";
-import { address, day, DAY_MS, titleOf } from "./wording.js";
+import { address, day, DAY_MS, moment, titleOf } from "./wording.js";
 
 const PAGE = 30;
 /** A refresh reads at most this many of the newest events again. Older ones stay as they are shown. */
@@ -25,9 +25,10 @@ const LARGEST_PAGE = 200;
  * @property {string} [title]
  * @property {boolean} unread
  * @property {any[]} deliveries
+ * @property {import("./review.js").Review} [review]
  *
  * @typedef {object} Options
- * @property {() => {show: string}} query
+ * @property {() => {show: string, query: string | null, handled: boolean | null}} query
  * @property {{wanted?: number, opened?: Set<string>}} memory What outlasts a visit to another screen.
  * @property {AbortSignal} signal
  * @property {() => Promise<unknown>} refresh Loads the whole inbox again.
@@ -47,6 +48,7 @@ export class EventList {
   #answered = "";
   #list = h("div.card.flush.events", { hidden: true });
   #more = button("Show older", () => this.#extend());
+  #reached = h("span.hint", { role: "status" });
   /** @type {Map<string, object>} */
   #jobs = new Map();
   #options;
@@ -59,7 +61,7 @@ export class EventList {
     this.#opened = options.memory.opened ??= new Set();
     this.#nextSignal = latestOnly(options.signal);
     this.#more.hidden = true;
-    this.nodes = [this.#list, h("div.actions.foot", this.#more)];
+    this.nodes = [this.#list, h("div.actions.foot", this.#more, this.#reached)];
     moveByArrows(this.#list, (focused) =>
       focused.matches(".event:not([open]) > summary") ? ".event > summary" : null,
     );
@@ -70,9 +72,20 @@ export class EventList {
     return this.#cursor && this.#cursor > this.#settled ? this.#cursor : this.#settled;
   }
 
+  get hasMore() {
+    return Boolean(this.#cursor);
+  }
+
   async load() {
     const query = this.#options.query();
-    const shown = this.#answered === JSON.stringify(query) ? this.events : [];
+    const isSame = this.#answered === JSON.stringify(query);
+    const passes = (/** @type {InboxEvent} */ { review }) => query.handled !== !review?.handled;
+    const shown = isSame ? this.events.filter(passes) : [];
+    if (isSame && query.query) {
+      // A search may read the whole history, which is too much for each refresh.
+      this.#nextSignal();
+      return this.#show(shown, this.#cursor);
+    }
     const wanted = this.isLoaded ? Math.min(shown.length, MAX_REFRESHED) : (this.#options.memory.wanted ?? 0);
     const { events, cursor, settled } = await this.#read(Math.max(wanted, PAGE));
     const fresh = new Set(events.map(({ position }) => position));
@@ -103,7 +116,7 @@ export class EventList {
   }
 
   /**
-   * A slow search answers with a short page and a cursor.
+   * A slow search answers with a short page and a cursor. A search for words goes on only if the user asks.
    * @param {number} wanted
    * @param {string} [cursor]
    */
@@ -118,7 +131,7 @@ export class EventList {
       events.push(...answer.events);
       cursor = answer.next_cursor;
       settled ||= answer.settled;
-    } while (cursor && events.length < wanted);
+    } while (cursor && events.length < wanted && !query.query);
     return { events, cursor, settled };
   }
 
@@ -146,6 +159,10 @@ export class EventList {
     reconcile(this.#list, rows, draw, (row) => row.heading ?? [row.position, row.deliveries.some(hasFailed)]);
     this.#list.hidden = !events.length;
     this.#more.hidden = !cursor;
+    const isSearch = Boolean(this.#options.query().query);
+    this.#more.textContent = isSearch ? "Search further back" : "Show older";
+    this.#reached.textContent = isSearch && cursor ? `Searched back to ${moment(Number.parseInt(cursor, 10))}.` : "";
+    for (const [node, event] of this.#rows()) node.review.show(event);
     this.#drawNames();
     this.drawMarks();
     this.#options.onDraw();

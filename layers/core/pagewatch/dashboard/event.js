@@ -1,14 +1,15 @@
 // One event, as the inbox and a job's timeline show it: a line that opens to the change and its deliveries.
 
-import { assist, watch } from "./api.js";
+import { assist, signedIn, watch } from "./api.js";
 import { fieldChanges, ignoredView } from "./content.js";
 import { destinationLink } from "./destination-names.js";
 import { textDiff } from "./diff.js";
 import { Dismissal, hasLearnableEdit } from "./dismissal.js";
 import { plainWords } from "./messages.js";
+import { ReviewView } from "./review.js";
 import { shareButton } from "./share-link.js";
 import { siteChangesView } from "./site-changes.js";
-import { act, badge, button, fill, h, link, loadModule, notice, toast, when } from "./ui.js";
+import { act, badge, button, fill, forEditors, h, link, loadModule, notice, toast, when } from "./ui.js";
 import { aboutType, count, listed, moment, ruleWords, SWITCHABLE_RULES } from "./wording.js";
 
 const DELIVERIES = {
@@ -24,16 +25,19 @@ const DELIVERIES = {
 const CANNOT_LEARN =
   "This cannot be marked as “Not a change”. That takes an alert about text, on a page that has its noise rules on " +
   "and waits for no particular words.";
+const VIEWER_CANNOT = "Your key is a viewer’s, so it cannot mark this as “Not a change”.";
 const RESEND_WAITS_MS = [300, 600, 1200, 2400, 4800];
 
 /**
  * `job` is a function that gives the event's job, or a promise of it. `refresh` loads the events again, and is
  * given this one if it has changed. With `named`, its line has a place for its page's name.
+ * The node has a `review`, which its list shows each newer state of the event.
  * `footer` has further controls. With `asks`, it opens with the question whether this is "Not a change".
  */
 export function eventView(event, { job, refresh, open, onToggle, named, footer, asks }) {
   const { tone, label } = aboutType(event);
   const text = event.diff_summary ?? (event.error ? plainWords(event.error) : event.note);
+  const review = new ReviewView(event, () => refresh());
   const summary = h(
     "summary",
     named && h("span.name"),
@@ -41,11 +45,12 @@ export function eventView(event, { job, refresh, open, onToggle, named, footer, 
     h("span.what", { dir: "auto" }, text),
     event.repeats && badge("idle.repeats", `Same place ${event.repeats} times`),
     event.deliveries.some(hasFailed) && badge("bad", "Not delivered"),
+    review.badges,
     when(event.checked_at),
   );
-  const node = h("details.event", { open }, summary);
+  const node = Object.assign(h("details.event", { open }, summary), { review });
   const details = h("div.stack");
-  const draw = (whole) => fill(details, body(whole, { job, refresh: named ? redrawAndRefresh : refresh, footer, asks }));
+  const draw = (whole) => fill(details, body(whole, { job, refresh: named ? redrawAndRefresh : refresh, footer, asks, review }));
   const redrawAndRefresh = async (changed) => {
     if (changed) draw(lacksRows(changed) ? await reloaded(changed) : changed);
     return refresh();
@@ -82,13 +87,14 @@ export function changeView(change, { jobId, after, rowButton, ignoreField }) {
   return change.rows && textDiff(change.rows, { rowButton, wholeText: after && wholeText });
 }
 
-function body(event, { job, refresh, footer, asks }) {
+function body(event, { job, refresh, footer, asks, review }) {
   const { job_id: jobId, judgment, before, after, rules } = event;
   const compare = (fields) => `#/jobs/${jobId}/compare?${new URLSearchParams(fields)}`;
-  const isOffered = event.can_be_dismissed && (asks || hasLearnableEdit(event));
+  const mayEdit = signedIn.role !== "viewer";
+  const isOffered = mayEdit && event.can_be_dismissed && (asks || hasLearnableEdit(event));
   const dismissal = isOffered && new Dismissal(event, { job, refresh, asks });
   // A change that a rule kept quiet is between other texts than the ones that the job watches.
-  const tools = rules ? {} : { after, ...editTools(event, dismissal, refresh) };
+  const tools = rules ? {} : { after, ...(mayEdit && editTools(event, dismissal, refresh)) };
   const hasNote = event.diff && event.note && !(dismissal && event.repeats);
   const [screenshots, send] = [h("div"), h("span")];
   Promise.resolve(job())
@@ -102,12 +108,13 @@ function body(event, { job, refresh, footer, asks }) {
     event.error && notice("warn", plainWords(event.error)),
     event.type === "watch.suppressed" ? quietNotice(event, refresh) : hasNote && noteView(event),
     judgment && notice("idle", `The model says, with ${judgment.confidence} confidence: ${judgment.reason}`),
-    dismissal ? dismissal.node : asks && notice("warn", CANNOT_LEARN),
+    dismissal ? dismissal.node : asks && notice("warn", mayEdit ? CANNOT_LEARN : VIEWER_CANNOT),
     event.pages && siteChangesView(event),
     event.diff && changeView(event, { jobId, ...tools }),
     screenshots,
     !rules && ignoredView(event.ignored),
     event.deliveries.length > 0 && h("ul.deliveries", event.deliveries.map(deliveryView)),
+    review.node,
     h(
       "footer",
       h("span.hint", moment(event.checked_at)),
@@ -146,7 +153,7 @@ function quietNotice(event, refresh) {
     switchable.length && !rules.includes("fields")
       ? button(label, work, "link")
       : link(`#/jobs/${jobId}/edit?show=${rules.length ? "kind" : "alert_on"}`, label);
-  return notice("idle", reason, " ", offer);
+  return notice("idle", reason, " ", forEditors(offer));
 }
 
 function resendButton(event, refresh) {
@@ -155,7 +162,7 @@ function resendButton(event, refresh) {
     reportDeliveries(sent.deliveries);
     await refresh(sent);
   };
-  return button(sendingLabel(event.deliveries), resend, "link");
+  return forEditors(button(sendingLabel(event.deliveries), resend, "link"));
 }
 
 /** `resend` sends an alert to the destinations that have not had it or, if all have, to all. */

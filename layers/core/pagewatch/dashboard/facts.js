@@ -4,7 +4,7 @@ import { watch } from "./api.js";
 import { alertAgain } from "./dismissal.js";
 import { destinationLink } from "./destination-names.js";
 import { outcomeOf, reportDeliveries } from "./event.js";
-import { button, dialog, fill, h, loadModule, reconcile, toast, when } from "./ui.js";
+import { button, dialog, fill, forEditors, h, loadModule, reconcile, toast, when } from "./ui.js";
 import { count, cronWords, listed, ruleWords, scheduleWords, SETTINGS, targetsOf, titleOf } from "./wording.js";
 
 const TESTS = { below: "falls below", above: "rises above", percent_change: "moves by (%)", equals: "becomes" };
@@ -26,6 +26,7 @@ export function factsView(page) {
   const test = button("Send a test alert", () => sendTest(page), "link");
   const feedLabel = `Feed for this ${page.job.site ? "site" : "page"}`;
   const feed = button(feedLabel, async () => (await loadModule("secrets")).showFeed(page.job.id), "link");
+  const audit = h("a", { href: `#/audit?job=${page.job.id}`, "data-needs": "admin" }, "Who changed what");
   const remove = button("Delete", () => offerToDelete(page.job), "link danger");
   page.onChange((job) => {
     const known = factsOf(job).filter(([, value]) => value);
@@ -34,7 +35,7 @@ export function factsView(page) {
     drawQuietPlaces(quiet, page, feed);
     test.hidden = job.notification === "inline";
   });
-  const actions = h("div.rarer", test, feed, remove);
+  const actions = h("div.rarer", forEditors(test), feed, audit, forEditors(remove));
   return h("section.card.stack.facts", { "aria-label": "Details" }, facts, quiet, actions);
 }
 
@@ -104,7 +105,7 @@ function drawQuietPlaces(list, page, following) {
     const [words, label, work] = entry.description
       ? [entry.description, "Undo", () => alertAgain(id, [entry], () => page.refresh())]
       : [ignoredWords(entry), "Stop ignoring", () => stopIgnoring(page, entry)];
-    const [text, control] = [h("span", { dir: "auto" }, words), !watcher && button(label, work, "link")];
+    const [text, control] = [h("span", { dir: "auto" }, words), !watcher && forEditors(button(label, work, "link"))];
     if (control) control.ariaDescription = text.textContent;
     return h("dd.rule", text, control);
   };

@@ -1,7 +1,7 @@
 // @ts-check
 // The home screen: what needs attention, and then what changed on all pages, newest first.
 
-import { assist, watch } from "./api.js";
+import { assist, signedIn, watch } from "./api.js";
 import { briefButton } from "./brief.js";
 import { EventList } from "./event-list.js";
 import { filterBox, filterMenu, filtersIn, tagFilter, toolbar } from "./filters.js";
@@ -13,6 +13,7 @@ import { ReadMarks } from "./unread.js";
 import { address, count, titleOf, troublesOf } from "./wording.js";
 
 const SHOWN = { "": "Read and unread", unread: "Unread only" };
+const HANDLED = { "": "Handled or not", no: "Hide handled", yes: "Handled only" };
 const PERIODS = { "": "Any time", 1: "Today", 7: "Last 7 days", 30: "Last 30 days", dates: "Between dates" };
 const STARTS = [
   ["text", "A pricing page to Slack", "Hear when a competitor changes a plan.", "&schedule=3600"],
@@ -25,9 +26,11 @@ const STARTS = [
 
 /** @param {{query: URLSearchParams, signal: AbortSignal}} route */
 export default async function inboxView({ query, signal }) {
-  const filters = filtersIn(query, ["tag", "period", "from", "to", "show"]);
+  const filters = filtersIn(query, ["search", "tag", "period", "from", "to", "show", "handled"]);
   const isFiltered = () => Boolean(filters.tag.trim() || filters.period);
   const scope = () => ({ ...timeRange(filters), tag: filters.tag.trim() || null });
+  const words = () => (/[^\s"“”]/.test(filters.search) ? filters.search.trim() : null);
+  const narrowed = () => ({ ...scope(), query: words(), handled: filters.handled ? filters.handled === "yes" : null });
   const memory = memoryOfPlace();
   memory.alerts ??= {};
   memory.quiet ??= {};
@@ -36,9 +39,9 @@ export default async function inboxView({ query, signal }) {
   const markAll = button("Mark all as read", markAllRead, "quiet");
   const marks = new ReadMarks(scope, drawState);
   const shared = { signal, refresh, onDraw: drawState };
-  const alertsQuery = () => ({ ...scope(), show: filters.show === "unread" ? "unread" : "alerts" });
+  const alertsQuery = () => ({ ...narrowed(), show: filters.show === "unread" ? "unread" : "alerts" });
   const alerts = new EventList({ ...shared, memory: memory.alerts, query: alertsQuery, marks });
-  const quiet = new EventList({ ...shared, memory: memory.quiet, query: () => ({ ...scope(), show: "quiet" }) });
+  const quiet = new EventList({ ...shared, memory: memory.quiet, query: () => ({ ...narrowed(), show: "quiet" }) });
   const noQuiet = h("p.hint", "There are none.");
   const quietFold = h(
     "details.quiet-changes",
@@ -98,9 +101,12 @@ export default async function inboxView({ query, signal }) {
   function drawState() {
     alerts.drawMarks();
     markAll.textContent = isFiltered() ? "Mark these as read" : "Mark all as read";
-    markAll.hidden = !marks.count || lists.hidden;
-    noQuiet.hidden = !quiet.isLoaded || quiet.events.length > 0;
-    const why = isFiltered() ? "filtered" : filters.show;
+    // Marks are set by tag and time, so this would also mark what these filters hide.
+    const isSifted = Boolean(words()) || filters.handled === "yes";
+    markAll.hidden = !marks.count || lists.hidden || isSifted;
+    noQuiet.hidden = !quiet.isLoaded || quiet.events.length > 0 || quiet.hasMore;
+    const unsifted = isFiltered() ? "filtered" : filters.show || (filters.handled && "handled");
+    const why = words() ? (alerts.hasMore ? "searching" : "searched") : isSifted ? "filtered" : unsifted;
     reconcile(nothing, alerts.events.length ? [] : [why], nothingView);
   }
 
@@ -115,11 +121,18 @@ export default async function inboxView({ query, signal }) {
     "to",
     filterBox(filters, "to", "To", { type: "date" }),
   );
-  const menus = [filterMenu(filters, "period", "Date", PERIODS), dates, filterMenu(filters, "show", "Show", SHOWN)];
+  const search = { type: "search", placeholder: "Words in a change", maxlength: 200, "aria-keyshortcuts": "/" };
+  const boxes = [filterBox(filters, "search", "Search", search), tagFilter(filters)];
+  const menus = [
+    filterMenu(filters, "period", "Date", PERIODS),
+    dates,
+    filterMenu(filters, "show", "Show", SHOWN),
+    filterMenu(filters, "handled", "Handled", HANDLED),
+  ];
   return [
     h("header.title", h("div.headline", h("h1", "Inbox"), marks.node), link("#/new", "Watch a page", "button primary")),
     troubles,
-    toolbar(filters, { results, apply: refilter, signal }, tagFilter(filters), menus, briefButton(scope), markAll),
+    toolbar(filters, { results, apply: refilter, signal }, boxes, menus, briefButton(scope), markAll),
     results,
   ];
 }
@@ -164,14 +177,25 @@ function nothingView(why) {
   if (why === "unread") {
     return empty(h("h2", "Nothing is unread"), "You have seen every change.", button("Show them all", clearFilters));
   }
+  if (why === "handled") {
+    return empty(h("h2", "Nothing is left"), "No change waits to be handled.", button("Show them all", clearFilters));
+  }
+  if (why === "searching" || why === "searched") {
+    const title = why === "searching" ? "No match so far" : "No change matches";
+    const text = "Search looks for all of the words in the lines that changed, and in notes.";
+    return empty(h("h2", title), text, button("Clear the filters", clearFilters));
+  }
   if (why === "filtered") {
-    return empty(h("h2", "No change matches"), "Try another tag or date.", button("Clear the filters", clearFilters));
+    return empty(h("h2", "No change matches"), "Try other filters.", button("Clear the filters", clearFilters));
   }
   const pages = link("#/jobs", "See the pages", "button");
   return empty(h("h2", "Nothing has changed yet"), "Each change to any of your pages will appear here.", pages);
 }
 
 function welcome() {
+  if (signedIn.role === "viewer") {
+    return empty(h("h1", "No pages yet"), "Once an editor has added some, their changes will appear here.");
+  }
   const starts = STARTS.map(([kind, title, text, rest]) =>
     link(`#/new?kind=${kind}${rest}`, [h("b", title), text], "card"),
   );

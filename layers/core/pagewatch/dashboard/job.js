@@ -8,7 +8,7 @@ import { backLink } from "./places.js";
 import { documentRoundView, roundView } from "./round.js";
 import { timelineTab } from "./timeline.js";
 import { button, h, healthBadge, keepFresh, link, loadModule, notice, outsideLink, reconcile } from "./ui.js";
-import { tagLink, toast } from "./ui.js";
+import { forEditors, tagLink, toast } from "./ui.js";
 import { address, healthOf, titleOf, troublesOf } from "./wording.js";
 
 /** @import {Job} from "./job-page.js" */
@@ -47,7 +47,7 @@ export default async function jobView({ id, tab = "", eventId, query, signal }) 
   const content = await (current ? otherTab(page, tab, query) : timelineTab(page, { query, eventId }));
   return [
     backLink(),
-    h("header.title", h("div", title, byline), !watcher && actions),
+    h("header.title", h("div", title, byline), !watcher && forEditors(actions)),
     h("div.job", h("div.stack", warnings, round, tabBar, content), factsView(page)),
   ];
 }
@@ -72,7 +72,11 @@ async function otherTab(page, tab, query) {
 function remarkView(page, { tone, text }) {
   const confirm = async () => (await loadModule("confirm-list")).offerToConfirmList(page.job.id, () => page.refresh());
   const isAboutTheList = DOUBTFUL_LIST.test(text) && !page.job.watcher && !page.job.site;
-  return notice(tone, plainWords(text), isAboutTheList && [" ", button("Confirm the list", confirm, "link")]);
+  return notice(
+    tone,
+    plainWords(text),
+    isAboutTheList && [" ", forEditors(button("Confirm the list", confirm, "link"))],
+  );
 }
 
 /** @param {Job} job */

@@ -9,7 +9,7 @@ import { plainWords } from "./messages.js";
 import { partsAmong, partsView } from "./names.js";
 import { clearFilters, memoryOfPlace } from "./places.js";
 import { button, empty, fill, h, healthBadge, keepFresh, latestOnly, link, loadModule, notice } from "./ui.js";
-import { reconcile, tagLink, toast, when } from "./ui.js";
+import { forEditors, reconcile, tagLink, toast, when } from "./ui.js";
 import { address, amount, count, DAY_MS, healthOf, scheduleWords, titleOf } from "./wording.js";
 
 /** @typedef {import("./choice.js").Job} Job */
@@ -48,7 +48,12 @@ export default async function listView({ query, signal }) {
   const headings = COLUMNS.map((name) => h("th", { scope: "col", class: name === "Value" && "value" }, name));
   const head = h("thead", h("tr", h("th.choose", h("label", everyRow)), headings));
   const table = h("table.jobs", { "aria-describedby": "row-keys" }, head, rows);
-  const keys = h("p.key-hint", { id: "row-keys" }, "↑ and ↓ move between pages. Space ticks a box.");
+  const keys = h(
+    "p.key-hint",
+    { id: "row-keys" },
+    "↑ and ↓ move between pages.",
+    forEditors(h("span", " Space ticks a box.")),
+  );
   const more = button("Show more", extend);
   const everyMatch = button("Select all that match", chooseAllThatMatch, "link");
   moveByArrows(table, (focused) => (focused.matches("input") ? "input" : ".name > a:first-child"));

@@ -47,4 +47,5 @@ function markTabs() {
     tab.ariaCurrent = place === current ? "page" : null;
   }
   document.getElementById("to-destinations").ariaCurrent = location.hash.startsWith("#/destinations") ? "page" : null;
+  document.getElementById("to-team").ariaCurrent = /^#\/(keys|audit)/.test(location.hash) ? "page" : null;
 }

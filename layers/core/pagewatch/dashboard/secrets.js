@@ -1,7 +1,7 @@
 // The dialogs that show something to copy: webhook secrets and the feed's address.
 
 import { BASE, watch } from "./api.js";
-import { button, dialog, fill, h } from "./ui.js";
+import { button, dialog, fill, forEditors, h } from "./ui.js";
 import { address } from "./wording.js";
 
 const ABOUT_SECRETS =
@@ -42,6 +42,6 @@ export async function showFeed(id) {
     fill(place, copyable("Feed address", url.href));
   }
   await show(false);
-  const replace = !id && button("Replace the address, ending the old one", () => show(true), "link");
+  const replace = !id && forEditors(button("Replace the address, ending the old one", () => show(true), "link"));
   dialog("Atom feed", [h("p", ABOUT_FEEDS), place, replace]);
 }

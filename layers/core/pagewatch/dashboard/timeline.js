@@ -35,6 +35,7 @@ export async function timelineTab(page, { eventId, query }) {
   };
   page.onChange((job) => {
     reconcile(events, page.events, draw, (event) => [event.id, event.deliveries, event.can_be_dismissed]);
+    for (const [index, event] of page.events.entries()) events.children[index].review.show(event);
     showLearnt(job);
     nothing.hidden = page.events.length > 0;
     see.hidden = !(job.last_content_hash || job.site_pages);

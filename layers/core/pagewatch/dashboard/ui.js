@@ -57,6 +57,12 @@ export function button(label, work, style) {
   return node;
 }
 
+/** Marks a control that changes or fetches something, so that a viewer is not offered it. */
+export function forEditors(control) {
+  control.dataset.needs = "editor";
+  return control;
+}
+
 /** Runs a control's work once at a time. The control is not disabled meanwhile, as that would drop the focus. */
 export async function act(control, work, report = (error) => toast(plainWords(error.message), "bad")) {
   if (control.ariaBusy) return;

@@ -1,6 +1,7 @@
 // @ts-check
 // The Compare and Content tabs, which show the versions of a page that are still kept.
 
+import { signedIn } from "./api.js";
 import { contentView } from "./content.js";
 import { changeView } from "./event.js";
 import { plainWords } from "./messages.js";
@@ -88,10 +89,12 @@ export function compareView(page, query, versions) {
 export function versionView(page, query, versions) {
   const chosen = query.get("version") ?? latest(versions);
   if (!chosen) return empty(h("h2", "Nothing read yet"), "The page’s content appears after its first good check.");
+  // An original may repeat the secrets that it was fetched with.
+  const mayDownload = signedIn.role !== "viewer" || !JSON.stringify({ ...page.job, notification: 0 }).includes("***");
   /** @param {Record<string, any>} answer */
   const draw = ({ version }) => [
     seenView(version),
-    button("Download the original", () => downloadOriginal(page.id, version.id), "link"),
+    mayDownload && button("Download the original", () => downloadOriginal(page.id, version.id), "link"),
     headersView(version),
     version.fetched_by === "browser" && h("div.screenshots", screenshotView(page.id, version.id, "The page")),
     contentView(version),

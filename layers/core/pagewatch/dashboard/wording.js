@@ -66,6 +66,8 @@ export const moment = (at) => MOMENT.format(new Date(at));
 export const address = (url) => url.replace(/^https?:\/\/(\*\*\*@)?(www\.)?|^mailto:|\/$/gi, "");
 export const aboutType = ({ type }) => TABLES.event_types[type] ?? { tone: "idle", label: type };
 export const titleOf = (job) => job.name ?? job.title ?? address(job.url);
+/** A key's name as it reads after "by". */
+export const holderWords = (name) => (name === "configured" ? "a configured key" : name === "local" ? "the command line" : name);
 export const ruleWords = (name) => RULES[name] ?? OTHER_REASONS[name] ?? name;
 
 /** A version's name starts with the time at which it was taken. */
