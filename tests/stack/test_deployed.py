@@ -7,6 +7,7 @@ count no requests.
 import itertools
 import json
 import time
+from base64 import b64decode
 
 import httpx
 import pytest
@@ -15,9 +16,11 @@ from standardwebhooks import Webhook
 from pagewatch.domain.deliveries import Delivery
 from pagewatch.domain.rows import HistoryEntry, Job
 from pagewatch.domain.site_rows import SitePage
-from pagewatch.domain.time import now
+from pagewatch.domain.time import iso, now
 from tests.stack.deployed import NAME, undeployed
 from tests.stack.tools import PATIENCE_SECONDS, eventually
+from tests.support.office_files import docx
+from tests.support.redlines import word_lines
 from tests.support.site import Reply
 
 
@@ -94,6 +97,26 @@ def test_a_batch_gets_its_baselines_through_the_queue(stack, site):
         return [job for job in stack.watch("list", tag="batch")["jobs"] if job.get("last_content_hash")]
 
     eventually(lambda: len(checked()) == 30)
+
+
+def test_a_linked_documents_change_alerts_and_has_a_redline(stack, site):
+    def put(month):
+        site.put("/rules.docx", Reply(docx(f"<w:p><w:r><w:t>Apply by {month}.</w:t></w:r></w:p>")))
+
+    put("May")
+    url = site.put("/rules", '<h1>Rules</h1><p><a href="/rules.docx">The rules</a>')
+    settings = {"documents": True, "interval_seconds": 86400, "notification": site.put("/hook", "")}
+    job_id = stack.watch("create", url=url, **settings)["job"]["id"]
+    stack.ticking(lambda: stack.watch("get", job_id=job_id)["jobs"][0].get("linked_documents") == 1)
+    put("June")
+    stack.watch("check", job_id=job_id)
+    stack.ticking(lambda: site.hits("/hook"))
+
+    [change] = json.loads(posts_to(site, "/hook")[0].body)["pages"]
+    redline = stack.watch("compare", job_id=job_id, before=change["before"], after=change["after"], format="docx")
+    assert word_lines(b64decode(redline["comparison"]["body_base64"]), accept=True) == ["Apply by June."]
+    assert stack.watch("version", job_id=job_id, version=change["before"])["version"]["last_seen_at"]
+    assert stack.watch("version", job_id=job_id, page="rules.docx", at=iso(now()))["version"]["headers"]
 
 
 def test_a_site_runs_round_after_round_and_is_deleted_whole(stack, site):
