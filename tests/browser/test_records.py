@@ -27,7 +27,6 @@ def test_a_redline_is_downloaded(page, server, site):
             press(page, label)
         assert started.value.suggested_filename.endswith(ending)
         assert "Cancel within 30 days." in read(Path(started.value.path()).read_bytes(), accept=False)
-    page.screenshot(path="/tmp/rec/s1.png")
 
 
 def test_the_version_of_a_day_shows_when_it_was_seen_and_its_headers(page, server, site):
@@ -40,7 +39,6 @@ def test_the_version_of_a_day_shows_when_it_was_seen_and_its_headers(page, serve
     expect(page.locator(".card").get_by_text("Cancel within 14 days.")).to_be_visible()
     page.get_by_text("Response headers").click()
     expect(page.locator(".headers")).to_contain_text("content-type: text/html")
-    page.screenshot(path="/tmp/rec/s2.png")
 
 
 def test_a_linked_document_is_watched_from_the_form_to_its_comparison(page, server, site):
@@ -50,7 +48,6 @@ def test_a_linked_document_is_watched_from_the_form_to_its_comparison(page, serv
     put("May")
     links = '<p><a href="/rules.docx">The rules</a> and <a href="/lost.pdf">the fees</a></p>'
     preview = new_job(page, site.put("/rules", pages.html("Rules", links)))
-    page.screenshot(path="/tmp/rec/s3.png", full_page=True)
     page.get_by_label("Linked documents").check()
     expect(preview).to_contain_text("2 links to documents")
     start_watching(page, server)
@@ -59,11 +56,8 @@ def test_a_linked_document_is_watched_from_the_form_to_its_comparison(page, serv
     put("June")
     press(page, "Check now")
     expect(page.locator(".diff ins")).to_have_text("June")
-    page.screenshot(path="/tmp/rec/s4.png")
     page.get_by_role("link", name="Documents").click()
     expect(page.get_by_text("2 documents")).to_be_visible()
-    page.screenshot(path="/tmp/rec/s5.png")
     page.get_by_role("link", name="The rules").click()
     page.get_by_role("navigation", name="Views of this page").last.get_by_role("link", name="Compare").click()
     expect(page.locator(".diff del")).to_have_text("May")
-    page.screenshot(path="/tmp/rec/s6.png")

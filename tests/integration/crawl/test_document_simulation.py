@@ -21,7 +21,9 @@ class DocumentSimulation(SiteSimulation):
     def _show(self):
         links = "".join(f"<a href={name}>{name}</a> " for name in self.revisions)
         self.world.web.pages = {START: f"<h1>Manual</h1><p>{links}"} | {
-            START + name: Document(START + name, docx(f"<w:p><w:r><w:t>Revision {name[:2]}r{revision}x.</w:t></w:r></w:p>"))
+            START + name: Document(
+                START + name, docx(f"<w:p><w:r><w:t>Revision {name[:2]}r{revision}x.</w:t></w:r></w:p>")
+            )
             for name, revision in self.revisions.items()
         }
 
