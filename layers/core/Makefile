@@ -7,7 +7,7 @@ TARGET = $(ARTIFACTS_DIR)/python
 RUN_PYTHON = uv run --no-project --python $(PYTHON) python
 
 # The renderer uses none of these large libraries, and Chromium and its fonts need their room.
-NOT_FOR_RENDERER = apprise aws_lambda_powertools boto3 botocore docx pypdfium2 pypdfium2_raw rapidfuzz zstandard/_cffi.*.so
+NOT_FOR_RENDERER = apprise aws_lambda_powertools boto3 botocore docx PIL pillow.libs pypdfium2 pypdfium2_raw rapidfuzz zstandard/_cffi.*.so
 
 # Its argument is the architecture.
 define install

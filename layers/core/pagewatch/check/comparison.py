@@ -12,6 +12,7 @@ from pagewatch.check.looking import with_the_look
 from pagewatch.check.observe import Observation, observe
 from pagewatch.check.older_documents import RENDERED_OTHERWISE, as_fetched_today, was_rendered_otherwise
 from pagewatch.check.phrases import any_more_often
+from pagewatch.check.picture_change import by_how_it_looks, is_picture
 from pagewatch.check.quiet import may_keep, quiet_difference
 from pagewatch.check.reading import Reading
 from pagewatch.check.retrieve import Retrieval
@@ -63,6 +64,8 @@ def _compare_content(engine: Engine, job: Job, retrieval: Retrieval, seen: Obser
     doubt = _unless_a_substitute(job, old.page, seen, before, now) or doubt
     if (found := kind.compare(before, after, now)) is None:
         return _compare_the_rest(engine, job, seen, before, old, deadline)
+    if is_picture(before) and is_picture(after):
+        return _compare_pictures(engine, job, seen, found, deadline)
     found = across_a_switch(job, seen, found, partial(_read_again, engine, job, seen, deadline), now)
     if found.withheld:
         return seen, found
@@ -109,6 +112,19 @@ def _compare_the_rest(
     found = quiet_difference(before, seen.snapshot, old)
     in_words = seen.baseline.words_hash != job.baseline.words_hash
     return _kept_if_there_is_room(job, seen, found and replace(found, in_words=in_words), engine.clock())
+
+
+def _compare_pictures(engine: Engine, job: Job, seen: Observation, files: Difference, deadline: Deadline) -> Compared:
+    """After a quiet change the stored picture stays, so that changes too slight to alert by themselves add up."""
+    found, now = by_how_it_looks(files, job.settings), engine.clock()
+    if not found.withheld:
+        found = found.noting(REQUEST_EDITED) if job.baseline and job.baseline.request_edited else found
+        return seen, _judged(engine, job, found.filtered(job.settings, now), deadline)
+    if (known := comparable_baseline(job)) is None:
+        return seen, found
+    snapshot = seen.snapshot if may_keep(job, now, in_words=False) else None
+    baseline = seen.baseline.but(version=known.version)
+    return replace(seen, snapshot=snapshot, baseline=baseline, kept_as=seen.baseline.version), found
 
 
 def _kept_if_there_is_room(job: Job, seen: Observation, quiet: Difference | None, now: int) -> Compared:

@@ -46,11 +46,11 @@ def succeeded(job: Job, seen: Observation, found: Difference | None, started: in
         due=due,
         tries_browser=job.owes_trial_render(due or now),
     )
-    outcome = recovered(checked, now)
+    outcome, version = recovered(checked, now), seen.kept_as or seen.baseline.version
     if seen.snapshot:
         snapshot = replace(_remembering_last_alert(seen.snapshot, found), variant=job.settings.variant or "")
         headers = kept_headers(snapshot.document.headers, _secrets(job, snapshot.document))
-        outcome.blobs[seen.baseline.version] = snapshot_blob(replace(snapshot, headers=headers))
+        outcome.blobs[version] = snapshot_blob(replace(snapshot, headers=headers))
     outcome.rows += ended_version(job, checked, now, quietly=bool(found and found.rules is not None))
 
     details: dict[str, Any] = {"current_hash": seen.baseline.hash, "ignored": sample_ignored(seen.ignored)}
@@ -75,7 +75,7 @@ def succeeded(job: Job, seen: Observation, found: Difference | None, started: in
     return outcome, outcome.record(
         "watch.suppressed" if found.withheld else "watch.changed",
         before=known.version if known else None,
-        after=seen.baseline.version,
+        after=version,
         **describe(found),
         **details,
     )

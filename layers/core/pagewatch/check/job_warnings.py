@@ -12,6 +12,7 @@ from pagewatch.diff.records import field_values
 from pagewatch.domain.job import JobOptions
 from pagewatch.domain.rows import Job
 from pagewatch.formats.binary import is_only_hashed
+from pagewatch.formats.picture import picture_type
 
 _MAX_LENGTH = 600
 _ONLY_HASHED = (
@@ -25,7 +26,7 @@ def warning_for(job: Job, snapshot: PageSnapshot, doubt: str | None) -> str | No
     warnings = [doubt, *_missing_values(job.settings, snapshot)]
     if job.settings.ignore and job.settings.ignore.patterns and not (doubt or snapshot.text.strip()):
         warnings.append("The patterns to ignore hide all that is read, so only text that they do not match can alert.")
-    if is_only_hashed(snapshot.text):
+    if is_only_hashed(snapshot.text) and not picture_type(snapshot.document.body):
         warnings.append(_ONLY_HASHED)
     if job.baseline is None:
         warnings += _already_so(job.settings, snapshot)

@@ -46,6 +46,8 @@ class Observation:
     """The job has just moved to the browser, because what it used to read has left the page that the server sends."""
     rendered_page: Page | None = None
     """What a trial render showed, if the job stays with plain HTTP."""
+    kept_as: str | None = None
+    """The name of the snapshot's version, where that goes into history and does not take the stored one's place."""
 
     @property
     def page(self) -> Page | None:

@@ -17,6 +17,7 @@ from pagewatch.cli import (
     history,
     import_export,
     jobs,
+    pictures,
     running,
     sharing,
     site_pages,
@@ -30,7 +31,14 @@ from pagewatch.errors import PagewatchError
 
 _SECTIONS = {
     "Jobs": (adding.add, adding.preview, jobs.list_, jobs.show, jobs.edit, jobs.pause, jobs.resume, jobs.delete),
-    "Changes": (checking.check, history.history, dismissing.dismiss, versions.compare, versions.snapshot),
+    "Changes": (
+        checking.check,
+        history.history,
+        dismissing.dismiss,
+        versions.compare,
+        versions.snapshot,
+        pictures.pictures,
+    ),
     "Sharing": (sharing.share, sharing.brief),
     "Sites": (site_pages.pages, site_pages.versions),
     "Alerts": (destinations.destinations, alerts.test, alerts.resend, alerts.rotate_secret, alerts.feed),

@@ -63,6 +63,18 @@ def show_event(event: Event, *heading: Span, brief: bool = False) -> None:
         show_difference(event)
         if event.truncated:
             say(("  Cut to fit. `pagewatch compare` shows it whole.", "dim"))
+        if event.visual:
+            _show_where_to_look(event)
+
+
+def _show_where_to_look(event: Event) -> None:
+    from pagewatch.domain.request import mask_secrets
+    from pagewatch.settings import Settings
+
+    say((f"  To see it: pagewatch pictures {event.job_id[:SHORT_ID]} {event.id}", "dim"))
+    settings = Settings.from_environment()
+    if dashboard := settings.url or settings.public_url:
+        say((f"  Or open {mask_secrets(dashboard).rstrip('/')}/#/jobs/{event.job_id}/{event.id}", "dim"))
 
 
 def _show_page(page: PageChange, job_id: str, *, brief: bool) -> None:
@@ -92,7 +104,9 @@ def _why_quiet(job_id: str, rules: Sequence[str]) -> list[str]:
 
 
 def show_difference(difference: Event | Comparison) -> None:
-    """The changed fields if there are any, or else the text."""
+    """The changed fields if there are any, or else the parts that look different and the text."""
+    from pagewatch.domain.look import only_restates, parts_beyond  # `--help` is quick without the models.
+
     for change in difference.changes or []:
         place = one_line(f"{change.record_id or ''} {change.field}")
         old, new = as_text(change.old_value), as_text(change.new_value)
@@ -102,8 +116,11 @@ def show_difference(difference: Event | Comparison) -> None:
             say((f"  + {as_text(change.record) if change.record else f'{place}: {new}'}", "good"))
         else:
             say((f"  - {as_text(change.record) if change.record else f'{place}: {old}'}", "bad"))
-    if difference.diff and not difference.changes:
-        show_diff(difference.diff.text)
+    for line in parts_beyond(difference.diff_summary, difference.visual):
+        say((f"  ~ {one_line(line)}", "warn"))
+    text = difference.diff.text if difference.diff and not difference.changes else ""
+    if text and not only_restates(text, difference.diff_summary, difference.visual):
+        show_diff(text)
 
 
 def show_review(review: EventReview | None) -> None:

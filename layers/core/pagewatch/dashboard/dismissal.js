@@ -10,6 +10,7 @@ const THE_REST = "The rest of the page still alerts.";
 const EVEN_THERE = "So does an amount of money, a document or a state such as “Sold out”, even there.";
 const WHOLE_SITE = "This applies to every page of the site.";
 const NO_PLACE = "Nothing was learnt from this edit. It is quiet already, or there is no place to know it by.";
+const NO_PART = "Nothing was learnt. This is so much of what is watched that it always alerts.";
 const NOTHING_LEFT = "Nothing was learnt, as this is all that is watched on the page.";
 const QUIET_ALREADY = "There was nothing to undo: this is quiet already.";
 const ALERTS_ALREADY = "There was nothing to undo: this alerts already.";
@@ -53,7 +54,10 @@ export async function alertAgain(jobId, places, refresh) {
 }
 
 /** An amount of money, a link to a document or a state alerts wherever it stands. */
-export const hasLearnableEdit = ({ rows }) => rows?.some((row) => isChange(row) && !row.always_news) ?? true;
+export const hasLearnableEdit = ({ rows, visual }) =>
+  Boolean(visual) || (rows?.some((row) => isChange(row) && !row.always_news) ?? true);
+const holds = (outer, { x, y, width, height }) =>
+  x >= outer.x && y >= outer.y && x + width <= outer.x + outer.width && y + height <= outer.y + outer.height;
 const idsOf = (places) => places.map(({ id }) => id);
 const inWords = (places) => listed(places.map(({ description }) => description.replace(/^The/, "the")));
 const item = ({ description }, ...more) => h("li", h("span", { dir: "auto" }, description), ...more);
@@ -159,6 +163,21 @@ export class Dismissal {
     await this.#dismiss(idsOf(places)).catch((error) => {
       throw error.code === "place_not_found" ? new Error(NOTHING_LEFT) : error;
     });
+    this.#sayQuiet(places);
+  }
+
+  /** For one part that looks different. A part that stands for several alike takes in those inside its box. */
+  async dismissPart({ summary, box }) {
+    const looks = (await this.#request({ dry_run: true })).dismissal.places.filter((place) => place.box);
+    const inside = looks.filter((place) => holds(box, place.box));
+    const named = inside.filter(({ sample }) => sample === summary);
+    const places = named.length ? named : inside;
+    if (!places.length) return toast(NO_PART, "bad");
+    await this.#dismiss(idsOf(places));
+    this.#sayQuiet(places);
+  }
+
+  #sayQuiet(places) {
     const takeBack = async () => {
       const undone = await undoPlaces(this.#event.job_id, places);
       await this.#refresh();
@@ -189,7 +208,8 @@ export class Dismissal {
 
   #wordsView(own, left) {
     const { pages, repeats, note: offer } = this.#event;
-    const reach = [pages && WHOLE_SITE, THE_REST, this.#note || EVEN_THERE].filter(Boolean).join(" ");
+    const isInText = (this.#proposed ?? own).some(({ kind, box }) => kind !== "look" && !box);
+    const reach = [pages && WHOLE_SITE, THE_REST, this.#note || (isInText && EVEN_THERE)].filter(Boolean).join(" ");
     if (this.#proposed) {
       const places = this.#proposed.map((place) => item(place, h("small", { dir: "auto" }, place.sample)));
       return notice("idle", h("b", "Is this not a change? Then this will be quiet:"), h("ul", places), h("p", reach));

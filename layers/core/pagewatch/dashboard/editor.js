@@ -152,6 +152,7 @@ async function filledEditor(job, query, signal) {
     form.elements.site.closest("label").hidden = true;
   } else {
     kind.value = query.get("kind") ?? "text";
+    form.elements.visual.checked = query.has("visual");
     url.autofocus = true;
     suggest(form);
   }
@@ -171,9 +172,9 @@ function filterInUse(form, job) {
 }
 
 function showParts(form) {
-  const { kind, several, site, schema, variant } = form.elements;
+  const { kind, several, site, schema, variant, visual } = form.elements;
   const isProduct = kind.value === "price" || (kind.value === "fields" && Boolean(schema.value || variant.value));
-  showWhatApplies(form, { several: several.checked, site: site.checked, product: isProduct });
+  showWhatApplies(form, { several: several.checked, site: site.checked, product: isProduct, visual: visual.checked });
   for (const remover of form.querySelectorAll("[data-forget]")) {
     remover.hidden = !form.querySelector(`[name^=${remover.dataset.forget}][data-saved]`);
   }

@@ -84,7 +84,14 @@ export const hasFailed = ({ status, attempts, tries }) =>
 export function changeView(change, { jobId, after, rowButton, ignoreField }) {
   if (change.changes?.length) return fieldChanges(change, ignoreField);
   const wholeText = async () => (await watch("version", { job_id: jobId, version: after })).version.markdown;
-  return change.rows && textDiff(change.rows, { rowButton, wholeText: after && wholeText });
+  return change.rows?.length > 0 && textDiff(change.rows, { rowButton, wholeText: after && wholeText });
+}
+
+/** Few changes have pictures, so their viewer is loaded only for those. */
+export function laterPictures(load, parts, dismiss = undefined) {
+  const place = h("div");
+  act(place, async () => fill(place, (await loadModule("pictures")).picturesView(load, parts, dismiss)));
+  return place;
 }
 
 function body(event, { job, refresh, footer, asks, review }) {
@@ -97,10 +104,15 @@ function body(event, { job, refresh, footer, asks, review }) {
   const tools = rules ? {} : { after, ...(mayEdit && editTools(event, dismissal, refresh)) };
   const hasNote = event.diff && event.note && !(dismissal && event.repeats);
   const [screenshots, send] = [h("div"), h("span")];
+  const dismissPart = dismissal ? (part) => dismissal.dismissPart(part) : undefined;
+  const picturesOf = (page, parts) => {
+    const load = async () => (await watch("pictures", { job_id: jobId, event_id: event.id, page })).pictures;
+    return laterPictures(load, parts, dismissPart);
+  };
   Promise.resolve(job())
     .then(async (known) => {
       if (aboutType(event).is_sent && known.notification !== "inline") fill(send, resendButton(event, refresh));
-      if (known.fetched_by !== "browser" || !before || !after) return;
+      if (known.fetched_by !== "browser" || !before || !after || event.visual) return;
       fill(screenshots, (await loadModule("originals")).screenshotsView(jobId, before, after));
     })
     .catch(() => {}); // The change can be read without these.
@@ -109,7 +121,7 @@ function body(event, { job, refresh, footer, asks, review }) {
     event.type === "watch.suppressed" ? quietNotice(event, refresh) : hasNote && noteView(event),
     judgment && notice("idle", `The model says, with ${judgment.confidence} confidence: ${judgment.reason}`),
     dismissal ? dismissal.node : asks && notice("warn", mayEdit ? CANNOT_LEARN : VIEWER_CANNOT),
-    event.pages && siteChangesView(event),
+    event.pages ? siteChangesView(event, picturesOf) : event.visual && picturesOf(undefined, event.visual),
     event.diff && changeView(event, { jobId, ...tools }),
     screenshots,
     !rules && ignoredView(event.ignored),

@@ -11,7 +11,7 @@ const TESTS = { below: "falls below", above: "rises above", percent_change: "mov
 /** These have sentences of their own. Any other plain setting is shown under its label. */
 const TOLD_ELSEWHERE = [
   ..."name tags interval_seconds cron timezone retention_days selector prompt variant scope rules_off body".split(" "),
-  "documents",
+  ..."documents visual visual_width".split(" "),
   ..."alert_on alert_fields text_appears text_disappears conditions_match goal judgeEnabled".split(" "),
 ];
 
@@ -68,6 +68,8 @@ const plainValue = (value) => (typeof value === "boolean" ? (value ? "Yes" : "No
 
 function watchedWords(job) {
   if (job.schema === "product") return `Price and stock${job.variant ? ` of “${job.variant}”` : ""}`;
+  const screen = job.visual_width === "phone" ? "a phone" : "a desktop";
+  if (job.visual) return `The text${job.site ? " of each page" : ""}, and how it looks on ${screen}`;
   const names = Object.keys({ ...(job.schema?.items ?? job.schema)?.properties, ...job.fields });
   if (names.length) return `${job.records || job.schema?.items ? "Each item’s " : ""}${listed(names)}`;
   return job.prompt ?? (job.schema ? "Fields" : job.site ? "The text of each page of the site" : "The text");

@@ -1,7 +1,8 @@
 // A version as it arrived: the screenshot of a rendered page, and the response or a redline to download.
 
-import { watch } from "./api.js";
+import { assist, watch } from "./api.js";
 import { plainWords } from "./messages.js";
+import { bytesOf, imageOf } from "./pictures.js";
 import { fill, h } from "./ui.js";
 import { moment, timeOf } from "./wording.js";
 
@@ -20,10 +21,11 @@ const EXTENSIONS = {
   xml: "xml",
   jpeg: "jpg",
   png: "png",
+  gif: "gif",
+  webp: "webp",
+  avif: "avif",
   text: "txt",
 };
-
-const bytesOf = (base64) => Uint8Array.from(atob(base64), (character) => character.charCodeAt(0));
 
 export function screenshotsView(jobId, before, after) {
   return h("div.screenshots", screenshotView(jobId, before, "Before"), screenshotView(jobId, after, "After"));
@@ -34,12 +36,21 @@ export function screenshotView(jobId, version, label) {
   watch("version", { job_id: jobId, version, screenshot: true })
     .then(({ version: { screenshot_base64: base64 } }) => {
       if (!base64) throw new Error("This version was read without a browser, so it has no screenshot.");
-      const src = URL.createObjectURL(new Blob([bytesOf(base64)], { type: "image/jpeg" }));
-      return h("img", { src, alt: `Screenshot: ${label}`, onload: () => URL.revokeObjectURL(src) });
+      return imageOf({ content_type: "image/jpeg", body_base64: base64 }, `Screenshot: ${label}`);
     })
     .catch((error) => h("p.hint", plainWords(error.message)))
     .then((content) => (fill(frame, content).ariaBusy = null));
   return h("figure", h("figcaption.hint.clip", label, version !== "current" && `, ${moment(timeOf(version))}`), frame);
+}
+
+/** A version that is itself a picture. */
+export function pictureView(jobId, version) {
+  const frame = h("div", { "aria-busy": "true" });
+  assist("version_pictures", { job_id: jobId, after: version })
+    .then(({ after }) => Object.assign(imageOf(after, "The picture"), { className: "lone-picture" }))
+    .catch((error) => h("p.hint", error.status === 404 ? "This picture is damaged or too large to show." : plainWords(error.message)))
+    .then((content) => (fill(frame, content).ariaBusy = null));
+  return frame;
 }
 
 export async function downloadOriginal(jobId, version) {

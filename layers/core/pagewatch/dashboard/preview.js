@@ -1,11 +1,11 @@
 // @ts-check
 // The live preview beside the form, with the choice among the page's lists.
 
-import { watch } from "./api.js";
+import { assist, watch } from "./api.js";
 import { contentView, fieldNames } from "./content.js";
-import { announce, rowsOf } from "./controls.js";
+import { announce, applies, rowsOf } from "./controls.js";
 import { DOUBTFUL_LIST, plainWords } from "./messages.js";
-import { button, fill, h, latestOnly, notice } from "./ui.js";
+import { button, fill, h, latestOnly, loadModule, notice } from "./ui.js";
 import { address, count, shortened } from "./wording.js";
 
 const TYPING_MS = 600;
@@ -13,6 +13,7 @@ const NO_ADDRESS = "Give an address to see what pagewatch would watch there.";
 const NO_LIST = "No list of items was found on this page. Pick one of its items, or watch for text that is added.";
 const NO_PRICE = "No price was found on this page. Pick it, if the page shows one.";
 const IS_IT_THE_LIST = "No list is clearly what this page is about. Are the items below the ones that you want?";
+const A_PICTURE = "This is a picture. It will be compared by how it looks, so saving it again does not alert.";
 const SIGN_IN = "This page asks you to sign in. Pick the steps that do so, or give a cookie or a token under “Access”.";
 
 /** @typedef {{preview?: any, error?: any}} Outcome */
@@ -61,7 +62,9 @@ export function livePreview(editor, signal, request) {
         return {};
       }
       status.textContent = "Fetching…";
-      const { preview } = await watch("preview", fields, turn);
+      const { preview } = await (isVisual(form) ? assist : watch)("preview", fields, turn);
+      const screenshot = await screenshotView(preview.screenshot_base64);
+      turn.throwIfAborted();
       suggestFieldNames(form, preview.json);
       const about = [preview.title, preview.fetched_by === "browser" && "read with a browser"].filter(Boolean);
       show(
@@ -70,7 +73,8 @@ export function livePreview(editor, signal, request) {
         siteView(preview.site),
         documentsView(preview.documents),
         listChoice(form, preview.candidates),
-        contentView(preview),
+        screenshot,
+        preview.content_type?.startsWith("image/") ? h("p", A_PICTURE) : contentView(preview),
       );
       return { preview };
     } catch (/** @type {any} */ error) {
@@ -123,6 +127,18 @@ export function livePreview(editor, signal, request) {
   };
   load();
   return load;
+}
+
+/** @param {any} form */
+const isVisual = ({ elements: { visual } }) => visual.checked && applies(visual);
+
+/** @param {string} [base64] */
+async function screenshotView(base64) {
+  if (!base64) return null;
+  const { imageOf } = await loadModule("pictures");
+  const image = imageOf({ content_type: "image/jpeg", body_base64: base64 }, "How the page looks");
+  image.className = "lone-picture";
+  return [image, h("p.hint", "Its text is watched too:")];
 }
 
 /**

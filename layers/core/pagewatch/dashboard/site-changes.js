@@ -14,18 +14,23 @@ import { count } from "./wording.js";
  * @property {number} [count] How many pages share the edit.
  * @property {string} [before]
  * @property {string} [after]
+ * @property {import("./pictures.js").Part[]} [visual]
  */
+/** @typedef {(page: string, parts: import("./pictures.js").Part[]) => HTMLElement} PicturesOf */
 /** @typedef {{id: string, job_id: string, pages: PageChange[], truncated?: boolean}} SiteEvent */
 
 const PAGE_CHANGES = { added: ["good", "New"], removed: ["bad", "Gone"], modified: ["news", "Changed"] };
 const AT_ONCE = 100;
 
-/** @param {SiteEvent} event */
-export function siteChangesView(event) {
+/**
+ * @param {SiteEvent} event
+ * @param {PicturesOf} picturesOf
+ */
+export function siteChangesView(event, picturesOf) {
   const list = h("ul.pages");
   const extend = () => {
     const next = event.pages.slice(list.children.length, list.children.length + AT_ONCE);
-    const items = next.map((page) => changeView(page, event));
+    const items = next.map((page) => changeView(page, event, picturesOf));
     list.append(...items);
     more.hidden = list.children.length === event.pages.length;
     return items;
@@ -38,12 +43,17 @@ export function siteChangesView(event) {
 /**
  * @param {PageChange} page
  * @param {SiteEvent} event
+ * @param {PicturesOf} picturesOf
  */
-function changeView(page, event) {
+function changeView(page, event, picturesOf) {
   const [tone, label] = PAGE_CHANGES[page.change_type];
   const what = page.diff_summary && h("p", { dir: "auto" }, page.diff_summary);
   const others = page.count && sameEditView(page, page.count - 1, event);
-  return h("li", badge(tone, label), h("div", placeView(page, event.job_id), what, others));
+  // Each page's pictures are large, so only the first are shown unasked.
+  const open = page === event.pages.find(({ visual }) => visual);
+  const ontoggle = () => looks.children.length === 1 && looks.append(picturesOf(page.url, page.visual ?? []));
+  const looks = page.visual && h("details.looks", { open, ontoggle }, h("summary", "Before and after"));
+  return h("li", badge(tone, label), h("div", placeView(page, event.job_id), what, others), looks);
 }
 
 /**

@@ -1,11 +1,12 @@
 // @ts-check
 // The Compare and Content tabs, which show the versions of a page that are still kept.
 
-import { signedIn } from "./api.js";
+import { assist, signedIn } from "./api.js";
 import { contentView } from "./content.js";
 import { changeView } from "./event.js";
 import { plainWords } from "./messages.js";
-import { downloadOriginal, downloadRedline, screenshotsView, screenshotView } from "./originals.js";
+import { downloadOriginal, downloadRedline, pictureView, screenshotsView, screenshotView } from "./originals.js";
+import { picturesView } from "./pictures.js";
 import { dayChooser, headersView, seenView } from "./sightings.js";
 import { button, empty, fill, h, notice, reconcile } from "./ui.js";
 import { moment, shortened, timeOf } from "./wording.js";
@@ -63,10 +64,14 @@ export function compareView(page, query, versions) {
     return empty(h("h2", "Only one version so far"), "After a change, any two versions can be compared here.");
   }
   /** @param {Record<string, any>} comparison */
+  const picturesOf = ({ before, after }) => assist("version_pictures", { job_id: page.id, before, after }, page.signal);
+  /** @param {Record<string, any>} comparison */
   const draw = (comparison) => [
     comparison.note && notice("idle", comparison.note),
     comparison.changed && h("p", { dir: "auto" }, comparison.diff_summary),
+    comparison.visual && picturesView(() => picturesOf(comparison), comparison.visual),
     comparison.changed &&
+      comparison.rows?.length !== 0 &&
       h(
         "div.actions",
         button("Redline to print", () => downloadRedline(page.id, comparison, "html")),
@@ -76,7 +81,9 @@ export function compareView(page, query, versions) {
       ? changeView(comparison, /** @type {any} */ ({ jobId: page.id, after: comparison.after }))
       : h("p.empty", "These versions are the same."),
     comparison.truncated && notice("warn", TOO_LONG),
-    page.job.fetched_by === "browser" && screenshotsView(page.id, comparison.before, comparison.after),
+    !comparison.visual &&
+      page.job.fetched_by === "browser" &&
+      screenshotsView(page.id, comparison.before, comparison.after),
   ];
   return chooser(page, versions, "compare", { before, after }, { before: "From", after: "To" }, draw);
 }
@@ -97,7 +104,7 @@ export function versionView(page, query, versions) {
     mayDownload && button("Download the original", () => downloadOriginal(page.id, version.id), "link"),
     headersView(version),
     version.fetched_by === "browser" && h("div.screenshots", screenshotView(page.id, version.id, "The page")),
-    contentView(version),
+    version.content_type?.startsWith("image/") ? pictureView(page.id, version.id) : contentView(version),
   ];
   return chooser(page, versions, "version", { version: chosen }, { version: "Version" }, draw);
 }

@@ -44,6 +44,7 @@ const RULES = {
   "calendar-metadata": "the calendar’s own details",
   "json-comments": "comments in JSON",
   "file-details": "a file’s formatting, drawings and attachments",
+  "re-encoding": "how a picture is encoded or sized",
 };
 /** These stand where a rule's name does, but are not noise rules. */
 const OTHER_REASONS = {

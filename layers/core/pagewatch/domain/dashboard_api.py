@@ -9,7 +9,7 @@ from pydantic import Field
 from pagewatch.domain.base import Struct
 from pagewatch.domain.reading import Expression
 from pagewatch.domain.request import PageUrl
-from pagewatch.domain.watch_api import MAX_BATCH, Comparison, EventId, HistoryEvent, JobId, Preview
+from pagewatch.domain.watch_api import MAX_BATCH, Comparison, EventId, HistoryEvent, JobId, Preview, VersionId
 
 
 class PagePart(NamedTuple):
@@ -67,6 +67,12 @@ class PickedPart(Struct):
     items: SelectorChoice | None = Field(None, description="Each item of the list that the part is in.")
     field: SelectorChoice | None = Field(None, description="The same part of each of the request's `records`.")
     matches: list[list[int]] = Field(description="The parts that each of the request's `selectors` matches.")
+
+
+class VersionsOfJob(Struct):
+    job_id: JobId
+    before: VersionId | None = None
+    after: VersionId
 
 
 class ChangeOfJob(Struct):

@@ -64,3 +64,17 @@ class ChangeInPictures(Struct):
     before: Picture | None = None
     after: Picture | None = None
     visual: list[VisualChange] = []
+
+
+def only_restates(diff_text: str, summary: str | None, visual: list[VisualChange] | None) -> bool:
+    """Whether no text changed, so that the diff has just the lines that stand for the parts in `visual`."""
+    if not (visual and summary and summary.startswith(visual[0].summary)):
+        return False
+    names = tuple(f"{part.near}: " for part in visual)
+    return all(line[1:].startswith(names) for line in diff_text.splitlines() if line.startswith(("+", "-")))
+
+
+def parts_beyond(summary: str | None, visual: list[VisualChange] | None) -> list[str]:
+    """The lines about a single page's parts that its summary does not hold."""
+    lines = (part.summary for part in visual or () if not part.url)
+    return list(dict.fromkeys(line for line in lines if line not in (summary or "")))

@@ -102,10 +102,12 @@ DASHBOARD_ROLES: dict[str, Role] = {
     "page_for_steps": "editor",
     "pick": "editor",
     "places": "viewer",
+    "preview": "editor",
     "read_limits": "editor",
     "read_rows": "editor",
     "series": "viewer",
     "tags": "viewer",
+    "version_pictures": "viewer",
 }
 """None of these is audited, so none may change what others see."""
 

@@ -592,7 +592,7 @@ class Content(Struct):
     headers: dict[str, str] | None = Field(None, description="Of the response, without cookies or credentials.")
     note: str | None = Field(None, description="With `at`: why this may not be what the page said at that very time.")
     url: str | None = Field(None, description="Where the original came from, after redirects.")
-    content_type: str | None = None
+    content_type: str | None = Field(None, description="Of the original. A picture always has it.")
     sha256: str | None = Field(None, description="Of the whole original.")
     body_base64: str | None = Field(None, description="The original, or a part of it if there is a next_cursor.")
     rendered: bool | None = Field(None, description="The bytes are what the browser showed, not what the server sent.")

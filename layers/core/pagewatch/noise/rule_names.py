@@ -28,4 +28,5 @@ RULE_NAMES = (
     "calendar-metadata",
     "json-comments",
     "file-details",
+    "re-encoding",
 )

@@ -18,6 +18,7 @@ from pagewatch.diff.passages import MAX_READ
 from pagewatch.domain.base import Json
 from pagewatch.domain.event import Change, Event, PageChange
 from pagewatch.domain.event_types import EVENT_TYPES
+from pagewatch.domain.look import only_restates, parts_beyond
 
 # Lengths are in UTF-16 units, which is the strictest way that any service counts them.
 # A message within all of these limits fits each field of every service in chat.py.
@@ -28,6 +29,7 @@ MAX_DETAIL = 2_000
 MAX_LINES = 20
 MAX_LINK = 1_100
 _MAX_DASHBOARD_LINK = 250
+_MAX_PARTS = 10
 
 NOT_A_CHANGE = "Not a change"
 
@@ -73,9 +75,12 @@ def describe(event: Event, *, inert: bool) -> Message:
     shown = partial(_shown, inert=inert)
     paragraphs = [_news(event), event.judgment and event.judgment.reason, event.note]
     diff_text = event.diff.text if event.diff else ""
+    lines: Iterator[str]
     lines = map(_change_line, ranked_changes(event.changes)) if event.changes else _diff_lines(diff_text)
     if event.pages:
         lines = map(_page_line, event.pages)
+    elif event.visual:
+        lines = _with_parts(event, lines)
     return Message(
         title=shown(f"{EVENT_TYPES[event.type].label}: {page_name(event)}", MAX_TITLE),
         paragraphs=[shown(text, MAX_PARAGRAPH) for text in paragraphs if text],
@@ -162,6 +167,16 @@ def compared_words(row: Row) -> tuple[str, str]:
     if old == new:
         return _with_targets(row.old_line, row.new_line), _with_targets(row.new_line, row.old_line)
     return old, new
+
+
+def _with_parts(event: Event, text_lines: Iterator[str]) -> Iterator[str]:
+    """Each part that looks different and that the summary has no room for, and then any change in the text."""
+    untold = parts_beyond(cut_text(_news(event), MAX_PARAGRAPH), event.visual)
+    yield from (f"~ {summary}" for summary in untold[:_MAX_PARTS])
+    if len(untold) > _MAX_PARTS:
+        yield "… and more parts that look different"
+    if not only_restates(event.diff.text if event.diff else "", event.diff_summary, event.visual):
+        yield from text_lines
 
 
 def _with_targets(line: str, other: str) -> str:

@@ -185,7 +185,7 @@ def _tests(
     job_ids: Collection[str] | None, containing: Sequence[str] = (), without: Sequence[str] = ()
 ) -> tuple[str, list[str]]:
     """The conditions that narrow a listing, and their values. The listing index holds all that they test."""
-    jobs = [] if job_ids is None else [json.dumps(list(job_ids))]
+    jobs = [] if job_ids is None else [json.dumps(sorted(job_ids))]  # SQLite indexes them much faster in order.
     sql = (
         f"{' AND +job_id IN (SELECT value FROM json_each(?))' * len(jobs)}"
         f"{' AND instr(labels, ?)' * len(containing)}{' AND NOT instr(labels, ?)' * len(without)}"

@@ -14,6 +14,7 @@ from pagewatch.domain.dashboard_api import (
     ReadLimits,
     ReadRows,
     SeriesOfJob,
+    VersionsOfJob,
 )
 from pagewatch.domain.inbox_api import ListPages, Mark, ReadInbox, Tagged
 from pagewatch.domain.roles import DASHBOARD_ROLES, LOCAL, Caller
@@ -23,12 +24,19 @@ from pagewatch.errors import NotFound
 from pagewatch.service.dashboard.change_places import places_of_change
 from pagewatch.service.dashboard.destination_names import destination_names
 from pagewatch.service.dashboard.diff_rows import drawn_comparison, drawn_history
-from pagewatch.service.dashboard.form_input import page_for_steps, read_limits, read_rows, whole_page
+from pagewatch.service.dashboard.form_input import (
+    page_for_steps,
+    preview_with_screenshot,
+    read_limits,
+    read_rows,
+    whole_page,
+)
 from pagewatch.service.dashboard.inbox import inbox
 from pagewatch.service.dashboard.page_list import attention, list_pages, tags
 from pagewatch.service.dashboard.picking import clickable, pick
 from pagewatch.service.dashboard.read_marks import mark
 from pagewatch.service.dashboard.series import series
+from pagewatch.service.dashboard.version_pictures import version_pictures
 from pagewatch.service.dashboard.watched_addresses import find_watched
 
 _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
@@ -40,6 +48,8 @@ _ACTIONS: dict[str, tuple[type[Struct], Callable[[Engine, Any], Struct]]] = {
     "places": (ChangeOfJob, places_of_change),
     "history": (History, drawn_history),
     "compare": (Compare, drawn_comparison),
+    "version_pictures": (VersionsOfJob, version_pictures),
+    "preview": (Preview, preview_with_screenshot),
     "series": (SeriesOfJob, series),
     "destination_names": (Struct, lambda engine, _: destination_names(engine)),
     "find_watched": (FindWatched, find_watched),

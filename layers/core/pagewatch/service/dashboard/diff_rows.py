@@ -12,6 +12,7 @@ from pagewatch.diff.text import diffs_by_page
 from pagewatch.domain.dashboard_api import DiffRow, DrawnComparison, DrawnEvent, DrawnHistory, Gap
 from pagewatch.domain.dismissal import can_be_dismissed
 from pagewatch.domain.event import EventDiff
+from pagewatch.domain.look import only_restates
 from pagewatch.domain.truncate import json_size
 from pagewatch.domain.watch_api import Compare, Comparison, History, HistoryEvent
 from pagewatch.edits.edit import split_into_edits
@@ -51,7 +52,9 @@ def _with_rows(change: HistoryEvent | Comparison, *, paired: bool, judged: bool 
     if not change.diff or change.changes:
         return dict(change)
     fields: dict[str, Any] = dict(change) | {"diff": EventDiff(text="")}
-    if paired:
+    if only_restates(change.diff.text, change.diff_summary, change.visual):
+        fields["rows"] = []
+    elif paired:
         fields["rows"], room = [], _MAX_ROW_BYTES
         for row in diff_rows(change.diff.text, judged=judged):
             if (room := room - json_size(row)) < 0:

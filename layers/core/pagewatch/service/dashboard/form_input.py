@@ -24,14 +24,14 @@ from pagewatch.domain.job_table import from_text
 from pagewatch.domain.reading import ReadSettings
 from pagewatch.domain.spelling import whole_url
 from pagewatch.domain.time import REQUEST_SECONDS, Deadline
-from pagewatch.domain.watch_api import Preview
+from pagewatch.domain.watch_api import Preview, WatchAnswer
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, PagewatchError
 from pagewatch.fetch.browser.origins import may_be_typed_on, web_origin
 from pagewatch.fetch.urls import parse_url
 from pagewatch.service.dashboard.picking import clickable
 from pagewatch.service.dashboard.watched_addresses import without_anchor
-from pagewatch.service.jobs.edit import observe_preview, previewed_job
+from pagewatch.service.jobs.edit import observe_preview, preview, previewed_job
 from pagewatch.values.limits import read_limit
 
 _STEPS_SECONDS = 0.8 * REQUEST_SECONDS
@@ -44,6 +44,10 @@ def whole_page(engine: Engine, request: Preview) -> PageSnapshot:
     _, seen = observe_preview(engine, _without_reading(request), Deadline(REQUEST_SECONDS))
     assert seen.snapshot  # With no baseline, everything is new.
     return seen.snapshot
+
+
+def preview_with_screenshot(engine: Engine, request: Preview) -> WatchAnswer:
+    return preview(engine, request, Deadline(REQUEST_SECONDS), with_screenshot=True)
 
 
 def page_for_steps(engine: Engine, request: PageForSteps) -> ClickablePage:

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pagewatch.check.difference import Difference
 from pagewatch.check.judging import apply_rules
 from pagewatch.check.kinds import kind_for
+from pagewatch.check.picture_change import is_picture
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
@@ -102,6 +103,8 @@ def _verdicts(engine: Engine, job: Job, entry: HistoryEntry, deadline: Deadline)
         raise BadRequest("This job's noise rules are off, so a dismissal would do nothing. Switch them on first.")
     for (before, was), (after, now) in _versions(engine, job, entry):
         options = settings_of_version(job.settings, now.document)
+        if is_picture(was) and is_picture(now):
+            continue
         old, new = (Reading(Page(version.document), read_settings(options)) for version in (was, now))
         if (found := Difference.between(was, now, old.text, new.text)) is None and not options.tracks_fields:
             continue

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from base64 import b64encode
 from typing import Any
 
 from pagewatch.check.linked_documents import links_in
@@ -28,6 +29,7 @@ from pagewatch.domain.watch_api import Content, Preview, Update, WatchAnswer
 from pagewatch.engine import Engine, busy, first_job
 from pagewatch.errors import BadRequest, Conflict, SiteFailed, Unreadable
 from pagewatch.extract.fields import list_candidates
+from pagewatch.formats.picture import picture_type
 from pagewatch.service.jobs.check_now import refuse_watcher
 from pagewatch.service.jobs.destinations import register, with_known_targets
 from pagewatch.service.jobs.masking import refuse_secrets_on_new_origin, unmasked
@@ -68,7 +70,7 @@ def update(engine: Engine, request: Update, deadline: Deadline) -> WatchAnswer:
     raise busy(request.job_id)
 
 
-def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer:
+def preview(engine: Engine, request: Preview, deadline: Deadline, *, with_screenshot: bool = False) -> WatchAnswer:
     job = previewed_job(engine, request)
     try:
         seen = _observe(engine, job, deadline)
@@ -96,9 +98,13 @@ def preview(engine: Engine, request: Preview, deadline: Deadline) -> WatchAnswer
         site=site,
         documents=documents,
         fetched_by="browser" if seen.snapshot.document.rendered else "http",
+        content_type=picture_type(seen.snapshot.document.body),
         candidates=list_candidates(seen.page, job.settings, seen.plan) or None,
     )
-    return WatchAnswer(preview=without_echoes(content, job.settings.url))
+    content = without_echoes(content, job.settings.url)
+    if with_screenshot and (screenshot := seen.snapshot.document.screenshot):
+        content = content.but(screenshot_base64=b64encode(screenshot).decode())
+    return WatchAnswer(preview=content)
 
 
 def observe_preview(engine: Engine, request: Preview, deadline: Deadline) -> tuple[Job, Observation]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pagewatch.check.picture_change import is_picture, places_of_picture
 from pagewatch.check.snapshot import PageSnapshot
 from pagewatch.domain.places import Place
 from pagewatch.domain.watch_api import PlaceView
@@ -14,6 +15,9 @@ from pagewatch.look.telling import Told, tell
 
 def places_of_look(was: PageSnapshot, now: PageSnapshot) -> Iterator[tuple[Place, PlaceView]]:
     """What happened to the whole page has no place, since the job would be blind with that one quiet."""
+    if is_picture(was) and is_picture(now):
+        for place, part in places_of_picture(was, now):
+            yield place, PlaceView(id=place.id, description=place.description, sample=part.summary, box=part.box)
     old, new = was.look, now.look
     if not (old and new and are_comparable(old, new)):
         return

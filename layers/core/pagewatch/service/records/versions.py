@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import math
 from base64 import b64encode
+from contextlib import suppress
 from dataclasses import replace
 
 from pagewatch.check.difference import Difference
@@ -12,6 +13,7 @@ from pagewatch.check.kinds.fields import Fields
 from pagewatch.check.kinds.look import together
 from pagewatch.check.kinds.text import Text
 from pagewatch.check.looking import news_in_looks
+from pagewatch.check.picture_change import by_how_it_looks, is_picture
 from pagewatch.check.reading import Reading
 from pagewatch.check.shortcuts import read_settings
 from pagewatch.check.snapshot import PageSnapshot, load_snapshot
@@ -26,7 +28,8 @@ from pagewatch.domain.site_rows import OWN_PAGE
 from pagewatch.domain.time import MINUTE, SECOND, iso
 from pagewatch.domain.watch_api import Compare, Comparison, Content, Version, WatchAnswer
 from pagewatch.engine import Engine
-from pagewatch.errors import BadRequest, NotFound
+from pagewatch.errors import BadRequest, NotFound, Unreadable
+from pagewatch.formats.picture import picture_type
 from pagewatch.page.parsed import Page
 from pagewatch.service.jobs.site_pages import id_of_page
 from pagewatch.service.records import timeline
@@ -56,6 +59,7 @@ def version(engine: Engine, request: Version) -> WatchAnswer:
         headers=snapshot.headers or None,
         note=note,
         fetched_by="browser" if document.rendered else "http",
+        content_type=picture_type(document.body),
     )
     content = without_echoes(without_echoes(content, job.settings.url), document.url)
     if request.screenshot and document.screenshot:
@@ -141,7 +145,12 @@ def _difference(
     if before.data is not None and after.data is not None:
         return Fields(job.settings).compare(before, after, now), (before.text, after.text)
     before, after = _as_read_now(job, before), _as_read_now(job, after)
-    return Text(job.settings).compare(before, after, now), (before.text, after.text)
+    found = Text(job.settings).compare(before, after, now)
+    if found and is_picture(before) and is_picture(after):
+        with suppress(Unreadable):  # A damaged picture still has its hash.
+            found = by_how_it_looks(found, job.settings)
+        found = None if found.withheld else found
+    return found, (before.text, after.text)
 
 
 def _as_read_now(job: Job, snapshot: PageSnapshot) -> PageSnapshot:
