@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import io
 from base64 import b64decode
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -42,11 +43,13 @@ def pictures(reference: str, change: str | None, page: str | None, folder: str, 
         event_id = unquoted(change) if change else find_event(client, job, None).id
         found = act(client, "pictures", job, event_id=event_id, page=page).pictures
     assert found
-    sides = {
+    sides: dict[str, tuple[Picture | None, list[Box | None]]] = {
         "before": (found.before, [part.before_box for part in found.visual]),
         "after": (found.after, [part.box for part in found.visual]),
     }
     files = {}
+    with suppress(OSError):  # Writing then says what is wrong.
+        Path(folder).expanduser().mkdir(parents=True, exist_ok=True)
     for side, (picture, boxes) in sides.items():
         if picture:
             extension = _EXTENSIONS.get(picture.content_type, "bin") if no_boxes else "png"

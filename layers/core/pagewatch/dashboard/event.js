@@ -104,7 +104,8 @@ function body(event, { job, refresh, footer, asks, review }) {
   const tools = rules ? {} : { after, ...(mayEdit && editTools(event, dismissal, refresh)) };
   const hasNote = event.diff && event.note && !(dismissal && event.repeats);
   const [screenshots, send] = [h("div"), h("span")];
-  const dismissPart = dismissal ? (part) => dismissal.dismissPart(part) : undefined;
+  const hasSeveralPlaces = event.visual?.length > 1 || event.rows?.length > 0;
+  const dismissPart = dismissal && hasSeveralPlaces ? (part) => dismissal.dismissPart(part) : undefined;
   const picturesOf = (page, parts) => {
     const load = async () => (await watch("pictures", { job_id: jobId, event_id: event.id, page })).pictures;
     return laterPictures(load, parts, dismissPart);

@@ -122,6 +122,7 @@ class Viewer {
   /** How far below the same place in the first picture it is in the second, in the screen's pixels. */
   #shift = 0;
   #status = h("span.hint", { role: "status" });
+  #slider = h("input", { type: "range", "aria-label": "Before or after", hidden: true });
   #closer = h("input", { type: "checkbox", checked: true, onchange: () => this.#show(this.#at) });
 
   /**
@@ -152,15 +153,17 @@ class Viewer {
     const { before, after, parts, dismiss } = this;
     const marks = h("input", { type: "checkbox", checked: true, onchange: () => this.stage.classList.toggle("bare") });
     const options = parts.length > 0 && [h("label.tick", marks, "Boxes"), h("label.tick", this.#closer, "Zoom in")];
-    const slider = this.#slider();
+    this.stage.append(this.#dividingLine());
+    this.#slider.oninput = () => this.#divide(this.#slider.valueAsNumber);
+    this.#divide(50);
     const jumps = parts.length > 1 && [this.#jump("Previous part", -1), this.#jump("Next part", 1)];
-    const quieten = dismiss && parts.length > 1 && button("Not a change here", () => dismiss(parts[this.#at]), "quiet");
+    const quieten = dismiss && button("Not a change here", () => dismiss(parts[this.#at]), "quiet");
     const lines = this.lines.map((line) => h("li", line));
     fill(
       this.node,
-      h("div.actions", before && after && this.#modes(slider), options),
+      h("div.actions", before && after && this.#modes(), options),
       this.stage,
-      slider,
+      this.#slider,
       parts.length > 0 && h("div.stack.which", this.#status, h("div.actions", jumps, quieten)),
       parts.length > 1 &&
         h("details.all-parts", h("summary", `All ${parts.length} parts`), h("ol.changed-parts", lines)),
@@ -179,12 +182,11 @@ class Viewer {
     this.#show(0);
   }
 
-  /** @param {HTMLElement} slider */
-  #modes(slider) {
+  #modes() {
     const name = `pictures-${++viewers}`;
     const choice = (/** @type {string} */ label, /** @type {boolean} */ isOverlaid) => {
       const onchange = () => {
-        slider.hidden = !this.stage.classList.toggle("overlaid", isOverlaid);
+        this.#slider.hidden = !this.stage.classList.toggle("overlaid", isOverlaid);
         this.#show(this.#at);
       };
       return h("label", h("input", { type: "radio", name, checked: !isOverlaid, onchange }), label);
@@ -194,12 +196,7 @@ class Viewer {
   }
 
   /** The line between the pictures follows the slider, and can be dragged too. */
-  #slider() {
-    const oninput = () => {
-      this.stage.style.setProperty("--divide", `${slider.value}%`);
-      slider.ariaValueText = `${slider.value}% before`;
-    };
-    const slider = h("input", { type: "range", "aria-label": "Before or after", hidden: true, oninput });
+  #dividingLine() {
     const line = h("div.divide");
     line.onpointerdown = (/** @type {PointerEvent} */ event) => {
       event.preventDefault();
@@ -208,12 +205,9 @@ class Viewer {
     line.onpointermove = (/** @type {PointerEvent} */ event) => {
       if (!line.hasPointerCapture(event.pointerId)) return;
       const { left, width } = this.stage.getBoundingClientRect();
-      slider.value = (100 * (event.clientX - left)) / width;
-      oninput();
+      this.#divide((100 * (event.clientX - left)) / width);
     };
-    this.stage.append(line);
-    oninput();
-    return slider;
+    return line;
   }
 
   /**
@@ -236,7 +230,7 @@ class Viewer {
     const { window: frame, picture } = frames[frames.length - 1];
     const largest = Math.max(picture.width, SMALLEST_WIDTH);
     const isCloser = part && this.#closer.checked;
-    const wanted = isCloser ? (picture.width * PART_SHARE * frame.clientWidth) / part.box.width : 0;
+    const wanted = isCloser ? (PART_SHARE * frame.clientWidth) / this.#widthShare(part) : 0;
     this.stage.style.setProperty("--sheet", `min(${largest}px, max(100%, ${Math.round(wanted)}px))`);
     if (!part) return;
     for (const { marks } of frames)
@@ -246,6 +240,33 @@ class Viewer {
     after?.centre(part.box);
     before?.centre(part.before_box ?? part.box);
     this.#shift = before && after ? after.placed.top - before.placed.top : 0;
+    this.#divideAt(frames[frames.length - 1].marks[index]);
+  }
+
+  /**
+   * How much of its picture's width the part takes, on the side where it takes more.
+   * @param {Part} part
+   */
+  #widthShare({ box, before_box: old }) {
+    const { before, after } = this;
+    return Math.max(
+      after ? box.width / after.picture.width : 0,
+      before ? (old ?? box).width / before.picture.width : 0,
+    );
+  }
+
+  /** @param {HTMLElement | undefined} mark */
+  #divideAt(mark) {
+    const [part, stage] = [mark?.getBoundingClientRect(), this.stage.getBoundingClientRect()];
+    if (part?.width) this.#divide((100 * (part.left + part.width / 2 - stage.left)) / stage.width);
+  }
+
+  /** @param {number} percent */
+  #divide(percent) {
+    const slider = this.#slider;
+    slider.value = percent;
+    this.stage.style.setProperty("--divide", `${slider.value}%`);
+    slider.ariaValueText = `${slider.value}% before`;
   }
 
   /**
