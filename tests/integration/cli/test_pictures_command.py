@@ -28,5 +28,4 @@ def test_a_change_of_text_has_no_pictures(cli, site):
     cli(f"add {site.put('/terms', '<p>Refunds take ten days.</p>')} --name Terms")
     site.put("/terms", "<p>Refunds take thirty days.</p>")
     cli("check Terms")
-    refused = cli("pictures Terms")
-    assert refused.code and "no pictures" in refused.err
+    assert "no pictures" in cli("pictures Terms", code=3).err
