@@ -101,7 +101,7 @@ def test_a_search_that_matches_nothing_for_long_stops_in_time_and_goes_on_from_t
         return [row for row in rows if job_ids is None or row.job_id in job_ids], after
 
     monkeypatch.setattr(world.engine.state, "listing", slow)
-    monkeypatch.setattr(activity, "_SEARCH_SECONDS", 0)
+    monkeypatch.setattr(activity, "SEARCH_SECONDS", 0)
     pages = [world.ask("activity", tag="old")]
     while cursor := pages[-1].get("next_cursor"):
         pages.append(world.ask("activity", tag="old", cursor=cursor))

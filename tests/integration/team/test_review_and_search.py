@@ -126,7 +126,7 @@ def test_a_search_finds_fields_the_end_of_a_long_change_and_a_site_s_pages(world
 
 def test_a_search_that_runs_out_of_time_says_how_far_it_came_and_goes_on(either, monkeypatch):
     _, ids = changes(either, "Needle here", "Hay", "More hay", "Straw", "Needle again")
-    monkeypatch.setattr(activity, "_SEARCH_SECONDS", 0)
+    monkeypatch.setattr(activity, "SEARCH_SECONDS", 0)
     answer = either.ask("activity", query="needle")
     assert answer["searched_back_to"] == iso(either.now)
     seen = answer["events"]

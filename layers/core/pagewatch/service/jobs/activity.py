@@ -18,7 +18,7 @@ from pagewatch.engine import Engine
 from pagewatch.service.jobs.views import event_view
 from pagewatch.service.team.change_search import ChangeSearch
 
-_SEARCH_SECONDS = 10
+SEARCH_SECONDS = 10
 _SEARCHED_AT_ONCE = 200
 
 Step = tuple[str, HistoryEntry | None]
@@ -37,7 +37,7 @@ def first_page(
     """The entries of jobs that still exist, each with its job, and where to go on if there may be more."""
     job_of = cache(lambda job_id: engine.state.get(Job, job_id))
     found: list[tuple[HistoryEntry, Job]] = []
-    bytes_left, deadline, last = ANSWER_BYTES, Deadline(seconds or _SEARCH_SECONDS), None
+    bytes_left, deadline, last = ANSWER_BYTES, Deadline(seconds or SEARCH_SECONDS), None
     for position, entry in steps:
         if len(found) == limit or bytes_left < 0:
             return found, last
