@@ -1,6 +1,7 @@
 """The template's table and bucket, made directly, and ways to make AWS misbehave."""
 
 import secrets
+from functools import cache
 from pathlib import Path
 
 import boto3
@@ -13,12 +14,24 @@ from pagewatch.store.s3 import S3Blobs
 TEMPLATE = Path(__file__).parents[2] / "template.yaml"
 
 
-def aws_store():
-    """A new table, keyed and indexed as the template says, and a new bucket."""
+def mock_aws():
+    """The boto3 session is kept from test to test, since a new one reads each service's description again."""
+    import moto
+
+    return moto.mock_aws(config={"core": {"reset_boto3_session": False}})
+
+
+@cache
+def _table_of_the_template():
     table = yaml.load(TEMPLATE.read_text(), yaml.BaseLoader)["Resources"]["Table"]["Properties"]
     del table["PointInTimeRecoverySpecification"]
+    return table
+
+
+def aws_store():
+    """A new table, keyed and indexed as the template says, and a new bucket."""
     name = f"test-{secrets.token_hex(4)}"
-    boto3.client("dynamodb").create_table(TableName=name, **table)
+    boto3.client("dynamodb").create_table(TableName=name, **_table_of_the_template())
     boto3.client("s3").create_bucket(Bucket=name)
     return DynamoState(name), S3Blobs(name)
 

@@ -6,10 +6,8 @@ import sqlite3
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-import moto
-
 from pagewatch.scheduler.status import Timekeeper
-from tests.support.aws import aws_store
+from tests.support.aws import aws_store, mock_aws
 from tests.support.world import World
 
 FIXTURES = Path(__file__).parents[1] / "fixtures"
@@ -25,7 +23,7 @@ def opened(fixture, back_end, folder):
             db.executescript((FIXTURES / f"{fixture}.sql").read_text("utf-8"))
         yield _started(World(folder), stored["now"])
         return
-    with moto.mock_aws():
+    with mock_aws():
         state, blobs = aws_store()
         for item in stored["items"]:
             data = {"B": base64.b64decode(item["data"]["B"])}

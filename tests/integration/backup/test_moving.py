@@ -6,7 +6,6 @@ from contextlib import suppress
 from dataclasses import replace
 from itertools import count, islice
 
-import moto
 import pytest
 from pydantic_core import from_json
 
@@ -23,7 +22,7 @@ from pagewatch.errors import BadRequest, Conflict, Forbidden, StoreFailed
 from pagewatch.fetch.fetcher import WebhookResponse
 from pagewatch.notify.channels import Channels
 from pagewatch.service import backups
-from tests.support.aws import aws_store
+from tests.support.aws import aws_store, mock_aws
 from tests.support.backups import backed_up, restored, restoring
 from tests.support.world import HOOK, URL, World, pricing
 
@@ -103,7 +102,7 @@ def test_everything_arrives_through_dynamodb_and_back(old, tmp_path, monkeypatch
     old.ask("feed")
     old.ask("create_key", name="Auditor", role="viewer")
     old.engine.blobs.put(job, blob_name("ver", old.now), random.Random(1).randbytes(2_500_000))
-    with moto.mock_aws():
+    with mock_aws():
         stack = beside(old, tmp_path / "stack", aws_store())
         assert restored(stack, backed_up(old)).plain() == restored(beside(old, tmp_path / "a"), backed_up(old)).plain()
         assert everything(stack) == everything(old)

@@ -1,12 +1,11 @@
 """The list of a site's pages, and of those that an event is about."""
 
-import moto
 import pytest
 
 from pagewatch.crawl import round_report
 from pagewatch.domain.rows import HistoryEntry
 from pagewatch.errors import BadRequest, NotFound
-from tests.support.aws import aws_store
+from tests.support.aws import aws_store, mock_aws
 from tests.support.watched_site import ROOT, WatchedSite, page
 from tests.support.world import World
 
@@ -42,7 +41,7 @@ def changed(site, **fields):
 
 @pytest.fixture(params=["sqlite", "aws"])
 def on_each_store(request, world, tmp_path):
-    with moto.mock_aws():
+    with mock_aws():
         yield world if request.param == "sqlite" else World(tmp_path / "aws", aws_store())
 
 

@@ -4,7 +4,6 @@ import random
 import secrets
 import zlib
 
-import moto
 import pytest
 
 from pagewatch.domain.job import JobSettings
@@ -14,13 +13,13 @@ from pagewatch.store import dynamodb, items
 from pagewatch.store.dynamodb import DynamoState
 from pagewatch.store.s3 import S3Blobs
 from tests.integration.store.test_store import entry, every_page, job, put_all
-from tests.support.aws import answer_with, aws_store, lose_first_answer, record_calls
+from tests.support.aws import answer_with, aws_store, lose_first_answer, mock_aws, record_calls
 
 
 @pytest.fixture
 def back_end(monkeypatch):
     monkeypatch.setattr(dynamodb, "_pause", lambda _: None)
-    with moto.mock_aws():
+    with mock_aws():
         yield aws_store()
 
 

@@ -5,7 +5,6 @@ import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
-import moto
 import pytest
 
 from pagewatch.domain.deliveries import Delivery
@@ -16,7 +15,7 @@ from pagewatch.errors import StoreFailed
 from pagewatch.store import format
 from pagewatch.store.protocols import MAX_WRITES
 from pagewatch.store.sqlite import Database, SqliteBlobs, SqliteState
-from tests.support.aws import aws_store
+from tests.support.aws import aws_store, mock_aws
 
 
 def job(job_id="job_a", url="https://example.com/", *, name=None, tags=(), **fields):
@@ -268,5 +267,5 @@ class TestSqlite(Store, Races):
 class TestAws(Store):
     @pytest.fixture
     def back_end(self):
-        with moto.mock_aws():
+        with mock_aws():
             yield aws_store()

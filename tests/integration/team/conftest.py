@@ -1,11 +1,10 @@
-import moto
 import pytest
 
 from pagewatch.domain.keys import key_hash
 from pagewatch.domain.watch_api import parse_request
 from pagewatch.service.jobs.actions import watch
 from pagewatch.service.team.keys import holder_of
-from tests.support.aws import aws_store
+from tests.support.aws import aws_store, mock_aws
 from tests.support.world import World
 
 
@@ -15,7 +14,7 @@ def either(request, world, tmp_path):
     if request.param == "sqlite":
         yield world
         return
-    with moto.mock_aws():
+    with mock_aws():
         made = World(tmp_path / "aws", aws_store())
         yield made
         made.database.close()

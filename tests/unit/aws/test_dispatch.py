@@ -1,7 +1,6 @@
 from collections import Counter
 
 import boto3
-import moto
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -9,7 +8,7 @@ from hypothesis import strategies as st
 from pagewatch.aws.dispatch import CHECKS_PER_MESSAGE, Dispatcher, decode, encode, pack
 from pagewatch.domain.rows import Due
 from pagewatch.errors import StoreFailed
-from tests.support.aws import answer_with, record_calls
+from tests.support.aws import answer_with, mock_aws, record_calls
 
 
 def check(number, group):
@@ -22,7 +21,7 @@ def deliveries(count):
 
 @pytest.fixture
 def dispatcher():
-    with moto.mock_aws():
+    with mock_aws():
         queue = boto3.client("sqs").create_queue(QueueName="checks")["QueueUrl"]
         yield Dispatcher(queue, boto3.client("sns").create_topic(Name="deliveries")["TopicArn"])
 
