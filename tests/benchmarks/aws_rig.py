@@ -32,8 +32,9 @@ SITE_SECONDS = 0.5
 class Sites:
     """A hundred hosts that answer in half a second, with the given pages in turn. With a `chain`, they use TLS.
 
-    /same/N never differs, and /hang/N never answers. The others differ each time: /markup/N in a class name,
-    /quiet/N in a link's tracking parameter and /text/N in a sentence. /capture/N shows capture `step` of a sequence.
+    /same/N never differs, and /hang/N never answers. The others differ each time: /markup/N in an attribute that
+    has the page read in full, /quiet/N in a link's tracking parameter and /text/N in a sentence. /capture/N shows
+    capture `step` of a sequence.
     """
 
     def __init__(self, pages, sequences=(), chain=None):
@@ -86,7 +87,7 @@ def _serve(pages, sequences, step, port, chain):
 def _varied(page, behaviour):
     words = "".join(chr(ord("a") + int(digit)) for digit in str(time.time_ns()))
     extra = {
-        "markup": f'<span class="{words}"></span>',
+        "markup": f'<span lang="{words}"></span>',
         "quiet": f'<a href="/more?utm_campaign={words}">More</a>',
         "text": f"The word of the day is {' '.join(words)}. ",
     }
