@@ -589,10 +589,9 @@ Resources:
         Statement:
           - Effect: Allow
             Action: [ses:SendEmail, ses:SendRawEmail]
-            Resource: # SES also checks an identity's default configuration set and, in its sandbox, the recipient.
-              - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:identity/*
-              - !Sub arn:${AWS::Partition}:ses:${AWS::Region}:${AWS::AccountId}:configuration-set/*
-            Condition: {StringEquals: {ses:FromAddress: !Ref MailFrom}}
+            Resource: "*" # The sender may be verified as an address or as a domain, so the condition sets the limit.
+            # SES gives this key with every send. Emulators give none.
+            Condition: {StringEqualsIfExists: {ses:FromAddress: !Ref MailFrom}}
 
   ReadProxies:
     Type: AWS::IAM::ManagedPolicy

@@ -38,6 +38,8 @@ def listed(value):
 
 
 def named(reference):
+    if isinstance(reference, str):
+        return reference
     [target] = reference.values()
     return ".".join(listed(target))
 
@@ -48,7 +50,7 @@ def permissions(resources, function, *conditions):
     policies = list(role.get("Policies", []))
 
     def present(references):
-        choices = (reference.get("Fn::If", (None, reference, None)) for reference in listed(references))
+        choices = (each.get("Fn::If", (None, each, None)) for each in listed(references))
         return [reference for condition, reference, _ in choices if condition in (None, *conditions)]
 
     policies += [resources[policy["Ref"]]["Properties"] for policy in present(role["ManagedPolicyArns"])]
@@ -106,7 +108,7 @@ def test_only_the_notifier_sends_mail_and_only_from_the_given_address(resources)
         expected = {"ses:SendEmail", "ses:SendRawEmail"} if function == "NotifierFunction" else set()
         assert set().union(*added) == expected
     [statement] = resources["SendMail"]["Properties"]["PolicyDocument"]["Statement"]
-    assert list(statement["Condition"]["StringEquals"]) == ["ses:FromAddress"]
+    assert list(statement["Condition"]["StringEqualsIfExists"]) == ["ses:FromAddress"]
 
 
 def test_the_renderer_may_be_called_by_those_that_fetch_and_has_a_queue_like_the_other(resources):
