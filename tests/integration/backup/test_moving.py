@@ -207,7 +207,7 @@ def test_a_newer_backup_is_reported_and_replaces_only_when_asked(old, new):
     file, before = backed_up(old), everything(new)
 
     report = restored(new, file)
-    assert (report.kept, report.differing_jobs, everything(new)) == (1, ["Prices"], before)
+    assert (report.kept, report.differing_jobs, everything(new)) == (1, {job: "Prices"}, before)
     assert restored(new, file, replace=True).restored == 1
     assert everything(new) == everything(old)
 

@@ -203,6 +203,33 @@ class Indexes:
         assert len(state.listing(Job, limit=9, after=after, descending=True)[0]) == 1 - found
 
 
+class Everything:
+    def test_every_job_id_is_found_once_even_if_the_last_has_gone_since(self, state, monkeypatch):
+        monkeypatch.setattr("pagewatch.store.dynamodb._SCAN_PAGE", 2)
+        ids = [f"job_{letter}" for letter in "abcde"]
+        put_all(state, [entry(number, job_id) for job_id in ids for number in range(3)])
+        found = []
+        while owners := state.owners(found[-1] if found else None):
+            found += owners
+            if len(found) % 2:
+                state.commit(remove=state.rows(HistoryEntry, found[-1], limit=9))
+        assert sorted(found) == ids
+
+    def test_a_job_s_rows_of_all_kinds_are_read_in_descending_order(self, state):
+        put_all(state, [job(), entry(1), entry(2), entry(3, "job_b"), delivery("evt_0001.a", 5), Sweep(job_id="job_a")])
+        first = state.contents("job_a", limit=2)
+        rest = state.contents("job_a", limit=9, before=first[-1][:2])
+        assert [f"{row.kind} {row.id}" for row in first + rest] == [
+            *("sweep ", "job ", "entry evt_0002", "entry evt_0001", "delivery evt_0001.a")
+        ]
+        assert format.decode_row(Job, first[1].text) == state.get(Job, "job_a")
+
+    def test_blobs_are_named_a_few_at_a_time(self, blobs):
+        for job_id, name in (("job_a", "c"), ("job_a", "a"), ("job_a", "b"), ("job_ab", "d")):
+            blobs.put(job_id, name, b"x")
+        assert [blobs.names_after("job_a", after, limit=2) for after in ("", "b", "c")] == [["a", "b"], ["c"], []]
+
+
 class BlobsOfJobs:
     def test_blobs_come_back_whole(self, blobs):
         data = random.Random(1).randbytes(2_000_000)
@@ -218,7 +245,7 @@ class BlobsOfJobs:
         assert [blobs.names(job_id) for job_id in ("job_a", "job_ab", "job_c")] == [["two"], ["one"], []]
 
 
-class Store(Rows, Indexes, BlobsOfJobs):
+class Store(Rows, Indexes, Everything, BlobsOfJobs):
     @pytest.fixture
     def state(self, back_end):
         return back_end[0]

@@ -33,8 +33,8 @@ class StillClearing(Exception):
 class Outcome:
     result: Literal["restored", "kept"] | None = None
     """None until the job's last line."""
-    differing: str | None = None
-    """The job's name, if the backup has something of it that is not here."""
+    differing: End | None = None
+    """Set if the backup has something of the job that is not here."""
     settings: JobSettings | None = None
     """Of a job that was restored."""
     notes: list[str] = field(default_factory=list)
@@ -110,16 +110,15 @@ class JobRestore:
         raise busy(self._job_id)
 
     def _finish(self, end: End) -> Outcome:
-        job, name = self._job, (end.name or end.url)[:200]
-        if job is None:
-            return Outcome(differing=name, notes=[f"{name} was deleted during the restore. Restore again to get it."])
+        if (job := self._job) is None:
+            return Outcome(differing=end, notes=[f"{end.title} was deleted during the restore."])
         if self._sweep and self._is_unfinished:
             due = self._engine.clock() + MINUTE
             self._commit_sweep(self._sweep.but(is_restoring=False, due=due, targets_changed=True))
         if self._is_ours:
             notes = ["Some jobs belong to a Watcher, and are checked only while it runs."] if job.watcher else []
             return Outcome("restored", settings=job.settings, notes=notes)
-        return Outcome("kept", differing=None if self._has_all_of(job, end) else name)
+        return Outcome("kept", differing=None if self._has_all_of(job, end) else end)
 
     def _has_all_of(self, job: Job, end: End) -> bool:
         if job.created_at != end.created_at or job.edits < end.edits:

@@ -28,6 +28,10 @@ class Begin(Struct):
     url: str
     """Masked."""
 
+    @property
+    def title(self) -> str:
+        return (self.name or self.url)[:100]
+
 
 class End(Begin):
     created_at: int

@@ -18,6 +18,7 @@ from pagewatch.domain.ids import fingerprint
 from pagewatch.domain.job import JobSettings
 from pagewatch.domain.rows import Row
 from pagewatch.domain.time import DAY, Deadline
+from pagewatch.domain.watch_api import MAX_BATCH
 from pagewatch.engine import Engine
 from pagewatch.errors import BadRequest, Conflict, StoreFailed
 from pagewatch.store.format import require_known
@@ -25,7 +26,7 @@ from pagewatch.store.format import require_known
 RESUMABLE_FOR = HOLD - DAY
 _SPARE_SECONDS = 10
 """After this long, a request starts nothing that can be left out or left to the next."""
-_MOST_NAMED = 20
+_MOST_NOTES = 20
 _KEY = "restore"
 
 Obstacle = Callable[[JobSettings], str | None]
@@ -112,14 +113,15 @@ def _read(request: RestoreRequest) -> tuple[int, list[Record]]:
 
 def _with(report: RestoreReport, outcomes: list[Outcome], notes: list[str]) -> RestoreReport:
     differing = [outcome.differing for outcome in outcomes if outcome.differing]
+    named = [*report.differing_jobs.items(), *((job.job_id, job.title) for job in differing)]
     notes = list(dict.fromkeys([*report.notes, *notes]))
     return RestoreReport(
         restored=report.restored + sum(outcome.result == "restored" for outcome in outcomes),
         kept=report.kept + sum(outcome.result == "kept" for outcome in outcomes),
         differing=report.differing + len(differing),
-        differing_jobs=[*report.differing_jobs, *differing][:_MOST_NAMED],
-        notes=notes[:_MOST_NAMED],
-        further_notes=report.further_notes + len(notes[_MOST_NAMED:]),
+        differing_jobs=dict(named[:MAX_BATCH]),
+        notes=notes[:_MOST_NOTES],
+        further_notes=report.further_notes + len(notes[_MOST_NOTES:]),
     )
 
 

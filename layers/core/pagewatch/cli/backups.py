@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from pagewatch.transfer.backups import CheckedBackup
 
 _MEGABYTE = 1_000_000
+_MOST_LISTED = 20
 
 
 @click.command()
@@ -147,8 +148,8 @@ def _show_report(report: RestoreReport, last: PartHeader, *, is_local: bool) -> 
     say((f"Restored {count(report.restored, 'job')} from the backup of {_time(last)}.{kept}", "bold"))
     if report.differing:
         say((f"The backup has history or settings of {count(report.differing, 'job')} that are not here:", "warn"))
-        for name in report.differing_jobs:
-            say("  ", one_line(name))
+        for job_id, name in list(report.differing_jobs.items())[:_MOST_LISTED]:
+            say("  ", (job_id, "dim"), "  ", one_line(name))
         say("To put the backup's in their place, add --replace. With --job, it replaces only the jobs that you name.")
     for note in report.notes:
         say((one_line(note), "warn"))

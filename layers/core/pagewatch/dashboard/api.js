@@ -41,6 +41,12 @@ export const watch = (action, fields = {}, signal = undefined) => call("v1/watch
  */
 export const assist = (action, fields, signal = undefined) => call(`v1/dashboard/${action}`, fields, signal);
 
+/** @type {(fields: object, signal?: AbortSignal) => Promise<any>} */
+export const readBackup = (fields, signal = undefined) => call("v1/backup", fields, signal);
+
+/** @type {(fields: object, signal?: AbortSignal) => Promise<any>} */
+export const sendRestore = (fields, signal = undefined) => call("v1/restore", fields, signal);
+
 /** For each listing: how it is called, the field that holds its items, and how many a request may ask for. */
 const LISTINGS = {
   list: [watch, "jobs", 1000],

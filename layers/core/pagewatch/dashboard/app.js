@@ -14,6 +14,7 @@ const ROUTES = [
   [/^\/jobs$/, "list"],
   [/^\/destinations(?:\/(?<id>dst_[0-9a-f]{12}))?$/, "destination-screens"],
   [/^\/(?<tab>keys|audit)$/, "team-screens"],
+  [/^\/backup$/, "backup"],
   [/^/, "inbox"],
 ];
 

@@ -3,15 +3,16 @@
 
 import { readBackup, sendRestore } from "./api.js";
 import { base64Of, checkBackup } from "./backup-file.js";
-import { bytesOf, saveFile } from "./originals.js";
+import { saveFile } from "./originals.js";
+import { bytesOf } from "./pictures.js";
 import { act, dialog, fill, h, link, notice } from "./ui.js";
 import { count, listed, moment } from "./wording.js";
 
 /**
  * @typedef {import("./backup-file.js").Backup} Backup
  * @typedef {import("./backup-file.js").Header} Header
- * @typedef {{restored: number, kept: number, differing: number, differing_jobs: string[], notes: string[],
- *   further_notes: number}} Report
+ * @typedef {{restored: number, kept: number, differing: number, differing_jobs: Record<string, string>,
+ *   notes: string[], further_notes: number}} Report
  */
 
 const ABOUT_BACKUPS =
@@ -20,6 +21,7 @@ const ABOUT_SECRETS =
   "The file holds passwords, cookies and webhook addresses, and is not encrypted. Keep it where only you can read it.";
 const ABOUT_RESTORING =
   "Adds the pages of a backup, from any pagewatch. No alert is sent but those that were still owed.";
+const MOST_LISTED = 20;
 const KEEP_OPEN = "Keep this screen open. If it stops, the same button goes on from there.";
 
 /** @type {(view: {signal: AbortSignal}) => Node[]} */
@@ -85,42 +87,33 @@ function restoreCard(signal) {
     if (!file) return;
     const backup = await checkBackup(file, (share) => showProgress(status, share, "Checking the file…"));
     if (file !== chooser.files[0]) return check();
-    const start = h("button.primary", { onclick: () => run(start, status, () => restore(backup, false)) }, "Restore");
+    const start = h("button.primary", { onclick: () => run(start, status, () => restore(backup)) }, "Restore");
     const words = `The file is sound. It was made on ${moment(backup.last.created_at)}, and holds ${contents(backup.last)}.`;
     fill(found, h("p", words), h("div.actions", start));
     fill(status);
   }
 
-  /** @type {(backup: Backup, replace: boolean) => Promise<void>} */
-  async function restore(backup, replace) {
-    const request = { last_header: backup.last, replace };
+  /** @type {(backup: Backup, replaced?: string[]) => Promise<void>} */
+  async function restore(backup, replaced) {
+    const request = { last_header: backup.last, replace: Boolean(replaced), job_ids: replaced };
     let answer = await sendRestore(request, signal);
     while (answer.next_part !== undefined) {
       showProgress(status, answer.next_part / backup.parts.length, `Restoring… ${KEEP_OPEN}`);
       answer = await sendRestore({ ...request, part_base64: await base64Of(backup.parts[answer.next_part]) }, signal);
     }
-    const { report } = answer;
-    const ask = () => confirmReplacing(report.kept + report.restored, () => void replaceAll(backup));
-    fill(status, reportView(report, h("button.link", { onclick: ask }, "Replace with the backup…")));
-  }
-
-  /** @type {(backup: Backup) => Promise<void>} */
-  function replaceAll(backup) {
-    const again = h("button", { onclick: () => replaceAll(backup) }, "Go on replacing");
-    const work = () => restore(backup, true);
-    return act(found, work, (error) => fill(status, notice("bad", error.message), h("div.actions", again)));
+    const differing = Object.keys(answer.report.differing_jobs);
+    const onclick = () => confirmReplacing(differing.length, () => restore(backup, differing));
+    fill(status, reportView(answer.report, h("button.link", { onclick }, "Replace with the backup’s…")));
   }
 
   const label = h("label", "Backup file", chooser);
   return h("section.card.stack", h("h2", "Restore"), h("p", ABOUT_RESTORING), label, found, status);
 }
 
-/** @type {(pages: number, start: () => void) => void} */
-function confirmReplacing(pages, start) {
-  const text =
-    `Every page that the backup holds (${pages.toLocaleString()}) is deleted here and then restored. ` +
-    "Any history and settings that are newer than the backup are lost.";
-  dialog("Replace with the backup?", h("p", text), { label: "Replace", style: "primary danger", work: start });
+/** @type {(pages: number, work: () => Promise<void>) => void} */
+function confirmReplacing(pages, work) {
+  const text = "Each is deleted here and then restored. Any history and settings that the backup lacks are lost.";
+  dialog(`Replace ${count(pages, "page")}?`, h("p", text), { label: "Replace", style: "primary danger", work });
 }
 
 /** @type {(report: Report, replace: Node) => unknown[]} */
@@ -132,7 +125,7 @@ function reportView({ restored, kept, differing, differing_jobs: names, notes, f
   const list = (items) => h("ul", ...items.map((item) => h("li", item)));
   return [
     notice("good", `Restored ${count(restored, "page")}. `, left, stop, link("#/jobs", "See all pages", null)),
-    differing > 0 && notice("warn", lacking, list(names), replace),
+    differing > 0 && notice("warn", lacking, list(Object.values(names).slice(0, MOST_LISTED)), replace),
     notes.length > 0 && notice("warn", list(further ? [...notes, `There are ${further} more such notes.`] : notes)),
   ];
 }

@@ -56,7 +56,7 @@ class RestoreReport(Struct):
     restored: int = 0
     kept: int = Field(0, description="Jobs that were here already, and were left as they are.")
     differing: int = Field(0, description="Jobs of which the backup has history or settings that are still not here.")
-    differing_jobs: list[str] = Field([], description="The names of the first of those.")
+    differing_jobs: dict[str, str] = Field({}, description="By id, the names of the first 1,000 of those.")
     notes: list[str] = Field([], description="What needs attention before the restored jobs work as they did.")
     further_notes: int = Field(0, description="How many more there are.")
 
