@@ -15,6 +15,7 @@ from pagewatch.backup.kinds import LEFT_OUT
 from pagewatch.backup.parts import Damaged, pack, unpack
 from pagewatch.domain.backup_api import BackupRequest, RestoreRequest
 from pagewatch.domain.ids import blob_name
+from pagewatch.domain.recipients import Recipient
 from pagewatch.domain.roles import LOCAL, Caller
 from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, SECOND
@@ -24,6 +25,7 @@ from pagewatch.notify.channels import Channels
 from pagewatch.service import backups
 from tests.support.aws import aws_store, mock_aws
 from tests.support.backups import backed_up, restored, restoring
+from tests.support.released import opened
 from tests.support.world import HOOK, URL, World, pricing
 
 SITE = "https://docs.example/"
@@ -269,6 +271,35 @@ def test_keys_are_added_and_a_revoked_one_never_comes_back(old, new):
     restored(new, backed_up(old))
 
     assert [[key["name"] for key in each.ask("keys")["keys"]] for each in (old, new)] == [["Stays"], ["Own", "Stays"]]
+
+
+def test_an_unsubscription_holds_whichever_side_has_it(old, new):
+    def store(world, address, at):
+        key = Recipient.key(address)
+        assert world.engine.state.commit([Recipient(job_id=key, address=address, token="t", unsubscribed_at=at)])
+
+    store(old, "a@example.org", 5), store(new, "a@example.org", None)
+    store(old, "b@example.org", None), store(new, "b@example.org", 6)
+    [note] = restored(new, backed_up(old)).notes
+    assert "a@example.org unsubscribed" in note
+    assert {row.unsubscribed_at for row in new.engine.state.listing(Recipient, limit=9)[0]} == {5, 6}
+
+
+@pytest.mark.parametrize("format", ["format-1", "format-2"])
+def test_what_an_earlier_release_stored_moves_whole(tmp_path, format):
+    def shown(world):
+        jobs = world.ask("list")["jobs"]
+        return [(job | {"undelivered": None}, world.history(job["id"])) for job in jobs]
+
+    with opened(format, "sqlite", tmp_path) as old:
+        new = beside(old, tmp_path / "new")
+        restored(new, backed_up(old))
+        assert shown(new) == shown(old) != []
+        for world in (old, new):
+            for job in world.ask("list")["jobs"]:
+                world.ask("pause", job_id=job["id"])
+            world.tick(120), world.tick(24 * 3600)
+        assert sorted(post[:2] for post in new.web.posts) == sorted(post[:2] for post in old.web.posts) != []
 
 
 def test_what_the_new_deployment_lacks_is_named(old, new):

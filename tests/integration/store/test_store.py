@@ -227,7 +227,8 @@ class Everything:
     def test_blobs_are_named_a_few_at_a_time(self, blobs):
         for job_id, name in (("job_a", "c"), ("job_a", "a"), ("job_a", "b"), ("job_ab", "d")):
             blobs.put(job_id, name, b"x")
-        assert [blobs.names_after("job_a", after, limit=2) for after in ("", "b", "c")] == [["a", "b"], ["c"], []]
+        pages = [list(blobs.sizes_after("job_a", after, limit=2).items()) for after in ("", "b", "c")]
+        assert pages == [[("a", 1), ("b", 1)], [("c", 1)], []]
 
 
 class BlobsOfJobs:

@@ -40,7 +40,7 @@ _WORK_OF_A_BLOB = 8
 _WORK_OF_A_JOB = 20
 _ROWS_AT_ONCE = 200
 _NAMES_AT_ONCE = 250
-_BLOBS_AT_ONCE = 6
+_BLOBS_AT_ONCE = 50
 
 Line = tuple[bytes, int]
 """A line, and the work that it takes to restore."""
@@ -197,10 +197,8 @@ class _Reader:
 
     def _blobs(self, owner: str) -> Iterator[Line]:
         at, blobs = self._at, self._engine.blobs
-        while names := blobs.names_after(owner, at.blob, limit=_NAMES_AT_ONCE):
-            while names:
-                some = names[: 1 if at.piece else _BLOBS_AT_ONCE]
-                del names[: len(some)]
+        while sizes := blobs.sizes_after(owner, at.blob, limit=_NAMES_AT_ONCE):
+            for some in _read_together(sizes):
                 for name, data in zip(some, self._engine.in_parallel(partial(blobs.get, owner), some), strict=True):
                     yield from self._pieces(owner, name, data)
 
@@ -219,6 +217,18 @@ class _Reader:
                 at.piece, at.piece_of = number + 1, name
             yield piece_line(Piece(owner, name, number, is_last, data[start:end])), _WORK_OF_A_BLOB
             number += 1
+
+
+def _read_together(sizes: dict[str, int]) -> Iterator[list[str]]:
+    """Small groups, because what has been read when a part ends is read again for the next."""
+    group, total = list[str](), 0
+    for name, size in sizes.items():
+        if group and (total + size > PART_BYTES // 3 or len(group) == _BLOBS_AT_ONCE):
+            yield group
+            group, total = [], 0
+        group.append(name)
+        total += size
+    yield group
 
 
 def _mark(job: Job) -> Begin:

@@ -140,7 +140,7 @@ def purge(engine: Engine, row: Sweep, deadline: Deadline) -> bool:
         while rows := engine.state.rows(kind, job_id, limit=_PAGE):
             if not (deadline.left and may_go_on()) or engine.state.commit(remove=rows) is None:
                 return False
-    while names := engine.blobs.names_after(job_id, "", limit=_BLOBS_AT_ONCE):
+    while names := list(engine.blobs.sizes_after(job_id, "", limit=_BLOBS_AT_ONCE)):
         if not (deadline.left and may_go_on()):
             return False
         engine.blobs.delete(job_id, names)

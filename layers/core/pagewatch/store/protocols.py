@@ -108,7 +108,7 @@ class Blobs(Protocol):
 
     def names(self, job_id: str) -> list[str]: ...
 
-    def names_after(self, job_id: str, after: str, *, limit: int) -> list[str]:
-        """Some of the next names, in order. Empty at the end."""
+    def sizes_after(self, job_id: str, after: str, *, limit: int) -> dict[str, int]:
+        """Some of the next names, in order, with their sizes in bytes. Empty at the end."""
 
     def delete(self, job_id: str, names: Sequence[str]) -> None: ...

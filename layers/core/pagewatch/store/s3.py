@@ -32,7 +32,7 @@ class S3Blobs:
         with calling("S3"):
             return [found["Key"].removeprefix(f"{job_id}/") for page in pages for found in page.get("Contents", [])]
 
-    def names_after(self, job_id: str, after: str, *, limit: int) -> list[str]:
+    def sizes_after(self, job_id: str, after: str, *, limit: int) -> dict[str, int]:
         pages = self._client.get_paginator("list_objects_v2").paginate(
             Bucket=self._bucket,
             Prefix=f"{job_id}/",
@@ -41,7 +41,7 @@ class S3Blobs:
         )
         with calling("S3"):
             found = next((page["Contents"] for page in pages if page.get("Contents")), [])
-        return [each["Key"].removeprefix(f"{job_id}/") for each in found]
+        return {each["Key"].removeprefix(f"{job_id}/"): each["Size"] for each in found}
 
     def delete(self, job_id: str, names: Sequence[str]) -> None:
         for start in range(0, len(names), _DELETES_PER_CALL):

@@ -239,9 +239,9 @@ class SqliteBlobs:
     def names(self, job_id: str) -> list[str]:
         return [name for (name,) in self._database.query("SELECT name FROM blobs WHERE job_id = ?", job_id)]
 
-    def names_after(self, job_id: str, after: str, *, limit: int) -> list[str]:
-        sql = "SELECT name FROM blobs WHERE job_id = ? AND name > ? ORDER BY name LIMIT ?"
-        return [name for (name,) in self._database.query(sql, job_id, after, limit)]
+    def sizes_after(self, job_id: str, after: str, *, limit: int) -> dict[str, int]:
+        sql = "SELECT name, length(data) FROM blobs WHERE job_id = ? AND name > ? ORDER BY name LIMIT ?"
+        return dict(self._database.query(sql, job_id, after, limit))
 
     def delete(self, job_id: str, names: Sequence[str]) -> None:
         for name in names:
