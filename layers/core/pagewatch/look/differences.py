@@ -10,7 +10,7 @@ from pagewatch.look.model import Colour, Font, Part, Rect
 
 _TEXT_NOTICEABLE = 14
 """Thin letters need more of a difference in colour than an area does."""
-_FAINT = 45
+_FAINT, _TRACE = 45, 8
 _OTHER_FONT_SIZE = 1.2
 _WHOLE, _CUT = 90, 65
 _OTHER_SIZE, _FEWEST_PIXELS = 1.15, 6
@@ -67,9 +67,9 @@ def _text(old: Part, new: Part) -> Change | None:
     if new.is_overlapped and not old.is_overlapped and old.contrast is not None:
         return Change("overlap", "clear", "overlapped", "overlaps other text")
     if old.contrast is not None and new.contrast is not None and old.under is None and new.under is None:
-        if new.contrast < min(_FAINT, old.contrast / 2.5):
+        if new.contrast < min(_FAINT, old.contrast / 2.5 - _TRACE):
             return Change("unreadable", "readable", "hard to read", "is hard to read")
-        if old.contrast < min(_FAINT, new.contrast / 2.5):
+        if old.contrast < min(_FAINT, new.contrast / 2.5 - _TRACE):
             return Change("restored", "hard to read", "readable", "can be read again")
     if new.is_generated and old.key != new.key:
         return Change("picture", old.words, new.words, "" if (old.words + new.words).isprintable() else "has changed")

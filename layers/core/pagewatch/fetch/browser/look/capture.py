@@ -35,7 +35,7 @@ MAX_CELLS = 150_000
 _MAX_WIDTH = 2560
 _STRIP_PIXELS = 1280 * 6000
 """How much of the page the browser draws at once."""
-_DRAWING_SECONDS = 1.5
+_DRAWING_SECONDS = 2
 _MARGIN = 8
 _SLIDE_CELLS = 24
 _LARGEST_SLIDE_BYTES = 4 * 2**20
@@ -73,14 +73,23 @@ class Capture:
         while (self._ask("look", "isLoading") or self._files.is_waiting(tab.url)) and self._has_time:
             tab.devtools.pause(POLL_SECONDS)
         until, drawn = time.monotonic() + _DRAWING_SECONDS, ""
-        while drawn != (drawn := self._ask("look", "drawings")) and time.monotonic() < until and self._has_time:
-            tab.devtools.pause(2 * POLL_SECONDS)
+        while drawn != (drawn := self._ask("look", "activity")) and time.monotonic() < until and self._has_time:
+            tab.devtools.pause(POLL_SECONDS)
 
     def take(self, snapshot: Json) -> bytes:
         """Returns the screenshot. `snapshot` is the one that the page's text is read from."""
         tab = self._tab
         choice = choose(snapshot, tab.url, tab.window[1], self._options.settings)
+        self._watch_for_stirring()
         broken = {url for urls in self._in_each_frame("still") for url in urls}
+        # A screenshot of more than the window resizes that for a moment, and scripts would lay the page out anew.
+        tab.devtools.call("Emulation.setScriptExecutionDisabled", tab.session, value=True)
+        screenshot = self._take(choice, broken)
+        tab.devtools.call("Emulation.setScriptExecutionDisabled", tab.session, value=False)
+        return screenshot
+
+    def _take(self, choice: Choice, broken: set[str]) -> bytes:
+        tab = self._tab
         nodes = self._nodes()
         if hidden := overlays(nodes, choice, tab.window):
             for number in hidden:
@@ -93,7 +102,6 @@ class Capture:
         self._drafts = [draft for draft in drafts.drafts if _is_wanted(draft, area)]
         if len(self._drafts) > MAX_PARTS:
             self._drafts, warning = self._drafts[:MAX_PARTS], _TOO_MANY
-        self._watch_for_stirring()
         screenshot = self._read_pixels(area)
         self._complete(drafts, area, broken)
         self._look = Look(

@@ -31,6 +31,9 @@
     }
   };
 
+  let edits = 0;
+  new MutationObserver(() => edits++).observe(document, {subtree: true, attributes: true});
+
   window[Symbol.for("look")] = {
     isLoading: () => document.fonts.status === "loading",
 
@@ -56,14 +59,21 @@
         if (element instanceof SVGSVGElement) element.setCurrentTime(LONG_AFTER_SECONDS);
         if (element.matches(":focus")) force(element, {"caret-color": "transparent"});
       }
+      // No other animation may start, as one would when the screenshot resizes the window.
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync(`*, ::before, ::after {
+        transition-duration: 0s !important; transition-delay: 0s !important;
+        animation-duration: 0s !important; animation-delay: 0s !important}`);
+      for (const root of roots) root.adoptedStyleSheets.push(sheet);
       stopAnimations(roots);
       const isBroken = element => element.localName === "img" && element.complete && !element.naturalWidth;
       return elements.filter(isBroken).map(picture => picture.currentSrc || picture.src).filter(Boolean);
     },
 
-    // A hash of all that the canvases show, to tell when a chart has been drawn. A foreign picture hides its canvas.
-    async drawings() {
-      const small = new OffscreenCanvas(48, 48), hashes = [];
+    // It stays the same once scripts have finished drawing and fading. A foreign picture hides its canvas.
+    async activity() {
+      await new Promise(resolve => requestAnimationFrame(resolve));
+      const small = new OffscreenCanvas(48, 48), hashes = [edits];
       for (const canvas of [...document.querySelectorAll("canvas")].slice(0, 20)) {
         try {
           small.width = 48;
