@@ -285,7 +285,7 @@ def test_an_unsubscription_holds_whichever_side_has_it(old, new):
     assert {row.unsubscribed_at for row in new.engine.state.listing(Recipient, limit=9)[0]} == {5, 6}
 
 
-@pytest.mark.parametrize("format", ["format-1", "format-2"])
+@pytest.mark.parametrize("format", ["format-1-owed", "format-2"])
 def test_what_an_earlier_release_stored_moves_whole(tmp_path, format):
     def shown(world):
         jobs = world.ask("list")["jobs"]

@@ -282,7 +282,7 @@ def test_a_failing_page_is_saved_and_said_to_fail(anywhere, cli, site):
         ("add URL --every 30s", "1m"),
         ("add URL --every soon", "15m"),
         ("add URL --selector 'a[['", "selector"),
-        ("add URL --notify me@example.com", "channel"),
+        ("add URL --notify me@example.com", "PAGEWATCH_SMTP_URL"),
         ("add URL --schema missing.json", "missing.json"),
         ("add URL --keep 0", "--keep"),
         ("check", "--due"),

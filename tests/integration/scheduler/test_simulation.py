@@ -51,7 +51,11 @@ def blobs_last(engine):
 
 @pytest.mark.parametrize(
     ("sabotage", "finding"),
-    [(in_two_steps(True), "not delivered"), (in_two_steps(False), "invented"), (blobs_last, "without its blob")],
+    [
+        (in_two_steps(True), "not delivered"),
+        (in_two_steps(False), "not checked again"),  # The store refuses a second event with the stray one's id.
+        (blobs_last, "without its blob"),
+    ],
     ids=["baseline before alert", "alert before baseline", "state before blobs"],
 )
 def test_a_broken_commit_order_is_caught(tmp_path, sabotage, finding):

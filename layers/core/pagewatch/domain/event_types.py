@@ -56,7 +56,7 @@ EVENT_TYPES: dict[EventType, About] = {
         is_listed=True,
     ),
     "watch.error": About("error", "Check failed", "warn", "The page could not be checked.", is_kept=True),
-    "watch.cleared": About("cleared", "Working again", "good", "The page can be checked again.", is_kept=True),
+    "watch.cleared": About("cleared", "Working again", "good", "A short failure has ended.", is_kept=True),
     "watch.test": About("test", "Test", "idle", "Alerts for this page will arrive here.", is_kept=True, is_sent=True),
     "watch.unchanged": About("unchanged", "No change", "idle", "The page is as it was."),
     "watch.started": About("started", "Started", "idle", "A round of the site's pages has started."),
