@@ -6,8 +6,11 @@ import struct
 import zlib
 from functools import cache
 
+from PIL import ImageFont
+
 from tests.support.site import Reply
 
+SVG = {"Content-Type": "image/svg+xml"}
 STYLE = """body {font: 16px/1.5 sans-serif; margin: 20px} img {vertical-align: top}
 .dot {display: inline-block; width: 12px; height: 12px; border-radius: 50%}"""
 
@@ -56,6 +59,33 @@ def film(*seeds):
     return _png(120, 60, *chunks)
 
 
+def grain(side=700):
+    """Random pixels, which no format can compress."""
+    chance = random.Random(0)
+    return _png(
+        side, side, _chunk(b"IDAT", zlib.compress(b"".join(b"\0" + chance.randbytes(3 * side) for _ in range(side))))
+    )
+
+
+def drawing(inside, width, height):
+    return Reply(
+        f'<svg xmlns="http://www.w3.org/2000/svg" width="{width}" height="{height}">{inside}</svg>', headers=SVG
+    )
+
+
+def square_code(seed):
+    """Like a QR code, with squares of three pixels."""
+    chance = random.Random(seed)
+    squares = (f"M{x} {y}h3v3h-3z" for x in range(0, 120, 3) for y in range(0, 120, 3) if chance.random() < 0.5)
+    return drawing(f'<path d="{"".join(squares)}"/>', 120, 120)
+
+
+def offer(words):
+    return drawing(
+        f'<rect width="900" height="300" fill="#fd8"/><text x="40" y="150" font-size="28">{words}</text>', 900, 300
+    )
+
+
 def stamped(colour, x, y):
     return (220, 20, 30) if 0.05 < x < 0.17 and 0.1 < y < 0.2 else colour
 
@@ -70,6 +100,11 @@ def warmer(colour, x, y):
 
 def css(text, **headers):
     return Reply(text, headers={"Content-Type": "text/css", **headers})
+
+
+def font():
+    """The one that Pillow brings."""
+    return Reply(ImageFont.load_default(10).font_bytes, headers={"Content-Type": "font/ttf"})
 
 
 def in_turn(*replies):

@@ -13,10 +13,21 @@ from pagewatch.domain.look import LookOptions
 from pagewatch.look.findings import find
 from pagewatch.look.model import Look
 from pagewatch.look.telling import tell
-from tests.browser.render.looks import coarser, edited, film, photo, restyled, sections, stamped, warmer
+from tests.browser.render.looks import (
+    SVG,
+    coarser,
+    edited,
+    film,
+    offer,
+    photo,
+    restyled,
+    sections,
+    square_code,
+    stamped,
+    warmer,
+)
 from tests.support.site import Reply, Site
 
-SVG = {"Content-Type": "image/svg+xml"}
 FILES = {
     **{f"/{seed}.png": photo(seed) for seed in range(1, 13)},
     "/renamed.png": photo(1),
@@ -29,6 +40,8 @@ FILES = {
     "/same-film.png": film(1, 2, 3),
     "/ring.svg": Reply('<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 8 8"><circle cx="4" cy="4" r="3"/></svg>', headers=SVG),
     "/tidied.svg": Reply('<svg viewBox="0 0 16 16" xmlns="http://www.w3.org/2000/svg"><circle r="6" cx="8" cy="8"/></svg>', headers=SVG),
+    **{f"/code-{seed}.svg": square_code(seed) for seed in (1, 2)},
+    **{f"/{share}-off.svg": offer(f"{share}% off all moorings") for share in (20, 30)},
     "/green.html": Reply("<p>Tide gauge <b style='background: green; padding: 0 8px'></b>"),
     "/red.html": Reply("<p>Tide gauge <b style='background: red; padding: 0 8px'></b>"),
 }  # fmt: skip
@@ -44,6 +57,10 @@ def light(name, colour=GREEN, more=""):
 def rows(*names):
     cells = "".join(f"<tr><td>{name}<td>Berth for {name}" for name in names)
     return f"<table>{cells}</table><style>:section tr:nth-child(odd) {{background: #9cf}}</style>"
+
+
+def lists(*names):
+    return "".join(f"<{tag}>{''.join(f'<li>{name} for {tag}' for name in names)}</{tag}>" for tag in ("ul", "ol"))
 
 
 def banner(words):
@@ -87,6 +104,12 @@ MAP = (
     f'<svg width=600 height=300><rect width=600 height=300 fill=#eee /><circle cx=213 cy=87 r=5 fill="{GREEN}"/></svg>'
 )
 BUTTON = '<button style="background: #16c; color: #fff; border: 0; padding: 9px">Book a berth</button>'
+ARROW = "<p>Tide <i style='display: inline-block; border: 7px solid transparent; border-top: 0; border-bottom: 12px solid #333'></i></p>"
+SWITCH = "<p>Shore power <span style='display: inline-block; width: 44px; background: #ccc'><i style='display: block; width: 20px; height: 20px; background: #333'></i></span></p>"
+DIAL = "<p>Berths taken</p><div style='width: 90px; height: 90px; border-radius: 50%; background: conic-gradient(teal 80%, #ddd 0)'></div>"
+PAIR = "<div class=pair style='display: flex; width: 800px'><p style='flex: 1'>Arrivals board</p><p style='flex: 1'>Departures board</p></div>"
+FAR = "<div style='content-visibility: auto; contain-intrinsic-size: 40px'>{}</div><div style='height: 2500px'></div>"
+GLASS = "<div style='background: linear-gradient(#fff, #06c)'>{}<p>Sonar <svg width=30 height=30><circle cx=15 cy=15 r=9 /></svg></p><p style='height: 200px'></div>"
 
 ALERTS = {
     "Stamp": edited(PICTURE, "1.png", "stamped.png", "picture"),
@@ -129,6 +152,21 @@ ALERTS = {
     "New slide": (slides("c", 0), slides("c", 1, (3, 4, 12)), "has changed"),
     "Broken background": edited(banner("Welcome aboard"), "2.png", "0.png", "is broken"),
     "Wrong boat": edited(cards(1, 2, 3), "/2.png", "/8.png", "class C.*has changed"),
+    "Bullet": restyled("<ul><li>Drawbridge</ul><style>:section li::marker {color: green; font-size: 24px}</style>", "li::marker {color: red}", "Drawbridge › bullet: green → red"),
+    "Payment code": edited("<img src=/code-1.svg alt='Pay here'>", "code-1", "code-2", "Pay here"),
+    "One digit": edited("<img src=/20-off.svg alt=Offer>", "20", "30", "Offer"),
+    "Blurred words": restyled("<p>The members' timetable</p>", "p {filter: blur(5px)}", "hard to read"),
+    "Pushed out": restyled("<p>Harbour dues</p>", "p {text-indent: -9999px}", "cut off|hidden"),
+    "Scaled away": restyled(BUTTON.replace("berth", "tug"), "button {transform: scale(0)}", "tug' is hidden"),
+    "Clipped away": restyled(BUTTON.replace("berth", "crane"), "button {clip-path: inset(50%)}", "crane"),
+    "Dial": edited(DIAL, "80%", "55%", "teal → light grey"),
+    "Arrow": edited(ARROW, "border-top: 0; border-bottom", "border-bottom: 0; border-top", "Tide"),
+    "Switch": restyled(SWITCH, "i {margin-left: 24px}", "Shore power.*moved to the right"),
+    "Filled letters": restyled("<p>Ice warning</p>", "p {-webkit-text-fill-color: red}", "black → red"),
+    "Mirrored columns": restyled(PAIR, ".pair {flex-direction: row-reverse}", "laid out"),
+    "No size": restyled("<p>Radio channel</p>", "p {font-size: 0}", "is hidden"),
+    "Skipped section": edited(FAR.format(light("Dry dock") + "<img src=/9.png>"), GREEN, RED, "Dry dock.*green → red"),
+    "Icon on the move": (GLASS.format(""), GLASS.format("<p>Depth sounded</p>" * 6).replace("r=9", "r=9 fill=red"), "Sonar › icon"),
 }  # fmt: skip
 
 SPIN = "<canvas id=spin width=200 height=60></canvas><script>{const pen = spin.getContext('2d'), go = () => {pen.fillStyle = `hsl(${Math.random() * 360} 80% 50%)`; pen.fillRect(0, 0, 200, 60); requestAnimationFrame(go)}; go()}</script>"
@@ -143,6 +181,12 @@ HUES = "<p id=hues>Festival</p><script>{let h = START; setInterval(() => hues.st
 FADE = {"how": "style.opacity = +(n == at)", "style": "position: absolute; transition: opacity 1s"}
 SWAP = "<img id=swap src=/3.png width=240 height=120><script>{let n = START; setInterval(() => swap.src = `/${3 + ++n % 3}.png`, 3000)}</script>"
 AD = "<div class=ad-slot><small>Advertisement</small><img src=/8.png width=300 height=100></div>"
+LOGOS = "<p>Our partners</p><p>" + "".join(f"<img src=/{{{n}}}.png width=80 height=40> " for n in range(4)) + "</p>"
+TYPED = "<p>We repair <b id=typed></b><i style='border-left: 2px solid'></i></p><script>{let n = START; setInterval(() => typed.textContent = 'sails and engines'.slice(0, n++ % 18), 150)}</script>"
+SCROLLED = "<style>@keyframes enter {from {opacity: 0; translate: 0 80px}} :section p {animation: enter linear both; animation-timeline: view(); animation-range: entry}</style>"
+PARALLAX = "<div style='height: 200px; background: url(/6.png) center/cover fixed'></div>"
+RING = '<svg width=32 height=32 viewBox="0 0 8 8"><circle cx="4" cy="4" r="3"/></svg>'
+PANEL = "<div style='background: #fc8'><p>{} tide</p><p>{} tide</p></div>"
 
 QUIET = {
     "Renamed": edited(PICTURE, "1.png", "renamed.png"),
@@ -176,6 +220,20 @@ QUIET = {
     "Lazy": edited("<img src=/9.png width=240 height=120>", "<img", "<img loading=lazy"),
     "Advertisement": edited(AD, "8.png width=300 height=100", "7.png width=300 height=250"),
     "Focus": edited("<input aria-label=Search>", "<input", "<input autofocus"),
+    "Shuffled logos": (LOGOS.format(1, 2, 3, 4), LOGOS.format(3, 1, 4, 2)),
+    "Typewriter": (TYPED.replace("START", "0"), TYPED.replace("START", "9")),
+    "Driven by scrolling": ("<p>Chandlery</p>", "<p>Chandlery</p>" + SCROLLED),
+    "Parallax": (PARALLAX, "<div style='height: 170px'></div>" + PARALLAX),
+    "Inlined icon": ("<p>Buoy <img src=/ring.svg width=32></p>", f"<p>Buoy {RING}</p>"),
+    "Now a background": ("<p>Marina</p><img src=/5.png width=240 height=120>", "<p>Marina</p><div style='width: 240px; height: 120px; background: url(/5.png) 0 0/cover'></div>"),
+    "Other notation": edited(light("Winch", "rgb(255, 0, 0)"), "rgb(255, 0, 0)", "oklch(62.8% 0.258 29.2)"),
+    "Icon on a gradient": (GLASS.format(""), GLASS.format("<p>Depth sounded</p>" * 6)),
+    "Split words": (light("Fog horn"), light("<span>Fog</span> <span>horn</span>")),
+    "Skipped until seen": (light("Boat lift") + "<img src=/12.png><div style='height: 2500px'></div>", FAR.format(light("Boat lift") + "<img src=/12.png>")),
+    "Reordered in a panel": (PANEL.format("Neap", "Spring"), PANEL.format("Spring", "Neap")),
+    "First in a panel": edited(PANEL.format("Ebb", "Flood"), "<p>Ebb", "<p>Slack water</p><p>Ebb"),
+    "Longer lists": (lists("Rope", "Chain"), lists("Anchor", "Rope", "Shackle", "Chain", "Fender")),
+    "Shorter lists": (lists("Oar", "Mast", "Keel", "Boom"), lists("Keel", "Mast")),
 }  # fmt: skip
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from pagewatch.domain.look import ChangeKind
 from pagewatch.look import colours, grids
-from pagewatch.look.model import Colour, Font, Part, Rect
+from pagewatch.look.model import Colour, Font, Grid, Part, Rect
 
 _TEXT_NOTICEABLE = 14
 """Thin letters need more of a difference in colour than an area does."""
@@ -105,8 +105,8 @@ def _area(old: Part, new: Part) -> Change | None:
         return change
     if old.uncut >= _WHOLE and new.uncut < _CUT and not new.holds_text and old.rect[2:] == new.rect[2:]:
         return Change("cut-off", "whole", "cut off", "is cut off")
-    if resized := _resized(old, new):
-        return resized
+    if change := _resized(old, new) or _slid(old, new):
+        return change
     if old.kind != new.kind:
         return Change("picture", *_either(new.kind == "picture", "a picture", "plain")) if _unlike(old, new) else None
     is_same_file = bool(old.source) and old.source == new.source
@@ -128,13 +128,25 @@ def _unlike(old: Part, new: Part) -> bool:
 
 def _redrawn(old: Part, new: Part) -> Change | None:
     assert old.grid and new.grid
+    if old.source and new.source:
+        is_retouched = old.source != new.source and old.rect[2:] == new.rect[2:] and grids.retouched(old.grid, new.grid)
+        if not (is_retouched or grids.differ(old.grid, new.grid)):
+            return None
     # A shape that is the same, but on another background, is the background's change.
-    if not grids.differ(old.grid, new.grid) or (not old.source and _differs(old.behind, new.behind)):
+    elif _differs(old.behind, new.behind) or not grids.differ(old.grid, _as_if_on(old, new)):
         return None
     pair = grids.main_colours(old.grid, new.grid)
     if pair and all(_differs(colour, new.behind) for colour in pair) and (change := _recoloured(*pair)):
         return change
     return Change("picture", "as it was", "changed", "has changed")
+
+
+def _as_if_on(old: Part, new: Part) -> Grid:
+    """The new grid on the old background. After a shift, a drawing stands on another stretch of a gradient."""
+    assert old.grid and new.grid
+    if not (old.rim and new.rim):
+        return new.grid
+    return grids.without_shift(old.grid, new.grid, [now - was for was, now in zip(old.rim, new.rim, strict=True)])
 
 
 def _border(old: Part, new: Part) -> Change | None:
@@ -158,6 +170,15 @@ def _resized(old: Part, new: Part) -> Change | None:
         if abs(was - now) >= _FEWEST_PIXELS and max(was, now) >= factor * min(was, now):
             return Change("size", f"{was} px {word}", f"{now} px {word}")
     return None
+
+
+def _slid(old: Part, new: Part) -> Change | None:
+    if old.along is None or new.along is None or (old.room, old.rect[2:]) != (new.room, new.rect[2:]):
+        return None
+    if abs(new.along - old.along) < max(_FEWEST_PIXELS, new.rect[2] / 2):
+        return None
+    was, now = _either(new.along > old.along, "right", "left")
+    return Change("layout", f"further {was}", f"further {now}", f"has moved to the {now}")
 
 
 def _layout(old: Part, new: Part) -> Change | None:

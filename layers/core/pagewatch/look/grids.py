@@ -17,6 +17,7 @@ _EDGE_SHARE = 0.3
 _MEAN_DIFFERENCE = 11
 _LONE_CELL_DIFFERENCE = 40
 _FEWEST_SHARED = 0.1
+_SAME_CELL, _STEADY_EDGES = 6, 0.8
 
 
 def grid_size(width: int, height: int, coarseness: float = 1) -> tuple[int, int]:
@@ -38,10 +39,9 @@ def differ(old: Grid, new: Grid) -> bool:
         columns, rows = (max(1, min(pair) // 2) for pair in zip(_size(old), _size(new), strict=True))
         old, new = _resampled(old, columns, rows), _resampled(new, columns, rows)
     a, b = old.cells, new.cells
-    shared = [at for at in range(0, len(a), 4) if a[at + 3] and b[at + 3]]
-    if len(shared) < _FEWEST_SHARED * len(a) / 4 or not shared:
+    gaps = _gaps(old, new)
+    if len(gaps) < _FEWEST_SHARED * len(a) / 4 or not gaps:
         return False
-    gaps = {at: _gap(a, at, b, at) for at in shared}
     beyond = [
         gap - _EDGE_SHARE * min(_contrast(old, at), _contrast(new, at))
         for at, gap in gaps.items()
@@ -50,8 +50,31 @@ def differ(old: Grid, new: Grid) -> bool:
     if sum(gap > _CELL_DIFFERENCE for gap in beyond) > 1 or max(beyond, default=0) > _LONE_CELL_DIFFERENCE:
         return True
     # A tint moves every cell the same way, while noise and a shift cancel out.
-    tint = max(abs(sum(a[at + channel] - b[at + channel] for at in shared)) for channel in range(3))
-    return tint / len(shared) > _MEAN_DIFFERENCE
+    tint = max(abs(sum(a[at + channel] - b[at + channel] for at in gaps)) for channel in range(3))
+    return tint / len(gaps) > _MEAN_DIFFERENCE
+
+
+def retouched(old: Grid, new: Grid) -> bool:
+    """Whether a few edges differ while the rest are exactly in place, as when one figure on a banner is another."""
+    if _size(old) != _size(new):
+        return False
+    gaps = _gaps(old, new)
+    if sum(gap > _CELL_DIFFERENCE for gap in gaps.values()) < 2:
+        return False
+    edges = [gap for at, gap in gaps.items() if _contrast(old, at) > _CELL_DIFFERENCE]
+    return sum(gap <= _SAME_CELL for gap in edges) > _STEADY_EDGES * len(edges)
+
+
+def without_shift(old: Grid, new: Grid, shift: list[int]) -> Grid:
+    """`new` without what a background explains whose red, green and blue have each gone up by `shift`."""
+    if _size(old) != _size(new) or not any(shift):
+        return new
+    cells = bytearray(new.cells)
+    for channel, whole in enumerate(shift):
+        least, most = sorted((0, whole))
+        for at in range(channel, len(cells), 4):
+            cells[at] -= min(max(cells[at] - old.cells[at], least), most)
+    return new.but(cells=bytes(cells))
 
 
 def main_colours(old: Grid, new: Grid) -> tuple[Colour, Colour] | None:
@@ -59,8 +82,7 @@ def main_colours(old: Grid, new: Grid) -> tuple[Colour, Colour] | None:
     if _size(old) != _size(new):
         return None
     a, b = old.cells, new.cells
-    gaps = {at: _gap(a, at, b, at) for at in range(0, len(a), 4) if a[at + 3] and b[at + 3]}
-    if not gaps:
+    if not (gaps := _gaps(old, new)):
         return None
     most = max(gaps, key=gaps.__getitem__)
     changed = [at for at, gap in gaps.items() if gap > 0.7 * gaps[most]]
@@ -71,6 +93,12 @@ def main_colours(old: Grid, new: Grid) -> tuple[Colour, Colour] | None:
 
 def _size(grid: Grid) -> tuple[int, int]:
     return grid.columns, len(grid.cells) // (4 * grid.columns)
+
+
+def _gaps(old: Grid, new: Grid) -> dict[int, int]:
+    """By where it starts, how far each cell differs that is covered in neither."""
+    a, b = old.cells, new.cells
+    return {at: _gap(a, at, b, at) for at in range(0, len(a), 4) if a[at + 3] and b[at + 3]}
 
 
 def _gap(a: bytes, i: int, b: bytes, j: int) -> int:

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 
 from pagewatch.diff.edit_script import edit_script
-from pagewatch.look.model import Look, Part
+from pagewatch.look.model import Look, Part, shared_area
 
 _LONGEST_FIGURE = 30
 _Key = Callable[[Part, int | None], Hashable]
@@ -30,6 +30,7 @@ class Matching:
         ]
         for key in rounds:
             self._match_by(key)
+        self._match_panels()
 
     def gone(self) -> list[int]:
         return [number for number in range(len(self.old)) if number not in self.to_new]
@@ -78,6 +79,16 @@ class Matching:
             if was and now:
                 self._match_alike(was, now)
 
+    def _match_panels(self) -> None:
+        """A panel is named by its first text, which may since have moved down inside it."""
+        come = {self.new[n].path: n for n in self.come() if _is_a_panel(self.new[n])}
+        for was in self.gone():
+            panel = self.old[was]
+            if _is_a_panel(panel) and panel.path in come and panel.anchor is not None and panel.anchor in self.to_new:
+                first = self.new[self.to_new[panel.anchor]]
+                if shared_area(first.rect, self.new[come[panel.path]].rect) > first.rect[2] * first.rect[3] / 2:
+                    self._pair(was, come.pop(panel.path))
+
     def _if_matched(self, old: int) -> int | None:
         return old if old in self.to_new else None
 
@@ -101,6 +112,10 @@ class Matching:
 
 def _is_written(part: Part) -> bool:
     return part.kind == "text" and not part.is_generated
+
+
+def _is_a_panel(part: Part) -> bool:
+    return part.holds_text and _family(part) == "box"
 
 
 def _is_a_figure(part: Part) -> bool:

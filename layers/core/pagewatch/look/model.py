@@ -78,12 +78,16 @@ class Part(Struct):
     state: Literal["shown", "broken", "loading"] = "shown"
     room: str = ""
     """For a box with nothing in it: a hash of its parent's size and text, which would explain a new size."""
+    along: int | None = None
+    """For a switch's knob or a scale's marker: how far it is from the left end of its track."""
     children: list[Rect] = []
     """For a group, from its own corner."""
 
     grid: Grid | None = None
     seen: Colour | None = None
     """From the screenshot: the colour of the letters, or of most of a box."""
+    rim: Colour | None = None
+    """From the screenshot: the colour just outside a part with a grid, which shows through where that is clear."""
     contrast: int | None = None
     """How far the letters stand out in the screenshot, up to 255. None if they are not in it."""
     ink: int = 0

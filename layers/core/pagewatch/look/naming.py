@@ -61,6 +61,8 @@ class Names:
 
 def _noun(part: Part) -> str:
     _, _, width, height = part.rect
+    if part.tag == "::marker":
+        return "bullet"
     if part.kind in ("group", "text"):
         return "layout" if part.kind == "group" else "label" if part.words.isprintable() else "icon"
     if part.rule and part.rule != OUTSIDE:

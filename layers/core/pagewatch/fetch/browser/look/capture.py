@@ -207,7 +207,7 @@ class Capture:
                 anchor = drafts.anchor(draft)
                 fields |= {"anchor": numbers.get(anchor) if anchor else None, "holds_text": drafts.holds_text(node)}
                 if fields["kind"] in ("box", "picture") and not fields["holds_text"] and node.parent:
-                    fields["room"] = drafts.room(node)
+                    fields |= {"room": drafts.room(node), "along": drafts.along(node)}
             if fields.get("rule"):
                 self._left_out.update(draft.files)
             elif draft.files:

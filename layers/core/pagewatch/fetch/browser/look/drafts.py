@@ -98,6 +98,13 @@ class Drafts:
         size = parent.rect[2:3] if node.tag == "img" else parent.rect[2:]
         return key_of(f"{size} {len(parent.children)} {self._words_in(parent)}")[:6]
 
+    def along(self, node: Node) -> int | None:
+        """How far along its track a knob or a marker stands. A track is low, and holds nothing else."""
+        track = node.parent
+        if not (node.rect and track and track.rect) or len(track.children) > 1 or track.rect[3] > _SMALL_PIXELS:
+            return None
+        return node.rect[0] - track.rect[0] if self._paints(track) else None
+
     def _texts_in(self, node: Node) -> range:
         return range(bisect_left(self._places, node.index), bisect_left(self._places, node.after))
 
@@ -126,8 +133,8 @@ class Drafts:
     def _take(self, node: Node, surroundings: Surroundings, *, is_watched: bool) -> bool:
         """Returns whether what is in it is to be looked at too."""
         rule = self._choice.left_out.get(node.number) or self._foreign_frame(node)
-        is_shown = node.rect is not None and node.style.visibility == "visible" and surroundings.opacity > _FAINT
-        if not is_shown:
+        has_a_place = node.rect is not None if node.tag else any(line[2] and line[3] for line in node.lines)
+        if not (has_a_place and node.style.visibility == "visible" and surroundings.opacity > _FAINT):
             if not node.tag and is_watched:
                 self.hidden[key_of(" ".join(node.text.split()))] += 1
             elif is_watched and not rule and (node.tag == "img" or node.style.background_image != "none"):

@@ -11,7 +11,7 @@ from pagewatch.domain.base import Json
 from pagewatch.look.model import Rect
 
 _ELEMENT, _TEXT = 1, 3
-_NEVER_SHOWN = {"head", "script", "style", "noscript", "template", "option", "title", "::marker", "::first-letter"}
+_NEVER_SHOWN = {"head", "script", "style", "noscript", "template", "option", "title", "::first-letter"}
 
 
 class Style(NamedTuple):
@@ -50,7 +50,8 @@ class Style(NamedTuple):
     object_position: str = ""
 
 
-STYLES = [name.replace("_", "-") for name in Style._fields]
+STYLES = ["-webkit-text-fill-color" if name == "color" else name.replace("_", "-") for name in Style._fields]
+"""Letters are filled with `color` unless a page says otherwise."""
 _UNSTYLED = Style()
 
 
@@ -139,7 +140,8 @@ class _Document:
             node.lines = [line for box in boxes for line in self._lines.get(box, ())]
             if tag and node.lines:  # A pseudo-element has its text in boxes of its own.
                 node.text = "".join(strings[self._layout["text"][box]] for box in boxes)
-        return node
+        # The numbers of a list change whenever an item comes or goes.
+        return None if tag == "::marker" and any(map(str.isalnum, node.text)) else node
 
     def _style(self, values: tuple[int, ...]) -> Style:
         if values not in self._styles:

@@ -13,10 +13,16 @@
   const pen = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
   const page = () => document.scrollingElement ?? document.documentElement;
 
-  // An animation that ends is shown at its end, and one that never does is shown as if there were none.
+  // An animation that ends is shown at its end. One that never does, or that scrolling drives, is as if there were none.
   const stopAnimations = roots => {
     for (const animation of roots.flatMap(root => root.getAnimations())) {
-      try { animation.finish(); } catch { animation.cancel(); }
+      if (animation.timeline instanceof DocumentTimeline) {
+        try { animation.finish(); } catch { animation.cancel(); }
+        continue;
+      }
+      animation.cancel();
+      const {target, pseudoElement} = animation.effect ?? {};
+      if (target && !pseudoElement && getComputedStyle(target).opacity === "0") force(target, {opacity: "1"});
     }
   };
 

@@ -95,7 +95,8 @@
       for (let channel = 0; channel < 3; channel++) cells[cell + channel] = Math.round(sums[cell + channel] / sums[cell + 3]);
       cells[cell + 3] = 1;
     }
-    return clear ? {cells: encoded(cells)} : {};
+    const rim = [[x, y - 1, w, 1], [x, y + h, w, 1], [x - 1, y, 1, h], [x + w, y, 1, h]];
+    return clear ? {cells: encoded(cells), rim: median(rim, () => true)} : {};
   };
 
   const encoded = bytes => bytes.toBase64?.() ?? btoa(Array.from(bytes, byte => String.fromCharCode(byte)).join(""));
