@@ -7,9 +7,12 @@ from dataclasses import replace
 import pytest
 
 from pagewatch.check import retrieve
+from pagewatch.errors import BadRequest
+from pagewatch.fetch.browser import chromium
 from pagewatch.fetch.browser.look import capture
 from pagewatch.service.jobs import actions
-from tests.browser.render.looks import css, in_turn, page, photo
+from tests.browser.render.looks import css, font, grain, in_turn, page, photo
+from tests.browser.render.visitor import Visitor
 from tests.support.site import Reply
 from tests.support.world import World
 
@@ -82,6 +85,27 @@ def test_an_unchanged_check_needs_no_browser_and_a_replaced_file_is_seen(world, 
     before = renders(site)
     world.scheduled_check(job)
     assert renders(site) == before
+
+
+def test_a_style_sheet_and_a_font_are_sources_too(world, site):
+    site.put("/site.css", css("@import '/more.css'; " + STYLE))
+    site.put("/more.css", css("@font-face {font-family: Own; src: url(/own.ttf)} h1 {font-family: Own, monospace}"))
+    site.put("/own.ttf", font())
+    job = watched(world, site)
+
+    def next_alert():
+        world.scheduled_check(job)
+        return world.ask("history", job_id=job)["events"][0]["diff_summary"]
+
+    world.scheduled_check(job)
+    assert renders(site) == 1
+    site.put("/own.ttf", Reply("", 404))
+    assert next_alert() == "'Harbour office' is in another font"
+    site.put("/own.ttf", font())
+    assert next_alert() == "'Harbour office' is in another font"
+    site.put("/more.css", css(site.pages["/more.css"].body + "ul .pay {background: #e43}"))
+    assert next_alert() == "Payments › dot: green → red"
+    assert len(world.history(job)) == 3
 
 
 def test_a_file_that_fails_once_is_no_change_even_at_the_first_check(world, site):
@@ -157,6 +181,26 @@ def test_another_browser_takes_a_new_baseline_and_still_reports_the_text(world, 
     assert said(world.check(job)) == ["Payments › dot: red → green"]
 
 
+def test_another_browser_alone_is_no_alert(world, site, monkeypatch):
+    job = watched(world, site)
+    monkeypatch.setattr(capture, "_SYSTEM_FONTS", capture._SYSTEM_FONTS[::-1])
+    site.put("/site.css", css(STYLE + RED))
+    assert said(world.check(job)) is None
+    site.put("/site.css", css(STYLE))
+    assert said(world.check(job)) == ["Payments › dot: red → green"]
+
+
+def test_with_no_browser_the_job_is_refused_and_told_how_to_get_one(world, site, monkeypatch):
+    plain = world.ask("create", url=site.url + "/", interval_seconds=3600)["job"]["id"]
+    monkeypatch.setattr(chromium, "_PROGRAMS", ())
+    with Visitor() as without:
+        world.engine = replace(world.engine, fetcher=without.fetcher)
+        for action, fields in (("create", {"url": site.url, "interval_seconds": 60}), ("update", {"job_id": plain})):
+            with pytest.raises(BadRequest, match=r"^visual: .*none is installed\. Run `.*chrom"):
+                world.ask(action, visual=True, **fields)
+    assert [job["id"] for job in world.ask("list")["jobs"]] == [plain]
+
+
 def test_a_selector_watches_only_its_part_which_needs_no_text(world, site):
     job = watched(world, site, selector=".pay")
     site.put("/hero.png", photo(2))
@@ -210,3 +254,22 @@ def test_a_page_past_the_limit_is_watched_as_far_as_that_with_a_warning(world, s
     site.put("/", page(f"{BODY}<div style='height: 900000px; background: linear-gradient(red, blue)'></div><p>End"))
     job = world.ask("get", job_id=watched(world, site))["jobs"][0]
     assert job["warning"].startswith("Only the first 20,000 of the page's 900,")
+
+
+def test_a_wide_page_full_of_detail_is_watched_up_to_the_limit_of_pixels(world, site):
+    """The browser's cap on memory holds here, and would fail the check."""
+    site.put("/grain.png", grain())
+    site.put("/", page(f"{BODY}<div style='width: 9000px; height: 30000px; background: url(/grain.png)'></div>"))
+    job = watched(world, site)
+    assert world.job(job)["warning"].startswith("Only the first 10,000 of the page's 30,")
+    site.put("/site.css", css(STYLE + RED))
+    report = world.check(job)
+    assert said(report) == ["Payments › dot: green → red"]
+    picture = world.ask("pictures", job_id=job, event_id=report["id"])["pictures"]["after"]
+    assert (picture["width"], picture["height"]) == (2560, 10_000)
+    assert len(b64decode(picture["body_base64"])) <= capture.MAX_SCREENSHOT_BYTES
+
+
+def test_a_page_with_too_many_parts_has_a_warning(world, site):
+    site.put("/", page(BODY + "<i class=dot></i>" * 13_000))
+    assert world.job(watched(world, site))["warning"].startswith("Only the page's first 12,000 parts")
