@@ -78,7 +78,7 @@ def follow(site, tmp_path, monkeypatch, capfd):
 
 
 def test_every_guide_is_followed():
-    assert {path.name for path in GUIDES.iterdir()} == set(SITES)
+    assert {path.name for path in GUIDES.iterdir()} == {*SITES, "look.md"}  # tests/browser follows that one.
 
 
 @pytest.mark.parametrize(("name", "alerts"), [("price.md", 2), ("quieten.md", 2)])
