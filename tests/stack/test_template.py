@@ -50,8 +50,13 @@ def permissions(resources, function, *conditions):
     policies = list(role.get("Policies", []))
 
     def present(references):
-        choices = (each.get("Fn::If", (None, each, None)) for each in listed(references))
-        return [reference for condition, reference, _ in choices if condition in (None, *conditions)]
+        for each in listed(references):
+            match each:
+                case {"Fn::If": [condition, reference, _]}:
+                    if condition in conditions:
+                        yield reference
+                case _:
+                    yield each
 
     policies += [resources[policy["Ref"]]["Properties"] for policy in present(role["ManagedPolicyArns"])]
     allowed = {}
