@@ -1,9 +1,10 @@
 """CPU of a rendered check in `pagewatch serve`, against changedetection.io's Playwright fetcher, and prices on AWS.
 
-uv run python -m tests.benchmarks.render_cpu [--browser PROGRAM]
+uv run python -m tests.benchmarks.render_cpu [--browser PROGRAM] [--visual]
 
 Both use the same program, each keeps its browser running between checks, and every process of each is counted. It needs
-npm for React, and root for the network namespace in which the browsers run.
+npm for React, and root for the network namespace in which the browsers run. With --visual, a job that watches
+how the page looks is compared with one that does not, and the peer is left out.
 """
 
 import argparse
@@ -14,6 +15,8 @@ import tempfile
 import time
 from collections import Counter
 from contextlib import contextmanager, suppress
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import httpx
@@ -26,7 +29,8 @@ from tests.benchmarks.aws_cost import dollars
 from tests.benchmarks.check_cpu import PEER
 from tests.benchmarks.replay import scheduled_checks
 from tests.browser.namespace import loopback_only
-from tests.browser.render.visitor import data
+from tests.browser.render.looks import css, font, page, photo
+from tests.browser.render.visitor import data, script
 from tests.support.server import eventually, free_port, serve
 from tests.support.site import Reply, Site
 
@@ -38,6 +42,10 @@ const row = cells => h('tr', {key: cells[0]}, ...cells.map(cell => h('td', null,
 fetch('/rows').then(r => r.json()).then(rows =>
   ReactDOM.createRoot(root).render(h('table', null, h('tbody', null, rows.map(row)))));
 </script>"""
+PICTURES = 18
+SHOP_STYLE = """@font-face {font-family: Own; src: url(/own.ttf)} h1, h2 {font-family: Own}
+ul {display: grid; grid-template-columns: repeat(3, 380px); gap: 20px; list-style: none}
+li {border: 1px solid #999; background: #eef}"""
 CHECKER_GB, RENDERER_GB = 1, 2
 X86_PRICE_FACTOR = 1.25  # Of Lambda's price on arm64.
 RENDERER_CORES = 2048 / 1769  # Lambda gives one core for each 1,769 MB.
@@ -45,14 +53,18 @@ SITE_SECONDS = 0.1  # How long each of the site's answers is taken to need.
 
 
 def react(folder):
-    """Each script by its path. They carry an ETag, as from any static host."""
+    """Each script by its path."""
     for name in ("react", "react-dom"):
         packed = subprocess.check_output(["npm", "pack", "--silent", f"{name}@18.3.1"], cwd=folder, text=True)
         with tarfile.open(folder / packed.strip()) as package:
             code = package.extractfile(f"package/umd/{name}.production.min.js").read()
-        headers = {"Content-Type": "text/javascript", "ETag": '"1"'}
-        fresh, whole = Reply(status=304, headers={}), Reply(code, headers=headers)
-        yield f"/{name}.js", lambda request, a=fresh, b=whole: a if "if-none-match" in request.headers else b
+        yield f"/{name}.js", static(script(code))
+
+
+def static(reply):
+    """With an ETag, as from any static host."""
+    fresh, whole = Reply(status=304, headers={}), replace(reply, headers=reply.headers | {"ETag": '"1"'})
+    return lambda request: fresh if "if-none-match" in request.headers else whole
 
 
 def cpu_of(*processes):
@@ -122,26 +134,33 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--browser", help="the installed one by default")
     parser.add_argument("--rounds", type=int, default=8)
+    parser.add_argument("--visual", action="store_true")
     options = parser.parse_args()
     program = installed_browser(options.browser).path
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        subprocess.run(["uv", "venv", "--quiet", "--no-project", folder / "env"], check=True)
-        subprocess.run(["uv", "pip", "install", "--quiet", "--python", folder / "env", PEER, "playwright"], check=True)
+        if not options.visual:
+            subprocess.run(["uv", "venv", "--quiet", "--no-project", folder / "env"], check=True)
+            subprocess.run(
+                ["uv", "pip", "install", "--quiet", "--python", folder / "env", PEER, "playwright"], check=True
+            )
         scripts = dict(react(folder))
         with (
             loopback_only(),
             Site() as site,
             serve(folder / "data", output=subprocess.DEVNULL, PAGEWATCH_BROWSER=program) as server,
-            peer(folder / "env/bin/python", program, folder) as peer_run,
         ):
             site.pages |= scripts
-            compare(site, server, *peer_run, options.rounds)
+            if options.visual:
+                compare_visual(site, server, options.rounds)
+                return
+            with peer(folder / "env/bin/python", program, folder) as peer_run:
+                compare(site, server, *peer_run, options.rounds)
 
 
-def by_sources(site, url, repeats=15):
+def by_sources(site, url, repeats=15, **settings):
     """The CPU and the requests of a scheduled check. One that a person asks for always renders."""
-    with scheduled_checks([url], hours=1, render="always") as monitor:
+    with scheduled_checks([url], hours=1, render="always", **settings) as monitor:
         for _ in range(3):  # These show that the clock does not change the page.
             monitor.check([0])
         time.sleep(1)
@@ -153,21 +172,54 @@ def by_sources(site, url, repeats=15):
     return monitor.cpu / repeats, len(site.requests) / repeats
 
 
+def publish(site, edition):
+    site.put("/rows", data([[f"Part {n}", f"Bin {n % 17}", f"${n + (n == 0) * edition}.50"] for n in range(ROWS)]))
+
+
+def shop(site):
+    """A page with a font, a style sheet and pictures. It shows the first price in the table's rows."""
+    site.put("/own.ttf", static(font()))
+    site.put("/shop.css", static(css(SHOP_STYLE)))
+    for number in range(PICTURES):
+        site.put(f"/{number}.png", static(photo(number, 380, 260)))
+    cards = "".join(f"<li><img src=/{n}.png><h2>Lantern {n}</h2><p>Brass, with a wick.</p>" for n in range(PICTURES))
+    price = "<script>fetch('/rows').then(r => r.json()).then(rows => price.textContent = rows[0][2])</script>"
+    return site.put(
+        "/shop", page(f"<link rel=stylesheet href=/shop.css><p>From <b id=price></b><ul>{cards}</ul>{price}")
+    )
+
+
+def compare_visual(site, server, rounds):
+    """In each round the text changes, so both jobs store a version. The look stays, so one load is enough."""
+    pages = {f"A React table of {ROWS} rows": site.put("/", APP), f"A shop with {PICTURES} pictures": shop(site)}
+    for name, url in pages.items():
+        publish(site, 0)
+        settings, cpu = {"url": url, "interval_seconds": 86400, "render": "always"}, Counter()
+        jobs = {visual: server.watch("create", **settings, visual=visual)["job"]["id"] for visual in (False, True)}
+        for edition in range(1, rounds + 1):
+            publish(site, edition)
+            for visual, job in jobs.items():
+                cpu[visual] += measured(partial(expect_a_change, server, job), server.process) / rounds
+        sources, requests = by_sources(site, url, visual=True)
+        print(f"{name}; CPU a check, over {rounds} rounds")
+        print(f"  A plain render: {cpu[False] * 1000:.0f} ms")
+        print(f"  A visual render: {cpu[True] * 1000:.0f} ms, {cpu[True] / cpu[False]:.2f} times that")
+        print(f"  Unchanged: {sources * 1000:.1f} ms in {requests:.0f} requests, {cpu[True] / sources:.0f} times less")
+
+
+def expect_a_change(server, job):
+    assert (report := server.check(job))["type"] == "watch.changed", report
+
+
 def compare(site, server, peer_check, peer_processes, rounds):
-    def publish(edition):
-        site.put("/rows", data([[f"Part {n}", f"Bin {n % 17}", f"${n + (n == 0) * edition}.50"] for n in range(ROWS)]))
-
-    def check(expected):
-        assert (report := server.check(job))["type"] == expected, report
-
-    publish(0)
+    publish(site, 0)
     url = site.put("/", APP)
     job = server.watch("create", url=url, interval_seconds=86400)["job"]["id"]
     peer_check(url)
     cpu = Counter()
     for edition in range(1, rounds + 1):
-        publish(edition)
-        cpu["render"] += measured(lambda: check("watch.changed"), server.process)
+        publish(site, edition)
+        cpu["render"] += measured(partial(expect_a_change, server, job), server.process)
         site.requests.clear()
         cpu["peer"] += measured(lambda: peer_check(url), *peer_processes)
         assert site.hits("/rows"), "the peer did not render the page"
@@ -176,8 +228,8 @@ def compare(site, server, peer_check, peer_processes, rounds):
         for browser in psutil.Process(server.process.pid).children():
             browser.terminate()
         time.sleep(1)
-        publish(-edition)
-        cpu["cold"] += measured(lambda: check("watch.changed"), server.process)
+        publish(site, -edition)
+        cpu["cold"] += measured(partial(expect_a_change, server, job), server.process)
 
     render, theirs, cold = (cpu[name] / rounds for name in ("render", "peer", "cold"))
     sources, requests = by_sources(site, url)
