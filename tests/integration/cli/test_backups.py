@@ -50,7 +50,8 @@ def interrupt(monkeypatch, method, at):
 
 def test_history_and_secrets_move_in_a_private_file(cli, anywhere, watched, elsewhere, site, folder):
     watched()
-    (folder / "all").write_text("An earlier file, which anyone could read.")
+    cli("backup all")
+    (folder / "all").chmod(0o644)
     history = cli("history Terms --json").json
     assert "1 job, 1 event, 2 versions" in cli("backup all").out
     assert (folder / "all").stat().st_mode & 0o777 == 0o600
@@ -64,6 +65,18 @@ def test_history_and_secrets_move_in_a_private_file(cli, anywhere, watched, else
     assert cli("history Terms --json").json == history
     cli("check Terms --exit-code")
     assert site.requests[-1].headers["x-token"] == "tidemark"
+
+
+def test_a_backup_replaces_no_other_kind_of_file(cli, watched, folder):
+    watched()
+    cli("export jobs.yaml")
+    for name in ("jobs.yaml", "data/pagewatch.db"):
+        assert "is not a backup" in cli(f"backup {name}", code=2).err
+    assert "match the file" in cli("import jobs.yaml --check").out
+
+    (folder / "empty").touch()
+    cli("backup empty")
+    assert "Give it to `pagewatch restore`" in cli("import empty --prune --yes", code=2).err
 
 
 def test_one_job_is_replaced_only_when_confirmed(cli, anywhere, watched):
@@ -118,10 +131,14 @@ def test_an_old_unfinished_backup_starts_again(cli, watched, monkeypatch, folder
     assert "Going on" not in cli("backup all").err
 
 
-def test_a_wrong_data_folder_does_not_empty_an_earlier_backup(cli, folder):
-    (folder / "all").write_text("Earlier")
+def test_a_wrong_data_folder_does_not_empty_an_earlier_backup(cli, watched, elsewhere, folder):
+    watched()
+    cli("backup all")
+    earlier = (folder / "all").read_bytes()
+    elsewhere()
     assert "no data" in cli("backup all", 3).err
-    assert [(path.name, path.read_text()) for path in folder.iterdir()] == [("all", "Earlier")]
+    assert (folder / "all").read_bytes() == earlier
+    assert {path.name for path in folder.iterdir()} == {"all", "data"}
 
 
 def test_a_damaged_file_is_refused_before_anything_is_written(cli, watched, elsewhere, monkeypatch, folder):

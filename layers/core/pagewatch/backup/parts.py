@@ -9,6 +9,8 @@ from __future__ import annotations
 import struct
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from pydantic import ValidationError
@@ -57,6 +59,13 @@ def unpack(packed: bytes) -> Part:
         return Part(PartHeader.model_validate(fields), packed, records)
     except (ValueError, ValidationError, KeyError, TypeError):
         raise Damaged("it has no valid header") from None
+
+
+def starts_as_backup(path: Path) -> bool:
+    """The rest of the file may be damaged. A file that cannot be read is taken for something else."""
+    with suppress(OSError), path.open("rb") as file:
+        return file.read(len(_START)) == _START
+    return False
 
 
 def read_parts(file: BinaryIO) -> Iterator[Part]:

@@ -31,7 +31,8 @@ def backup(file: str, as_json: bool) -> None:
     """Write all jobs, their history and their secrets to a file.
 
     Only its owner can read FILE, and `restore` takes it to any deployment. Checks go on meanwhile. If the command is
-    interrupted, run it again and it goes on from there. Through PAGEWATCH_URL it needs an admin's key.
+    interrupted, run it again and it goes on from there. Through PAGEWATCH_URL it needs an admin's key. An earlier
+    backup at FILE is replaced, and any other file is left alone.
     """
     from pagewatch.transfer.backups import write_backup
 

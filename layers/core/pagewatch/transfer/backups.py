@@ -12,7 +12,7 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from pagewatch.backup.parts import Damaged, packed_part, read_parts, unpack
+from pagewatch.backup.parts import Damaged, packed_part, read_parts, starts_as_backup, unpack
 from pagewatch.backup.records import Begin, jobs_begun
 from pagewatch.client import Client
 from pagewatch.domain.backup_api import BackupRequest, PartHeader, RestoreReport, RestoreRequest
@@ -34,6 +34,8 @@ def write_backup(
     """
     unfinished = path.with_name(f"{path.name}.{fingerprint(client.place)[:8]}.partial")
     try:
+        if path.exists() and path.stat().st_size and not starts_as_backup(path):
+            raise BadRequest(f"{path} is there already, and is not a backup. Choose another name, or remove it.")
         with _private_file(unfinished) as file:
             if last := _sound_start(file):
                 on_resume(last)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 import zipfile
+from pathlib import Path
 from typing import Any
 
+from pagewatch.backup.parts import starts_as_backup
 from pagewatch.domain import job_table
 from pagewatch.domain.document import Document
 from pagewatch.domain.imported import ImportedFile, check_count
@@ -26,6 +28,8 @@ _LIST_IN_MARKUP = re.compile(
 
 def read_source(path: str) -> ImportedFile:
     name = "Standard input" if path == "-" else path
+    if Path(path).is_file() and starts_as_backup(Path(path)):
+        raise BadRequest(f"{name} was written by `pagewatch backup`. Give it to `pagewatch restore`.")
     try:
         source = (from_backup(path) if zipfile.is_zipfile(path) else None) or _from_bytes(read_bytes(path), name)
     except (AttributeError, TypeError, KeyError, RecursionError):
