@@ -37,7 +37,7 @@ def test_share_and_withdraw(anywhere, cli, site):
     assert usual["share_path"] == short["share_path"]
     assert round((usual["shared_until"] - short["shared_until"]) / DAY) == 23
     assert "shared by a link until" in cli("history terms").out
-    assert "whole days" in cli("share terms --for 2h", 2).err
+    assert all("whole days" in cli(f"share terms --for {time}", 2).err for time in ("2h", "1y", "400d"))
     assert "withdrawn" in cli("share terms --undo").out
     assert "has no link" in cli("share terms --undo", 2).err
 

@@ -41,7 +41,7 @@ class Route:
             if role == "no key":
                 return self.handle(event, **parts)
             caller = authenticate(event.headers.get("authorization", ""), key_hashes, self.named_keys)
-            caller.require(role, "This route")
+            caller.require(role, f"{self.method} {self.path}")
             if not self.named_keys:
                 return self.handle(event, **parts)
             response = self.handle(event, caller=caller, **parts)

@@ -33,7 +33,7 @@ class Exit(IntEnum):
 
     @classmethod
     def of(cls, error: errors.PagewatchError) -> Exit:
-        if isinstance(error, errors.BadRequest | errors.TooLarge):
+        if isinstance(error, errors.BadRequest | errors.TooLarge) or error.code == "key_exists":
             return cls.BAD_INPUT
         if isinstance(error, errors.SiteFailed | errors.Unreadable):
             return cls.PAGE_FAILED

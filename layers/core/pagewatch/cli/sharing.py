@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from contextlib import suppress
+
 import click
 
 from pagewatch.cli import display
@@ -11,6 +13,7 @@ from pagewatch.cli.job_lookup import COMMAND_LINE, find, job_argument
 from pagewatch.cli.terminal import count, say, say_json
 from pagewatch.domain.spelling import seconds, unquoted
 from pagewatch.domain.time import DAY, SECOND, iso
+from pagewatch.errors import BadRequest
 from pagewatch.lookup.digest_times import local_zone
 from pagewatch.lookup.events import read_span
 from pagewatch.lookup.jobs import require_tag
@@ -99,7 +102,8 @@ def _days(typed: str) -> int:
     from pagewatch.domain.shared_link import MAX_DAYS
 
     text = unquoted(typed)
-    days, rest = divmod(seconds(f"{text}d" if text.isdecimal() else text), DAY // SECOND)
-    if rest or not 1 <= days <= MAX_DAYS:
-        raise click.UsageError(f"--for takes whole days, from 1d to {MAX_DAYS}d.")
-    return days
+    with suppress(BadRequest):
+        days, rest = divmod(seconds(f"{text}d" if text.isdecimal() else text), DAY // SECOND)
+        if not rest and 1 <= days <= MAX_DAYS:
+            return days
+    raise click.UsageError(f"--for takes whole days, from 1d to {MAX_DAYS}d.")

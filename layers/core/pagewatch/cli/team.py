@@ -16,6 +16,7 @@ from pagewatch.domain.roles import ROLES
 from pagewatch.domain.spelling import unquoted
 from pagewatch.domain.time import iso
 from pagewatch.errors import NotFound, PagewatchError
+from pagewatch.lookup.jobs import find_deleted_job_id
 
 if TYPE_CHECKING:
     from pagewatch.client import Client
@@ -99,7 +100,7 @@ def revoke_key(name: str, as_json: bool) -> None:
 def audit(reference: str | None, key: str | None, limit: int, as_json: bool) -> None:
     """Show which key changed what and when, newest first.
 
-    A JOB that has been deleted is named by its whole id.
+    A JOB that has been deleted is named by its URL or the start of its id.
     """
     with connect() as client:
         job_id = None if reference is None else _job_id(client, reference)
@@ -119,11 +120,10 @@ def audit(reference: str | None, key: str | None, limit: int, as_json: bool) -> 
 def _job_id(client: Client, reference: str) -> str:
     try:
         return find(client, reference).id
-    except NotFound:
-        typed = unquoted(reference)
-        if not (typed.startswith("job_") and next(client.audit(job_id=typed[:64], limit=1), None)):
-            raise
-        return typed
+    except NotFound as error:
+        if job_id := find_deleted_job_id(client, reference):
+            return job_id
+        raise NotFound(f"{error.message} Name a deleted job by its URL or id.", code=error.code) from None
 
 
 def _row(entry: AuditEntry) -> list[str]:

@@ -16,6 +16,9 @@ Json = Any
 FROM_A_SERVER = "from a server"
 """The validation context in which a client reads an answer."""
 
+_MADE_BY_PAGEWATCH = ("_id", "cursor")
+"""How the names of fields end whose values a caller only copies, so that their pattern would be of no help."""
+
 
 def _keep_unknown_word(value: object, validate: ValidatorFunctionWrapHandler, info: ValidationInfo) -> object:
     return value if info.context == FROM_A_SERVER and isinstance(value, str) else validate(value)
@@ -62,6 +65,8 @@ def explain(error: ValidationError) -> str:
         # Pydantic names a union's branches by their types, which means nothing to a caller.
         field = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
         message = "unknown field" if problem["type"] == "extra_forbidden" else problem["msg"]
+        if problem["type"] == "string_pattern_mismatch" and field.endswith(_MADE_BY_PAGEWATCH):
+            message = "give it whole, as pagewatch gave it"
         message = message.removeprefix("Value error, ")
         problems.append(f"{field}: {message}" if field else message)
     return "; ".join(dict.fromkeys(problems))

@@ -33,6 +33,21 @@ def find_job(client: Client, reference: str, interface: Interface) -> JobView:
     return found[0]
 
 
+def find_deleted_job_id(client: Client, reference: str) -> str | None:
+    """The id of the one job in the audit log with this URL or id prefix. The log does not hold jobs' names."""
+    prefix, address = _ID_PREFIX.fullmatch(unquoted(reference)), _address(_as_shown(reference))
+    found = {
+        entry.job_id: None
+        for entry in client.audit(limit=1000)
+        if entry.job_id
+        and ((prefix and entry.job_id.startswith(f"job_{prefix[1]}")) or (entry.url and _address(entry.url) == address))
+    }
+    if len(found) > 1:
+        choices = ", ".join(islice(found, 10))
+        raise BadRequest(f"That fits {len(found)} earlier jobs. Give the id of one: {choices}.", code="ambiguous_job")
+    return next(iter(found), None)
+
+
 def require_tag(client: Client, tag: str) -> None:
     """A mistyped tag is an error, so that it is not taken to mean that nothing has happened."""
     if not (tag and next(client.jobs(tag=tag), None)):
