@@ -105,7 +105,8 @@ def _replay(sequences, step, port, chain):
     async def page_at(path):
         if sequence := by_path.get(path):
             return sequence.content_type, sequence.bodies[step.value]
-        return None
+        # Only the pages were saved. A 404 to a page's own request for data would be an outage, and repeat its trial.
+        return "application/json", b"{}"
 
     asyncio.run(serve_pages(page_at, ["127.0.0.1"], port, chain))
 

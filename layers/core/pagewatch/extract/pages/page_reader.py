@@ -38,8 +38,9 @@ class PageReader:
         lists = [one for one in distinct_lists(self._search.lists(shape)) if not fault(shape, one.rows)]
         lists = [one for one in lists if is_telling(shape, one.rows)] or lists
         # A list in a side column is never chosen for a user, who may still want it.
-        others = distinct_lists(find_lists(source.content, shape, source.evidence))
-        lists += [one for one in others if one.parts[0][0] not in source.listed.box_set and not fault(shape, one.rows)]
+        if outside := source.content.box_set - source.listed.box_set:
+            others = distinct_lists(find_lists(source.content, shape, source.evidence, among=outside))
+            lists += [one for one in others if one.parts[0][0] in outside and not fault(shape, one.rows)]
         matched = source.shown(records) if records else []
         return [
             Candidate(
