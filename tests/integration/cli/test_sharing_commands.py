@@ -29,6 +29,7 @@ def test_mail_with_links_from_the_command_line(cli, site, monkeypatch):
     assert targets() == ["mailto:legal@example.org", digest]
     cli("destinations edit mailto:boss@example.org --url chief@example.org --clear share-links --clear digest")
     assert targets() == ["mailto:legal@example.org", "mailto:chief@example.org"]
+    assert "chief@example.org" in cli("destinations show Chief@example.org").out
 
 
 def test_share_and_withdraw(anywhere, cli, site):

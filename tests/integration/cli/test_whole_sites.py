@@ -124,3 +124,7 @@ def test_linked_documents_are_added_checked_listed_and_compared(anywhere, cli, s
     assert "The rules" in cli("pages Rules").out
     assert "1 watched" in cli("show Rules").out
     assert "-Apply by May." in cli("compare Rules --page rules.docx").out
+
+    cli("edit Rules --no-documents")
+    assert "-Apply by May." in cli("compare Rules --page /files/rules.docx").out
+    assert "watches one page" in cli("compare Rules --page /other.docx", code=2).err

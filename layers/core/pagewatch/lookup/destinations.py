@@ -1,9 +1,10 @@
-"""Find the destination that a name or the start of an id names."""
+"""Find the destination that a name, an e-mail address or the start of an id names."""
 
 from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from pagewatch.domain.mail_address import MAILTO
 from pagewatch.errors import BadRequest, NotFound
 from pagewatch.lookup.interface import Interface
 
@@ -23,7 +24,8 @@ def all_destinations(client: Client) -> list[DestinationView]:
 
 def destination_id(client: Client, reference: str, interface: Interface) -> str:
     known = all_destinations(client)
-    named = [each.id for each in known if each.name.casefold() == reference.casefold()]
+    names = (reference.casefold(), MAILTO + reference.casefold())
+    named = [each.id for each in known if each.name.casefold() in names]
     ids = named or [each.id for each in known if reference and each.id.startswith(reference)]
     if not ids:
         message = f'There is no destination "{reference[:80]}". {interface.command("destinations")} lists them.'

@@ -26,7 +26,9 @@ def find_version(
     `or_first`, and for an age, the first version is taken in its place, and the user is told. `page` is for a site.
     """
     option, title, settings = interface.option("page"), interface.title(job), job.settings()
-    if page is not None and not ("site" in settings or "documents" in settings):
+    has_pages = "site" in settings or "documents" in settings
+    # A job that has stopped watching its documents still has their versions.
+    if page is not None and not has_pages and not (page and next(client.page_versions(job.id, unquoted(page)), None)):
         raise BadRequest(f"{option} is for a site or linked documents, and {title} watches one page.")
     if name.startswith("ver_"):
         return name
