@@ -63,6 +63,37 @@ def lists(*names):
     return "".join(f"<{tag}>{''.join(f'<li>{name} for {tag}' for name in names)}</{tag}>" for tag in ("ul", "ol"))
 
 
+def days(*states):
+    bars = "".join(f"<i style='width: 6px; height: 30px; background: {RED if down else GREEN}'></i>" for down in states)
+    return f"<p>Uptime</p><div style='display: flex; gap: 2px'>{bars}</div>"
+
+
+def news(*seeds):
+    item = "<article><img src=/{0}.png width=120 height=60><p><b style='color: #c00'>Sport</b></p><p>Story {1}</p></article>"
+    return "".join(item.format(seed, "ABCDEFGHIJ"[seed]) for seed in seeds)
+
+
+def shelf(*items):
+    item = "<li><p>{}</p><button style='background: {}; color: #fff; border: 0'>Add to basket</button>"
+    return "<ul>" + "".join(item.format(name, colour) for name, colour in items) + "</ul>"
+
+
+def services(*items):
+    return (
+        "<table>"
+        + "".join(
+            f"<tr><td><span class=dot style='background: {colour}'></span><td>Online<td>{name}"
+            for name, colour in items
+        )
+        + "</table>"
+    )
+
+
+def tags(*names):
+    shown = "".join(f"<span style='background: #fd8; padding: 4px'>{name}</span>" for name in names)
+    return f"<p style='display: flex; flex-wrap: wrap; gap: 6px; width: 300px'>{shown}</p>"
+
+
 def banner(words):
     return f'<div style="background: url(/2.png) center/cover; width: 500px; padding: 30px">{words}</div>'
 
@@ -110,6 +141,11 @@ DIAL = "<p>Berths taken</p><div style='width: 90px; height: 90px; border-radius:
 PAIR = "<div class=pair style='display: flex; width: 800px'><p style='flex: 1'>Arrivals board</p><p style='flex: 1'>Departures board</p></div>"
 FAR = "<div style='content-visibility: auto; contain-intrinsic-size: 40px'>{}</div><div style='height: 2500px'></div>"
 GLASS = "<div style='background: linear-gradient(#fff, #06c)'>{}<p>Sonar <svg width=30 height=30><circle cx=15 cy=15 r=9 /></svg></p><p style='height: 200px'></div>"
+SPRITE = "<p>Flag <i style='display: inline-block; width: 24px; height: 24px; background: url(/3.png) 0 0'></i></p>"
+SYMBOLS = "<svg style='display: none'><symbol id=yes viewBox='0 0 8 8'><circle cx=4 cy=4 r=4 /></symbol><symbol id=no viewBox='0 0 8 8'><path d='M4 0 8 8H0Z'/></symbol></svg><p>Permit <svg width=18 height=18><use href=#yes /></svg></p>"
+TABS = (
+    "<p><a class=one>Tides</a> <a class=two>Winds</a></p><style>:section .one {border-bottom: 3px solid blue}</style>"
+)
 
 ALERTS = {
     "Stamp": edited(PICTURE, "1.png", "stamped.png", "picture"),
@@ -167,6 +203,16 @@ ALERTS = {
     "No size": restyled("<p>Radio channel</p>", "p {font-size: 0}", "is hidden"),
     "Skipped section": edited(FAR.format(light("Dry dock") + "<img src=/9.png>"), GREEN, RED, "Dry dock.*green → red"),
     "Icon on the move": (GLASS.format(""), GLASS.format("<p>Depth sounded</p>" * 6).replace("r=9", "r=9 fill=red"), "Sonar › icon"),
+    "Sprite": edited(SPRITE, ") 0 0", ") -70px -30px", "Flag"),
+    "Symbol": edited(SYMBOLS, "href=#yes", "href=#no", "Permit"),
+    "Capitals": restyled("<p>Keep clear of the ramp</p>", "p {text-transform: uppercase}", "small letters → capitals"),
+    "Bad day": (days(*[0] * 30), days(*[0] * 29, 1), "bar 30 of 30: green → red"),
+    "Underlined tab": edited(TABS, ".one {", ".two {", "Tides|Winds"),
+    "Glow": edited("<p style='box-shadow: 0 0 12px 6px green; width: 200px'>Ballast</p>", "green", "red", "Ballast"),
+    "One of many buttons": (shelf(("Cleat", "#16c"), ("Winch", "#16c")), shelf(("Buoy", "#16c"), ("Cleat", "#16c"), ("Winch", "#aaa")), "^Winch › Add to basket › button: blue → grey$"),
+    "Light before its name": (services(("Quay", GREEN), ("Mole", GREEN)), services(("Pier", GREEN), ("Quay", GREEN), ("Mole", RED)), "^Mole › Online › dot: green → red$"),
+    "Also in a menu": edited("<nav><a>Home</a> <a>Help</a> <a>Ferries</a></nav><ul><li>" + light("Ferries") + "<li>Buses</ul>", GREEN, RED, "^Ferries › dot"),
+    "Cropped picture": restyled("<img src=/2.png width=360 height=100 style='object-fit: cover; object-position: top'>", "img {object-position: bottom !important}", "picture"),
 }  # fmt: skip
 
 SPIN = "<canvas id=spin width=200 height=60></canvas><script>{const pen = spin.getContext('2d'), go = () => {pen.fillStyle = `hsl(${Math.random() * 360} 80% 50%)`; pen.fillRect(0, 0, 200, 60); requestAnimationFrame(go)}; go()}</script>"
@@ -187,6 +233,11 @@ SCROLLED = "<style>@keyframes enter {from {opacity: 0; translate: 0 80px}} :sect
 PARALLAX = "<div style='height: 200px; background: url(/6.png) center/cover fixed'></div>"
 RING = '<svg width=32 height=32 viewBox="0 0 8 8"><circle cx="4" cy="4" r="3"/></svg>'
 PANEL = "<div style='background: #fc8'><p>{} tide</p><p>{} tide</p></div>"
+SHIMMER = "<style>@keyframes shine {to {background-position: 400px 0}}</style><p style='height: 20px; background: linear-gradient(90deg, #eee, #999, #eee) 0 0/400px; animation: shine 1s -0s infinite'></p>"
+SIDE = "<div style='display: flex; width: 600px'><img src=/11.png style='width: 200px; object-fit: cover'><p>Boatyard news</p><p>{}</p></div>"
+RULE = (
+    "<div style='display: flex; width: 400px'><i style='width: 4px; background: teal'></i><p>Notice</p><p>{}</p></div>"
+)
 
 QUIET = {
     "Renamed": edited(PICTURE, "1.png", "renamed.png"),
@@ -232,6 +283,14 @@ QUIET = {
     "Skipped until seen": (light("Boat lift") + "<img src=/12.png><div style='height: 2500px'></div>", FAR.format(light("Boat lift") + "<img src=/12.png>")),
     "Reordered in a panel": (PANEL.format("Neap", "Spring"), PANEL.format("Spring", "Neap")),
     "First in a panel": edited(PANEL.format("Ebb", "Flood"), "<p>Ebb", "<p>Slack water</p><p>Ebb"),
+    "Newer story": (news(1, 2, 3), news(4, 1, 2)),
+    "Another button": (shelf(("Hook", "#16c"), ("Pump", "#aaa")), shelf(("Flare", "#aaa"), ("Hook", "#16c"), ("Pump", "#aaa"))),
+    "Another light first": (services(("Dock", GREEN), ("Weir", RED)), services(("Ford", RED), ("Dock", GREEN), ("Weir", RED))),
+    "More tags": (tags("sail", "motor"), tags("rowing", "sail", "a much longer tag that wraps", "motor")),
+    "Shimmer": edited(SHIMMER, "-0s", "-.5s"),
+    "Taller card": (SIDE.format(WORDS.replace("ferry", "launch")), SIDE.format(WORDS.replace("ferry", "launch") * 5)),
+    "Taller rule": (RULE.format("Short"), RULE.format(WORDS.replace("ferry", "barge") * 3)),
+    "Linked word": ("<p>Ask the <b>pilot</b> first</p>", "<p>Ask the <a><b>pilot</b></a> first</p>"),
     "Longer lists": (lists("Rope", "Chain"), lists("Anchor", "Rope", "Shackle", "Chain", "Fender")),
     "Shorter lists": (lists("Oar", "Mast", "Keel", "Boom"), lists("Keel", "Mast")),
 }  # fmt: skip

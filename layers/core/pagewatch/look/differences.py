@@ -89,6 +89,8 @@ def _font(old: Font, new: Font) -> Change | None:
         return Change("font", *_either(new.is_bold, "bold", "regular"))
     if old.is_italic != new.is_italic:
         return Change("font", *_either(new.is_italic, "italic", "upright"))
+    if old.is_in_capitals != new.is_in_capitals:
+        return Change("font", *_either(new.is_in_capitals, "capitals", "small letters"))
     if old.shape != new.shape:
         return Change("font", old.name, new.name if new.name != old.name else "another font", "is in another font")
     return None

@@ -145,7 +145,7 @@ class _Finder:
         """Whether a part that only one look has is more than what comes and goes with the words around it."""
         if part.moves or part.flickers or part.rule or part.state == "loading" or not stands_out(part):
             return False
-        if part.kind == "text" and not part.is_generated:
+        if part.is_written:
             return part.key in toggled
         if part.kind == "box" and not (part.colour and part.behind and _is_filled(part)):
             return self._matching.has_steady_anchor(part, is_old=is_old) and bool(difference(_unpainted(part), part))
@@ -160,7 +160,7 @@ class _Finder:
             (self._old.parts, self._matching.to_new) if is_old else (self._new.parts, self._matching.to_old)
         )
         nearby = range(max(part.anchor - 6, 0), min(part.anchor + 7, len(parts)))
-        return any(parts[n].kind == "text" and not parts[n].is_generated and n not in matched for n in nearby)
+        return any(parts[n].is_written and n not in matched for n in nearby)
 
     def _without_stripes(self, findings: list[Finding]) -> list[Finding]:
         """One more row makes every later row of a striped table take the other colour."""

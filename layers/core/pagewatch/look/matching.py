@@ -4,13 +4,23 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
+from typing import NamedTuple
 
 from pagewatch.diff.edit_script import edit_script
 from pagewatch.look.model import Look, Part, shared_area
+from pagewatch.look.texts import Texts
 
 _LONGEST_FIGURE = 30
 _Key = Callable[[Part, int | None], Hashable]
 """From a part and the number that its anchor has in the old look. A part whose key is None waits for a later round."""
+
+
+class _Name(NamedTuple):
+    key: str
+    owner: str
+    """For words that repeat: the key of a text in their row that each look has once."""
+    place: str
+    """For words that repeat in an item that only one look has: their path."""
 
 
 class Matching:
@@ -20,7 +30,7 @@ class Matching:
         self.old, self.new = old.parts, new.parts
         self.to_new: dict[int, int] = {}
         self.to_old: dict[int, int] = {}
-        self._match_texts()
+        self._match_texts(Texts(old), Texts(new))
         rounds: list[_Key] = [
             lambda part, anchor: None if anchor is None else (anchor, part.tag, part.words, part.holds_text),
             lambda part, _: part.kind == "picture" and (part.words, part.source) if part.source else None,
@@ -43,7 +53,7 @@ class Matching:
         gone = {self.old[n].path: n for n in self.gone() if _is_a_figure(self.old[n])}
         for now in self.come():
             if _is_a_figure(self.new[now]) and (was := gone.get(self.new[now].path)) is not None:
-                earlier = next((n for n in range(was - 1, -1, -1) if _is_written(self.old[n])), None)
+                earlier = next((n for n in range(was - 1, -1, -1) if self.old[n].is_written), None)
                 if earlier is None or self.to_new.get(earlier, now) < now:
                     yield was, now
 
@@ -54,17 +64,19 @@ class Matching:
     def _pair(self, old: int, new: int) -> None:
         self.to_new[old], self.to_old[new] = new, old
 
-    def _match_texts(self) -> None:
-        was, now = ([n for n, part in enumerate(parts) if _is_written(part)] for parts in (self.old, self.new))
-        for i, j in _in_common([self.old[n].key for n in was], [self.new[n].key for n in now]):
-            self._pair(was[i], now[j])
-        moved = defaultdict(list)
-        for number in reversed(was):
-            if number not in self.to_new:
-                moved[self.old[number].key].append(number)
-        for number in now:
-            if number not in self.to_old and (places := moved.get(self.new[number].key)):
-                self._pair(places.pop(), number)
+    def _match_texts(self, old: Texts, new: Texts) -> None:
+        was, now = _names(self.old, old, new), _names(self.new, new, old)
+        for i, j in _in_common(["".join(name) for name in was], ["".join(name) for name in now]):
+            self._pair(old.numbers[i], new.numbers[j])
+        # What is left has moved, or is in a row that has changed.
+        for known_by in (tuple, _in_any_row):
+            moved = defaultdict(list)
+            for number, name in zip(reversed(old.numbers), reversed(was), strict=True):
+                if number not in self.to_new:
+                    moved[known_by(name)].append(number)
+            for number, name in zip(new.numbers, now, strict=True):
+                if number not in self.to_old and (places := moved.get(known_by(name))):
+                    self._pair(places.pop(), number)
 
     def _match_by(self, key: _Key) -> None:
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
@@ -73,7 +85,7 @@ class Matching:
                 part = parts[number]
                 anchor = -1 if part.anchor is None else part.anchor
                 in_old = anchor if anchor < 0 else self.to_old.get(anchor) if side else self._if_matched(anchor)
-                if not _is_written(part) and (name := key(part, in_old)) is not None:
+                if not part.is_written and (name := key(part, in_old)) is not None:
                     groups[_family(part), part.rule, name][side].append(number)
         for was, now in groups.values():
             if was and now:
@@ -110,8 +122,19 @@ class Matching:
             self._pair(old, new)
 
 
-def _is_written(part: Part) -> bool:
-    return part.kind == "text" and not part.is_generated
+def _names(parts: list[Part], own: Texts, other: Texts) -> list[_Name]:
+    names = []
+    for number in own.numbers:
+        text = parts[number]
+        row = own.row_of(number) if max(own.counts[text.key], other.counts[text.key]) > 1 else []
+        owner = next((each.key for each in row if own.counts[each.key] == other.counts[each.key] == 1), "")
+        is_another_item = not owner and any(not (other.counts[each.key] or _is_a_figure(each)) for each in row)
+        names.append(_Name(text.key, owner, text.path if is_another_item else ""))
+    return names
+
+
+def _in_any_row(name: _Name) -> tuple[str, ...]:
+    return name.key, name.place
 
 
 def _is_a_panel(part: Part) -> bool:
@@ -119,7 +142,7 @@ def _is_a_panel(part: Part) -> bool:
 
 
 def _is_a_figure(part: Part) -> bool:
-    return _is_written(part) and len(part.words) <= _LONGEST_FIGURE and any(map(str.isdigit, part.words))
+    return part.is_written and len(part.words) <= _LONGEST_FIGURE and any(map(str.isdigit, part.words))
 
 
 def _family(part: Part) -> str:

@@ -42,6 +42,7 @@ class Font(Struct):
     is_bold: bool = False
     is_italic: bool = False
     is_struck: bool = False
+    is_in_capitals: bool = False
 
 
 class Part(Struct):
@@ -56,6 +57,8 @@ class Part(Struct):
     """A hash of all the text in it."""
     anchor: int | None = None
     """The number of the text that names it: the first in it, or else the one beside it."""
+    row: tuple[int, int] = (0, 0)
+    """For a text: how many texts before it, and after it, are in the same row or card."""
     holds_text: bool = False
     path: str = ""
     """A hash of the tags around it and their positions, for a part whose words have changed."""
@@ -105,6 +108,11 @@ class Part(Struct):
     """Its colour changes by itself."""
     rule: str | None = None
     """The noise rule that names it."""
+
+    @property
+    def is_written(self) -> bool:
+        """Whether the page's text has it."""
+        return self.kind == "text" and not self.is_generated
 
 
 class Variants(Struct):

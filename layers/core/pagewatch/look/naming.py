@@ -6,6 +6,7 @@ from collections import Counter
 
 from pagewatch.diff.phrase import clip
 from pagewatch.look.model import OUTSIDE, Look, Part, key_of
+from pagewatch.look.texts import Texts
 
 _NAME_LENGTH = 48
 _DOT_PIXELS, _ICON_PIXELS = 28, 48
@@ -17,7 +18,8 @@ class Names:
     """For the parts of one look, by their numbers."""
 
     def __init__(self, look: Look) -> None:
-        self._parts = look.parts
+        self._parts, self._texts = look.parts, Texts(look)
+        self._columns = Counter((part.key, part.row) for part in look.parts if part.is_written)
         self._headings: list[str] = []
         self._ranks: list[int] = []
         heading, counts = "", Counter[tuple[object, ...]]()
@@ -34,11 +36,13 @@ class Names:
             return "The page's background"
         if part.kind == "picture" and part.words:
             return f"Picture '{short(part.words)}'"
-        if part.kind == "text" and not part.is_generated:
+        if part.is_written:
             heading = "" if part.is_heading else self._headings[number]
-            return _joined(heading, f"'{short(part.words)}'")
+            return _joined(self._owner(number) or heading, f"'{short(part.words)}'")
         anchor = self._parts[part.anchor].words if part.anchor is not None else ""
         noun, count = part.words if part.kind == "box" and part.words else _noun(part), self._counts[self._signs(part)]
+        if part.anchor is not None and (owner := self._owner(part.anchor)):
+            return _joined(owner, _joined(anchor, noun))
         if count > 1 and not part.holds_text and not part.words:
             noun = f"{noun} {self._ranks[number]} of {count}"
         return _joined(anchor, noun) if anchor else noun.capitalize()
@@ -53,10 +57,15 @@ class Names:
         signs = (*self._signs(part), self._ranks[number]) if by_words else (part.kind == "text", part.path)
         return key_of(repr(signs))
 
+    def _owner(self, text: int) -> str:
+        """For words that stand at the same place in several rows: the words that only their row has."""
+        part = self._parts[text]
+        row = self._texts.row_of(text) if self._columns[part.key, part.row] > 1 else []
+        return next((each.words for each in row if self._texts.counts[each.key] == 1), "")
+
     def _signs(self, part: Part) -> tuple[object, ...]:
         anchor = self._parts[part.anchor].key if part.anchor is not None else ""
-        is_written = part.kind == "text" and not part.is_generated
-        return part.kind, part.tag, part.holds_text, part.key if is_written else anchor
+        return part.kind, part.tag, part.holds_text, part.key if part.is_written else anchor
 
 
 def _noun(part: Part) -> str:

@@ -158,7 +158,7 @@ def _as_one(group: list[Finding], old: Look, new: Look) -> list[Told]:
         elif is_text and heading:
             told.append(Told(f"{heading} › text", change, found))
         else:
-            told.append(Told(f"{found[0].near}, with {len(found) - 1} more like it", change, found))
+            told.append(Told(f"{found[0].near} (and {len(found) - 1} more like it)", change, found))
     return told
 
 

@@ -64,6 +64,7 @@ class Drafts:
         self._watched: list[Node] = []
         self._walk()
         self._places = [text.node.index for text in self._texts]
+        self._add_rows()
         self._add_groups()
         self.drafts.sort(key=lambda draft: draft.node.index)
 
@@ -193,6 +194,7 @@ class Drafts:
                 is_bold=float(style.font_weight) >= 600,
                 is_italic=style.font_style != "normal",
                 is_struck=surroundings.is_struck,
+                is_in_capitals=style.text_transform == "uppercase" and words != words.upper(),
             ),
         }
         shown = [rect for line in lines if (rect := shared(line, surroundings.clip.shown))[2] and 2 * rect[3] > line[3]]
@@ -241,6 +243,15 @@ class Drafts:
 
     def _paints(self, node: Node) -> bool:
         return bool(self._palette(node.style.background_color)[3]) or node.style.background_image != "none"
+
+    def _add_rows(self) -> None:
+        """A text's row is the smallest element that holds other text too, unless that holds a lot."""
+        for place, text in enumerate(self._texts):
+            node = text.node.parent
+            while node and len(self._texts_in(node)) < 2:
+                node = node.parent
+            if node and len(inside := self._texts_in(node)) <= _FEW_TEXTS:
+                text.fields["row"] = place - inside.start, inside.stop - 1 - place
 
     def _add_groups(self) -> None:
         """Boxes that lay out other boxes. Words that wrap are no layout."""

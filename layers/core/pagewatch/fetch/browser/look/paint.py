@@ -16,7 +16,8 @@ Rgba = tuple[int, int, int, float]
 
 EVERYWHERE: Rect = (-(10**7), -(10**7), 2 * 10**7, 2 * 10**7)
 _COLOUR = re.compile(r"\b(?:rgba?|(?:ok)?l(?:ab|ch)|color|hsla?|hwb)\([^()]*\)")
-_SHARP_SHADOW = re.compile(rf"({_COLOUR.pattern}) (\S+) (\S+) 0px ([^\s,]+)")
+_SHADOW = re.compile(rf"({_COLOUR.pattern}) (\S+) (\S+) (\S+) ([^\s,]+)")
+_VIVID = 60
 _URL = re.compile(r'url\("((?:[^"\\]|\\.)*)"\)')
 _NUMBER = re.compile(r"-?[\d.]+(?:e-?\d+)?")
 _CLEAR: Rgba = (0, 0, 0, 0)
@@ -40,7 +41,7 @@ class Palette:
         return blend((red, green, blue), alpha * opacity, below)
 
     def lines(self, style: Style, below: Colour) -> list[Colour]:
-        """The colours of its borders, its outline and a shadow that is drawn as a ring."""
+        """The colours of its borders, its outline and a shadow that is drawn as a ring or a coloured glow."""
         found = []
         if style.border_width != "0px":
             widths, colours = _four(style.border_width.split()), _four(_COLOUR.findall(style.border_color) or [""])
@@ -48,8 +49,11 @@ class Palette:
         if "none" not in style.outline and "auto" not in style.outline and not style.outline.endswith(" 0px"):
             found += _COLOUR.findall(style.outline)
         if style.box_shadow != "none":
-            shadows = _SHARP_SHADOW.findall(style.box_shadow)
-            found += [colour for colour, *sizes in shadows if set(sizes) != {"0px"}]
+            for colour, *sizes in _SHADOW.findall(style.box_shadow):
+                *channels, alpha = self(colour)
+                is_sharp, glows = sizes[2] == "0px", (max(channels) - min(channels)) * alpha > _VIVID
+                if set(sizes) != {"0px"} and (is_sharp or glows):
+                    found.append(colour)
         return list(dict.fromkeys(self.over(colour, below) for colour in found if self(colour)[3]))
 
 

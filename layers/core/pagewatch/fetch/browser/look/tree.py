@@ -39,6 +39,7 @@ class Style(NamedTuple):
     font_weight: str = "400"
     font_style: str = "normal"
     text_decoration_line: str = "none"
+    text_transform: str = "none"
     filter: str = "none"
     backdrop_filter: str = "none"
     mix_blend_mode: str = "normal"
