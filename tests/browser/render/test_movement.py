@@ -11,6 +11,8 @@ from tests.browser.render.visitor import data, text_of
 TYPES = """const words = ['harbour offices', 'boatyards', 'sailing schools']; let n = Math.random() * 48 | 0;
 setInterval(() => out.textContent = words[Math.floor(++n / 16) % 3].slice(0, 1 + n % 16), 23)"""
 ROTATES = "let n = Math.random() * 3 | 0; setInterval(() => out.textContent = %s[++n %% 3], 4000)"
+CLOCK = """const offset = new Date().setHours(%d) - Date.now();
+setInterval(() => out.textContent = new Date(Date.now() + offset).toLocaleTimeString(), 1000)"""
 SLIDES = "['Moor here', 'Dine here', 'Refuel here']"
 
 
@@ -31,7 +33,9 @@ def watched(document, **settings):
     [
         TYPES,
         ROTATES % SLIDES,
-        "setInterval(() => out.textContent = new Date().toLocaleTimeString(), 1000)",
+        CLOCK % 1,
+        CLOCK % 11,
+        CLOCK % 13,
         "const show = () => out.textContent = new Date().toString().slice(0, 21); show(); setInterval(show, 60000)",
         "const show = () => { out.textContent = Math.random(); setTimeout(show, 500 + Math.random() * 900) }; show()",
         "setInterval(() => out.parentNode.innerHTML = `For <b id=out>${Math.random()}</b> today`, 2000)",

@@ -2,7 +2,7 @@
 // It answers a list that holds, for each such element as it was read, the element and then its texts as JSON.
 async () => {
   const STEPS_MS = [700, 1900, 1300, 2300, 1100, 1700], FIRST_LOOK_MS = 30000, WATCH_MS = 120000, MAX_REAL_MS = 1500;
-  const MINUTE_MS = 61000, HOUR_MS = 3661000, YEAR_MS = 400 * 86400000, FEWEST_CHANGES = 3, MAX_ELEMENTS = 200;
+  const MINUTE_MS = 61000, HOUR_MS = 3661000, YEAR_MS = 400.5 * 86400000, FEWEST_CHANGES = 3, MAX_ELEMENTS = 200;
   const agent = window[Symbol.for("pagewatch")];
 
   // A place is a position among the elements that are shown, since a slide may be another element each time.
@@ -69,7 +69,7 @@ async () => {
     const words = text => text.replace(/\d+|\b[ap]\.?m\b/gi, ""), inFigures = (a, b) => Number(words(a) === words(b));
     for (let n = 0; n < FEWEST_CHANGES; n++) await pass(0, MINUTE_MS, () => 1);
     for (let n = 0; n < FEWEST_CHANGES; n++) await pass(0, HOUR_MS, inFigures);
-    await pass(0, YEAR_MS, () => 0);  // This shows which words of a clock are its date.
+    await pass(0, YEAR_MS, () => 0);  // This shows which words of a clock are its date, and its AM or PM.
   }
   observer.disconnect();
   const moving = [...changed].filter(record => record.hasGone && record.changes >= FEWEST_CHANGES);
