@@ -12,7 +12,7 @@ from collections import Counter
 from pathlib import Path
 
 from pagewatch.check.reading import Reading
-from pagewatch.check.trial import TRIAL_EVERY
+from pagewatch.check.trial import LATEST_RETRY, TRIAL_EVERY
 from pagewatch.domain.document import Document
 from pagewatch.domain.reading import TextSettings
 from pagewatch.domain.time import HOUR
@@ -58,6 +58,8 @@ def compare(title, sequences, *, tls):
         scheduled_checks(site.urls, 1, "never") as plain,
         scheduled_checks(site.urls, 1, "auto") as defaults,
     ):
+        # The jobs are a week old, as most are. A trial that fails is repeated more often until then.
+        retries = defaults.cpu_after_a_pause(LATEST_RETRY) - plain.cpu_after_a_pause(LATEST_RETRY)
         outcomes = {plain: Counter(), defaults: Counter()}
         for step, numbers in site.steps():  # The sides take turns, so that they meet the same load on the machine.
             peer.check(numbers)
@@ -68,13 +70,14 @@ def compare(title, sequences, *, tls):
     def show(name, seconds):
         print(f"  {name}: {seconds / len(sizes) * 1000:.1f} ms a check, {peer.cpu / seconds:.1f} times less")
 
-    trial = (defaults.first_cpu - plain.first_cpu) / len(sequences)
+    trial, retry = (defaults.first_cpu - plain.first_cpu) / len(sequences), max(retries, 0) / len(sequences)
+    trials = (trial / TRIAL_EVERY + retry / LATEST_RETRY) * HOUR * len(sizes)
     print(f"  {PEER}: {peer.cpu / len(sizes) * 1000:.1f} ms a check")
-    show("The defaults", defaults.cpu)
+    show("The defaults, with each check's share of the trial renders", defaults.cpu + trials)
+    show("The defaults, between trials", defaults.cpu)
     show("With render: never", plain.cpu)
-    show("The defaults and a monthly trial", defaults.cpu + trial * len(sizes) * HOUR / TRIAL_EVERY)
-    print(f"  The defaults cost {defaults.cpu / plain.cpu:.2f} times as much as render: never")
-    print(f"  A job's first trial: {trial * 1000:.0f} ms. Jobs that moved to the browser: {moved}")
+    print(f"  A job's monthly trial: {trial * 1000:.0f} ms. Weekly retries, for each job: {retry * 1000:.0f} ms")
+    print(f"  Jobs that moved to the browser: {moved}")
     print(f"  Outcomes: {dict(outcomes[defaults])}, and with render: never {dict(outcomes[plain])}", flush=True)
 
 

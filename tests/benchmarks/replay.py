@@ -105,8 +105,8 @@ def _replay(sequences, step, port, chain):
     async def page_at(path):
         if sequence := by_path.get(path):
             return sequence.content_type, sequence.bodies[step.value]
-        # Only the pages were saved. A 404 to a page's own request for data would be an outage, and repeat its trial.
-        return "application/json", b"{}"
+        # Only the pages were saved. A 404 would be an outage, and a script with no code would be watched as data.
+        return "text/javascript", b"(function () {})();"
 
     asyncio.run(serve_pages(page_at, ["127.0.0.1"], port, chain))
 
@@ -129,6 +129,13 @@ class ScheduledChecks:
 
     def ask(self, action, **fields):
         return self._service.watch(parse_request({"action": action, **fields})).plain()
+
+    def cpu_after_a_pause(self, pause):
+        """Makes the checks that are due after this long, with any trial that has failed before."""
+        self._skipped += pause
+        started = self._cpu_now()
+        self._service.scheduler.run_due()
+        return self._cpu_now() - started
 
     def check(self, numbers):
         """Makes the next scheduled check of these sequences, and gives the reports. Any other sequence has ended."""

@@ -11,7 +11,7 @@ from pagewatch.domain.rows import Job
 from pagewatch.domain.time import DAY, MINUTE
 
 TRIAL_EVERY = 30 * DAY
-_SOONEST_RETRY, _LATEST_RETRY = 10 * MINUTE, 7 * DAY
+_SOONEST_RETRY, LATEST_RETRY = 10 * MINUTE, 7 * DAY
 
 
 def is_due(job: Job, now: int) -> bool:
@@ -20,4 +20,4 @@ def is_due(job: Job, now: int) -> bool:
 
 def retry_time(job: Job, now: int) -> int:
     """A trial that settled nothing is made again when the job is twice as old."""
-    return now + min(max(now - job.created_at, _SOONEST_RETRY), _LATEST_RETRY)
+    return now + min(max(now - job.created_at, _SOONEST_RETRY), LATEST_RETRY)
