@@ -133,7 +133,8 @@ def dollars(used):
 
 
 class Bench:
-    def __init__(self, stack):
+    def __init__(self, stack, sites):
+        self._sites = sites
         os.environ.update(stack.variables("CheckerFunction"))
         os.environ["PAGEWATCH_TABLE"] = aws_store()[0]._table  # Out of sight of the stack's own checker.
         from pagewatch.aws import handlers  # Powertools reads the environment on import.
@@ -158,7 +159,8 @@ class Bench:
     def baselines(self, urls, **settings):
         """Returns the ids of the new jobs. Any page that needs a browser fails, as renders are priced apart."""
         ids = add_jobs(self.engine.state, urls, render="never", **settings)
-        self.message(ids)
+        for start in range(0, len(ids), 100):  # On a slow machine, a full message would leave some for later.
+            self.message(ids[start : start + 100], hours_later=0 if start else 1)
         return ids
 
     def message(self, ids, hours_later=1):
@@ -177,7 +179,9 @@ class Bench:
 
     def price(self, name, urls, **settings):
         """The units for the check that follows the baselines."""
-        used, outcomes = self.message(self.baselines(urls, **settings))
+        ids = self.baselines(urls, **settings)
+        self._sites.step.value += 1
+        used, outcomes = self.message(ids)
         show(name, used, outcomes)
         meter = self.meter
         print(
@@ -231,7 +235,7 @@ def main(path):
         Sites(pages, sequences, chain) as sites,
         Site() as receiver,
     ):
-        bench, numbers = Bench(stack), iter(range(10**6))
+        bench, numbers = Bench(stack, sites), iter(range(10**6))
 
         def urls(behaviour, count):
             return [sites.url(behaviour, next(numbers)) for _ in range(count)]

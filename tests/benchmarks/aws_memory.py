@@ -33,7 +33,7 @@ def measure_checker(stack, sites, scratch):
     variables = stack.variables("CheckerFunction") | aws_variables(stack.endpoint)
     variables |= NAMED | {"PAGEWATCH_TABLE": state._table}
     with runtime_emulator(stack.build, "CheckerFunction", variables, log := scratch / "checker.log") as address:
-        for _ in range(4):
+        for sites.step.value in range(4):
             httpx.post(address, json=queue_event(fall_due(state, ids)), timeout=300)
             [*_, line] = (line for line in log.read_text().splitlines() if '"outcomes"' in line)
             print(f"{json.loads(line)['outcomes']}: peak so far {max(peak_megabytes('measured'))} MB", flush=True)
@@ -46,7 +46,7 @@ def measure_renderer(stack, sites, scratch):
         ThreadPoolExecutor(1) as pool,
     ):
         for number in range(LARGEST):
-            event = (ROOT / "events/render.json").read_text().replace("https://example.com", sites.url("same", number))
+            event = (ROOT / "events/render.json").read_text().replace("https://example.com/", sites.url("same", number))
             answer, peak = pool.submit(httpx.post, address, content=event, timeout=300), 0
             while not answer.done():
                 peak = max(peak, megabytes_now())

@@ -32,9 +32,9 @@ SITE_SECONDS = 0.5
 class Sites:
     """A hundred hosts that answer in half a second, with the given pages in turn. With a `chain`, they use TLS.
 
-    /same/N never differs, and /hang/N never answers. The others differ each time: /markup/N in an attribute that
-    has the page read in full, /quiet/N in a link's tracking parameter and /text/N in a sentence. /capture/N shows
-    capture `step` of a sequence.
+    /same/N never differs, and /hang/N never answers. /markup/N differs each time in an attribute that has the page
+    read in full, and /quiet/N in a link's tracking parameter. /text/N has another sentence at each `step`, and
+    /capture/N shows capture `step` of a sequence.
     """
 
     def __init__(self, pages, sequences=(), chain=None):
@@ -79,13 +79,14 @@ def _serve(pages, sequences, step, port, chain):
         if behaviour == "capture":
             sequence = sequences[number % len(sequences)]
             return sequence.content_type, sequence.bodies[step.value]
-        return "text/html", _varied(pages[number % len(pages)], behaviour)
+        return "text/html", _varied(pages[number % len(pages)], behaviour, step.value)
 
     asyncio.run(serve_pages(page_at, HOSTS, port, chain))
 
 
-def _varied(page, behaviour):
-    words = "".join(chr(ord("a") + int(digit)) for digit in str(time.time_ns()))
+def _varied(page, behaviour, step):
+    number = step if behaviour == "text" else time.time_ns()  # Text that differs at each request would be noise.
+    words = "".join(chr(ord("a") + int(digit)) for digit in str(number))
     extra = {
         "markup": f'<span lang="{words}"></span>',
         "quiet": f'<a href="/more?utm_campaign={words}">More</a>',
