@@ -2,12 +2,16 @@
 
 import gc
 import weakref
+from types import SimpleNamespace
 
 import pytest
 
+from pagewatch.check.shared_fetch import SharedFetch
+from pagewatch.domain.document import PageRequest
+from pagewatch.errors import Postponed, TooLarge
 from pagewatch.extract.pages.layout import Box
 from pagewatch.page.html.html_page import HtmlPage
-from tests.support.world import pricing
+from tests.support.world import URL, pricing
 
 
 @pytest.fixture
@@ -68,3 +72,24 @@ def test_a_check_of_fields_keeps_no_part_of_its_page(world, parsed, settings, fi
     assert world.scheduled_check(job, later) == outcome
     assert [page for page in parsed if page()] == []
     assert sum(type(kept) is Box for kept in gc.get_objects()) == boxes
+
+
+class Download(bytearray):
+    """Unlike bytes, it can have a weak reference."""
+
+
+@pytest.mark.parametrize("kind", [Postponed, TooLarge])
+def test_what_a_failed_fetch_had_downloaded_is_freed_at_once(parsed, kind):
+    downloads = []
+
+    def fetch_in_part(*_):
+        part = Download(1000)
+        downloads.append(weakref.ref(part))
+        raise kind("No room.")
+
+    shared = SharedFetch(SimpleNamespace(fetch=fetch_in_part), conditional=True)
+    for _ in range(2):
+        with pytest.raises(kind, match="No room"):
+            shared(PageRequest(URL), 1)
+
+    assert [download() for download in downloads] == [None]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 import threading
 from collections.abc import Callable
 from dataclasses import replace
@@ -51,10 +52,10 @@ class SharedFetch:
                     # A caller that has taken on this response's cookies is still making the same request.
                     self._results[replace(request, site_cookies=document.site_cookies)] = document
                 except PagewatchError as error:
-                    self._results[request] = error
+                    self._results[request] = error.without_frames()
             result = self._results[request]
         if isinstance(result, PagewatchError):
-            raise result
+            raise copy.copy(result)  # A kept error that is raised would keep its callers in memory too.
         reserve(len(result.body))  # Each caller reads the page for itself, so each needs memory for it.
         return result
 
