@@ -1,6 +1,6 @@
 """False and missed alerts on labelled sequences of captures, beside changedetection.io. Both use their defaults.
 
-uv run python -m tests.benchmarks.alert_quality SEQUENCES
+uv run python -m tests.benchmarks.alert_quality SEQUENCES [--set-aside]
 """
 
 import argparse
@@ -8,7 +8,7 @@ import re
 from collections import Counter
 from pathlib import Path
 
-from tests.benchmarks.captures import load_sequences
+from tests.benchmarks.captures import labelled_sequences
 from tests.benchmarks.peer import PEER, install_peer, peer_checks
 from tests.benchmarks.replay import replaying, scheduled_checks
 from tests.browser.namespace import loopback_only
@@ -45,8 +45,9 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("sequences", type=Path, help="a folder or archive, with its labels in a .json file beside it")
     parser.add_argument("--only", nargs="+", metavar="NAME", help="score these sequences alone")
+    parser.add_argument("--set-aside", action="store_true", help="score only every third entry of the labels")
     options = parser.parse_args()
-    sequences = load_sequences(options.sequences, labelled=True)
+    sequences = labelled_sequences(options.sequences, set_aside=options.set_aside)
     if unknown := set(options.only or ()) - {sequence.name for sequence in sequences}:
         parser.error(f"there is no sequence named {min(unknown)}")
     sequences = [sequence for sequence in sequences if not options.only or sequence.name in options.only]

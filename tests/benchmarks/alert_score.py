@@ -11,7 +11,7 @@ from pathlib import Path
 
 from pagewatch.domain.document import Document
 from tests.benchmarks.alert_quality import LABELS, fault, omits_the_news
-from tests.benchmarks.captures import load_labels, load_sequences
+from tests.benchmarks.captures import labelled_sequences
 from tests.support.world import World
 
 
@@ -37,14 +37,12 @@ def main():
     parser.add_argument("--set-aside", action="store_true", help="score only every third entry of the labels")
     parser.add_argument("--most-false", type=int, help="fail with more false alarms than this, or any missed change")
     options = parser.parse_args()
-    names = [entry["id"] for entry in load_labels(options.sequences)]
-    chosen = set(names[2::3] if options.set_aside else names)
+    chosen = labelled_sequences(options.sequences, set_aside=options.set_aside)
     tally = Counter()
     with tempfile.TemporaryDirectory() as folder:
         world = World(Path(folder))
-        for sequence in load_sequences(options.sequences, labelled=True):
-            if sequence.name in chosen:
-                tally += score(world, sequence, dismiss=options.dismiss)
+        for sequence in chosen:
+            tally += score(world, sequence, dismiss=options.dismiss)
     false = tally["false alert"] + tally["false error"]
     print(
         f"{len(chosen)} sites: {false} false alarms on {tally['noise'] + tally['error']} noisy or broken captures, "

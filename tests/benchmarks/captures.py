@@ -52,3 +52,10 @@ def load_sequences(path, *, labelled=False):
             raise SystemExit(f"{name} has {len(captures)} captures, and needs a label for each.")
         sequences.append(CaptureSequence(name, captures, entry.get("content_type", HTML), entry.get("captures")))
     return sequences
+
+
+def labelled_sequences(path, *, set_aside):
+    """Every third entry of the labels is set aside: no rule may be written with those pages in view."""
+    names = [entry["id"] for entry in load_labels(path)]
+    chosen = set(names[2::3] if set_aside else names)
+    return [sequence for sequence in load_sequences(path, labelled=True) if sequence.name in chosen]

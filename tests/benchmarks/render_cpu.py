@@ -8,6 +8,7 @@ how the page looks is compared with one that does not, and the peer is left out.
 """
 
 import argparse
+import json
 import os
 import subprocess
 import tarfile
@@ -95,7 +96,7 @@ def peer(python, program, folder):
         "DEFAULT_FETCH_BACKEND": "html_webdriver",
         "PLAYWRIGHT_DRIVER_URL": f"http://127.0.0.1:{port}",
     }
-    command = [python, Path(__file__).with_name("peer.py")]
+    command = [python, "-P", Path(__file__).with_name("peer_worker.py"), "text_json_diff"]
     with (
         subprocess.Popen([program, *flags], stderr=subprocess.DEVNULL) as browser,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, env=environment) as checker,
@@ -107,7 +108,7 @@ def peer(python, program, folder):
 
         def check(url):
             print(url, file=checker.stdin, flush=True)
-            float(checker.stdout.readline())
+            assert not json.loads(checker.stdout.readline()).get("error")
 
         try:
             eventually(listening)
