@@ -1,4 +1,4 @@
-"""Load saved pages and their labels. docs/performance.md describes the layout."""
+"""Load saved pages and their labels. CONTRIBUTING.md describes the layout."""
 
 import json
 import tarfile
