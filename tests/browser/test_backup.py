@@ -65,3 +65,8 @@ def test_a_page_that_is_here_is_replaced_only_after_a_question(page, server, sit
 
     expect(page.get_by_text("Restored 1 page")).to_be_visible()
     assert server.watch("get", job_id=job)["jobs"][0]["name"] == "Conditions"
+
+
+def test_the_screen_has_an_admins_links_when_it_is_the_first_one_opened(page):
+    visit(page, "/backup")
+    expect(page.get_by_role("link", name="Team")).to_be_visible()

@@ -106,6 +106,6 @@ def test_a_viewer_is_offered_nothing_that_it_cannot_do(browser, server, site):
                     settle(page)
                     page.keyboard.press("Escape")
             assert refused == [], path
-        for path in ("/new", f"/jobs/{job}/edit", "/keys"):
+        for path in ("/new", f"/jobs/{job}/edit", "/keys", "/backup"):
             visit(page, path)
             expect(page.get_by_role("heading", name="Your key does not allow this")).to_be_visible()

@@ -1,7 +1,7 @@
 // @ts-check
 // The screen on which an admin downloads a backup, or restores one.
 
-import { readBackup, sendRestore } from "./api.js";
+import { readBackup, sendRestore, watch } from "./api.js";
 import { base64Of, checkBackup } from "./backup-file.js";
 import { saveFile } from "./originals.js";
 import { bytesOf } from "./pictures.js";
@@ -24,8 +24,9 @@ const ABOUT_RESTORING =
 const MOST_LISTED = 20;
 const KEEP_OPEN = "Keep this screen open. If it stops, the same button goes on from there.";
 
-/** @type {(view: {signal: AbortSignal}) => Node[]} */
-export default function backupScreen({ signal }) {
+/** @type {(view: {signal: AbortSignal}) => Promise<Node[]>} */
+export default async function backupScreen({ signal }) {
+  await watch("keys", {}, signal); // Only an admin may ask, so this signs in and turns other roles away.
   return [h("div.title", h("h1", "Backup")), h("div.stack.backup", downloadCard(signal), restoreCard(signal))];
 }
 
