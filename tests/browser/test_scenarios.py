@@ -65,7 +65,7 @@ def test_a_price_drop_to_a_signed_webhook(page, site):
     expect(withheld).to_contain_text("No condition was met")
     change(page, site, pages.product(94.5))
 
-    expect(page.get_by_role("img", name="price over time. Now $94.50. Lowest $94.50, highest $129.")).to_be_visible()
+    expect(page.get_by_role("img", name="price over time. $94.50. Lowest $94.50, highest $129.")).to_be_visible()
     expect(page.locator(".plot circle")).to_have_count(3)
     expect(page.locator(".plot")).to_contain_text("Alert below $100")
     post = site.posts.get(timeout=60)

@@ -198,6 +198,9 @@ class Picker {
     const found = this.found
       .map(({ selector, count: size, parts = [] }) => ({ selector, count: size, parts }))
       .filter(({ parts }) => this.page.nodesOf(parts).some((node) => node.contains(part)));
+    // A selector for a whole table stands for its rows, but fields can only be picked within the rows themselves.
+    const headings = items && found[0]?.parts.length === 1 ? items.parts.length - (found[0].count ?? 1) : -1;
+    if (items && [0, 1].includes(headings)) return [items, ...found.slice(1)];
     const isNew = items && !found.some(({ count: size }) => size === items.parts.length);
     return isNew ? [...found, items] : found;
   }
